@@ -1,0 +1,52 @@
+//! Ways to reach a model. This crate never knows what a review is.
+
+mod failure;
+mod probe;
+mod request;
+
+pub use async_trait::async_trait;
+
+pub use failure::{Failure, FailureKind};
+pub use probe::{Billing, Probe, Readiness};
+pub use request::{Event, Message, Prompt, Reply, Request, Role, Usage, Window};
+
+/// What is known of a backend without starting or contacting anything.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Description {
+    /// The model that is asked for, if the settings name one.
+    pub model: Option<String>,
+    /// How much one request may hold, the reply included.
+    pub context_tokens: u32,
+    /// Whether [`Event::Text`] arrives while the model writes.
+    pub streams: bool,
+    /// Whether it honours [`Request::repository`].
+    pub reads_repository: bool,
+    /// Every setting that could change a reply, for cache keys. Never a secret.
+    pub fingerprint: String,
+}
+
+/// One way to reach a model.
+///
+/// Dropping a future cancels its work: its processes are killed and its files removed.
+#[async_trait]
+pub trait Backend: Send + Sync {
+    fn describe(&self) -> Description;
+
+    /// Says whether a call could work. It spends no quota.
+    async fn probe(&self) -> Probe;
+
+    /// The version of the program behind it. It costs a process, so a review does not ask.
+    async fn version(&self) -> Option<String> {
+        None
+    }
+
+    /// The exact text that [`Backend::answer`] would send.
+    fn prompt(&self, request: &Request) -> Prompt;
+
+    /// Makes one call. A reply is whole and not empty, but unchecked against the schema.
+    async fn answer(
+        &self,
+        request: &Request,
+        on_event: &(dyn Fn(Event) + Send + Sync),
+    ) -> Result<Reply, Failure>;
+}

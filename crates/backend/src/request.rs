@@ -1,0 +1,106 @@
+//! What goes to a model, and what comes back.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use schemars::Schema;
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    User,
+    Assistant,
+}
+
+/// Untrusted text. A backend sees to it that nothing in it acts as a command or names a file.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Message {
+    pub role: Role,
+    pub text: String,
+}
+
+impl Message {
+    pub fn user(text: impl Into<String>) -> Self {
+        Self { role: Role::User, text: text.into() }
+    }
+
+    pub fn assistant(text: impl Into<String>) -> Self {
+        Self { role: Role::Assistant, text: text.into() }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Request {
+    pub system: String,
+    /// Oldest first, ending with the user's.
+    pub messages: Vec<Message>,
+    /// The strict shape of the reply. Without one the reply is prose.
+    pub schema: Option<Schema>,
+    /// After this the call fails as a timeout.
+    pub timeout: Duration,
+    /// Replaces the backend's own model for this call.
+    pub model: Option<String>,
+    /// Ignored by backends that have none.
+    pub temperature: Option<f32>,
+    /// A folder that the model may read, and nothing outside it.
+    pub repository: Option<PathBuf>,
+}
+
+impl Request {
+    pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
+
+    pub fn new(system: impl Into<String>, text: impl Into<String>) -> Self {
+        Self {
+            system: system.into(),
+            messages: vec![Message::user(text)],
+            schema: None,
+            timeout: Self::DEFAULT_TIMEOUT,
+            model: None,
+            temperature: None,
+            repository: None,
+        }
+    }
+}
+
+/// A request as one backend words it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Prompt {
+    pub system: String,
+    pub text: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Event {
+    /// More of the reply.
+    Text(String),
+    /// The backend is starting its reply again, so the text so far is void.
+    Restart,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Reply {
+    pub text: String,
+    /// The model that answered, where the backend says.
+    pub model: Option<String>,
+    pub usage: Usage,
+    pub window: Option<Window>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Usage {
+    /// Those that the vendor cached included.
+    pub input_tokens: u64,
+    pub output_tokens: u64,
+}
+
+/// The fullest of a subscription's usage windows.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Window {
+    /// As a person would say it, such as `5-hour`.
+    pub name: String,
+    /// From 0 to 1.
+    pub used: f64,
+    pub resets_at: Option<Timestamp>,
+}

@@ -1,0 +1,1 @@
+//! Seating, prompts and model calls for challenge-plans.

@@ -1,0 +1,1 @@
+//! Settings, history and git for challenge-plans.

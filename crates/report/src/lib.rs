@@ -1,0 +1,1 @@
+//! Reports of challenge-plans runs, in each format.

@@ -1,0 +1,1 @@
+//! A mock model server, fake CLIs and a throwaway user, for tests.
