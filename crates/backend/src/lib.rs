@@ -1,14 +1,29 @@
 //! Ways to reach a model. This crate never knows what a review is.
 
+mod config;
 mod failure;
+mod lines;
 mod probe;
+pub mod process;
 mod request;
+
+use std::sync::Arc;
 
 pub use async_trait::async_trait;
 
+pub use config::{Config, ConfigError, Environment, Kind, Secret};
 pub use failure::{Failure, FailureKind};
 pub use probe::{Billing, Probe, Readiness};
 pub use request::{Event, Message, Prompt, Reply, Request, Role, Usage, Window};
+
+/// Set for every program that is asked for a reply, so that we can refuse to run inside one.
+pub const CHILD_MARKER: &str = "CHALLENGE_PLANS_CHILD";
+
+/// Checks the settings. It starts nothing and contacts nothing.
+pub fn open(config: &Config) -> Result<Arc<dyn Backend>, ConfigError> {
+    let _ = config;
+    Err(ConfigError::Invalid { key: "kind", problem: "is not supported yet" })
+}
 
 /// What is known of a backend without starting or contacting anything.
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -1,0 +1,111 @@
+//! A program and everything that it starts.
+
+use std::io;
+use std::process::{Command, ExitStatus, Stdio};
+use std::time::{Duration, Instant};
+
+use process_wrap::tokio::{ChildWrapper, CommandWrap};
+use tokio::process::{ChildStderr, ChildStdin, ChildStdout};
+
+#[cfg(unix)]
+type Handle = std::os::fd::OwnedFd;
+#[cfg(windows)]
+type Handle = std::os::windows::io::OwnedHandle;
+
+/// The time between asking a program to end and killing it.
+const GRACE: Duration = Duration::from_secs(1);
+/// The same for a drop, which blocks the thread.
+const DROP_GRACE: Duration = Duration::from_millis(200);
+
+pub struct Pipes {
+    pub stdin: Option<ChildStdin>,
+    pub stdout: Option<ChildStdout>,
+    pub stderr: Option<ChildStderr>,
+}
+
+pub struct Tree {
+    child: Box<dyn ChildWrapper>,
+    stopped: bool,
+}
+
+impl Tree {
+    pub fn spawn(mut command: Command, merge_stderr: bool) -> io::Result<(Self, Pipes)> {
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut merged = None;
+        if merge_stderr {
+            let (reader, writer) = io::pipe()?;
+            command.stdout(writer.try_clone()?).stderr(writer);
+            merged = Some(ChildStdout::from_std(Handle::from(reader).into())?);
+        }
+
+        let mut command = CommandWrap::from(tokio::process::Command::from(command));
+        // A session rather than a bare group: a prompt on /dev/tty then fails instead of hanging.
+        #[cfg(unix)]
+        command.wrap(process_wrap::tokio::ProcessSession);
+        // SIGTERM, because Node launchers pass it on, while SIGKILL would orphan their child.
+        #[cfg(target_os = "linux")]
+        command.wrap(process_wrap::tokio::PropagateThreadDeath::default());
+        #[cfg(windows)]
+        command.wrap(process_wrap::tokio::KillOnDrop).wrap(process_wrap::tokio::JobObject);
+
+        let mut child = command.spawn()?;
+        let pipes = Pipes {
+            stdin: child.stdin().take(),
+            stdout: merged.or(child.stdout().take()),
+            stderr: child.stderr().take(),
+        };
+        Ok((Self { child, stopped: false }, pipes))
+    }
+
+    /// Waits for the program alone, not for what it leaves behind.
+    pub async fn wait(&mut self) -> io::Result<ExitStatus> {
+        self.child.inner_mut().wait().await
+    }
+
+    pub async fn stop(&mut self) {
+        if self.ask_to_end() {
+            let _ = tokio::time::timeout(GRACE, self.wait()).await;
+        }
+        self.kill();
+        let _ = tokio::time::timeout(GRACE, self.wait()).await;
+    }
+
+    /// Whether there was a way to ask, and anyone to hear it.
+    fn ask_to_end(&self) -> bool {
+        #[cfg(unix)]
+        {
+            const SIGTERM: i32 = 15;
+            self.child.signal(SIGTERM).is_ok()
+        }
+        #[cfg(not(unix))]
+        false
+    }
+
+    fn kill(&mut self) {
+        // This fails only when nothing is left to kill.
+        let _ = self.child.start_kill();
+        self.stopped = true;
+    }
+
+    fn block_until_ended(&mut self) {
+        let start = Instant::now();
+        while matches!(self.child.inner_mut().try_wait(), Ok(None)) && start.elapsed() < DROP_GRACE
+        {
+            std::thread::sleep(Duration::from_millis(2));
+        }
+    }
+}
+
+impl Drop for Tree {
+    fn drop(&mut self) {
+        if self.stopped {
+            return;
+        }
+        if self.ask_to_end() {
+            self.block_until_ended();
+        }
+        self.kill();
+        // Its folder is removed next, which a dying program could still write to.
+        self.block_until_ended();
+    }
+}
