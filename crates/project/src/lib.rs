@@ -1,1 +1,9 @@
-//! Settings, history and git for challenge-plans.
+//! The user's side of challenge-plans: files, settings, git, checks and reviewers.
+
+pub mod dirs;
+pub mod documents;
+mod suggest;
+pub mod text;
+pub mod yaml;
+
+pub use suggest::Suggestion;
