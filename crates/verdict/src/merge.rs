@@ -1,6 +1,33 @@
 //! Groups reworded duplicates, for display. Merging never changes a standing.
+//!
+//! docs/merging.md gives the method and what it scores.
+
+mod linkage;
+mod overlap;
+mod wording;
 
 use std::ops::RangeInclusive;
+
+use linkage::Links;
+use overlap::{Index, Overlap};
+use wording::Wording;
+
+/// The weighted overlap at which two claims are about one problem, if their places say nothing.
+const BAR: f32 = 0.19;
+/// Claims on one line share that line's words whatever they object to, so they need more.
+const BAR_ON_ONE_LINE: f32 = 0.26;
+/// Claims about one problem tend to quote one line.
+const BAR_ON_DIFFERENT_LINES: f32 = 0.32;
+/// The plain overlap that is enough on one line with one tag, however few the claims are.
+const PLAIN_BAR_WITH_ONE_TAG: f32 = 0.30;
+
+/// The plain overlaps for [`same_problem`]: with one line and tag, with one line, with no line.
+const SURE_WITH_ONE_TAG: f32 = 0.45;
+const SURE_ON_ONE_LINE: f32 = 0.55;
+const SURE_WITH_NO_LINE: f32 = 0.70;
+
+/// Every pair within a batch is compared. Batches keep the cost linear past any real review.
+const BATCH: usize = 4096;
 
 /// Where an objection points. Either part may be unknown.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -12,19 +39,126 @@ pub struct Place<'a> {
 /// What merging sees of one objection.
 #[derive(Debug, Clone)]
 pub struct Claim<'a> {
-    /// Its title and what goes wrong.
+    /// Its title and what goes wrong. The first sentence or line is taken as the title.
     pub text: String,
     pub places: Vec<Place<'a>>,
     pub tag: Option<&'a str>,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Nearness {
+    OneLineAndTag,
+    OneLine,
+    DifferentLines,
+    Unknown,
+}
+
+impl Claim<'_> {
+    fn lines(&self) -> impl Iterator<Item = (Option<&str>, &RangeInclusive<u32>)> {
+        self.places.iter().filter_map(|place| Some((place.path, place.lines.as_ref()?)))
+    }
+
+    fn nearness(&self, other: &Self) -> Nearness {
+        let mut nearness = Nearness::Unknown;
+        for (path, lines) in self.lines() {
+            for (other_path, other_lines) in other.lines() {
+                let one_file = path.zip(other_path).is_none_or(|(a, b)| a == b);
+                if one_file
+                    && lines.start() <= other_lines.end()
+                    && other_lines.start() <= lines.end()
+                {
+                    let one_tag = self.tag.is_some() && self.tag == other.tag;
+                    return if one_tag { Nearness::OneLineAndTag } else { Nearness::OneLine };
+                }
+                nearness = Nearness::DifferentLines;
+            }
+        }
+        nearness
+    }
+}
+
 /// Groups the claims, as indices in ascending order. Each of `together` starts as one group.
 pub fn group(claims: &[Claim<'_>], together: &[Vec<usize>]) -> Vec<Vec<usize>> {
-    let alone = (0..claims.len()).filter(|i| !together.iter().any(|group| group.contains(i)));
-    together.iter().cloned().chain(alone.map(|i| vec![i])).collect()
+    let mut seeds = seeds(claims.len(), together);
+    // By place and text, so that ties and batches do not depend on the order of the claims.
+    seeds.sort_by_cached_key(|seed| {
+        let claim = &claims[seed[0]];
+        (claim.lines().map(|(path, lines)| (path, *lines.start())).min(), &claim.text, claim.tag)
+    });
+    let mut groups: Vec<_> = seeds.chunks(BATCH).flat_map(|batch| join(claims, batch)).collect();
+    groups.iter_mut().for_each(|group| group.sort_unstable());
+    groups.sort_unstable();
+    groups
 }
 
 /// Whether two claims are beyond doubt about one problem. Stricter than [`group`].
+///
+/// Line numbers must refer to one version of the text: claims on different lines never agree.
 pub fn same_problem(a: &Claim<'_>, b: &Claim<'_>) -> bool {
-    a.text == b.text
+    let bar = match a.nearness(b) {
+        Nearness::OneLineAndTag => SURE_WITH_ONE_TAG,
+        Nearness::OneLine => SURE_ON_ONE_LINE,
+        Nearness::Unknown => SURE_WITH_NO_LINE,
+        Nearness::DifferentLines => return false,
+    };
+    if a.text == b.text {
+        return true;
+    }
+    let pair = [Wording::new(&a.text), Wording::new(&b.text)];
+    Index::new(&pair).with_earlier(1)[0].plain >= bar && pair[0].surely_agrees_with(&pair[1])
+}
+
+/// The groups to start from, with each claim in exactly one. Lists that share a claim are joined.
+fn seeds(count: usize, together: &[Vec<usize>]) -> Vec<Vec<usize>> {
+    let mut seeds: Vec<Vec<usize>> = (0..count).map(|claim| vec![claim]).collect();
+    let mut seed_of: Vec<usize> = (0..count).collect();
+    for list in together {
+        let mut members = list.iter().copied().filter(|&claim| claim < count);
+        let Some(into) = members.next().map(|first| seed_of[first]) else { continue };
+        for member in members {
+            if seed_of[member] != into {
+                let moved = std::mem::take(&mut seeds[seed_of[member]]);
+                moved.iter().for_each(|&claim| seed_of[claim] = into);
+                seeds[into].extend(moved);
+            }
+        }
+    }
+    seeds.retain(|seed| !seed.is_empty());
+    seeds
+}
+
+fn join(claims: &[Claim<'_>], seeds: &[Vec<usize>]) -> Vec<Vec<usize>> {
+    let members: Vec<(usize, &Claim<'_>)> = (seeds.iter().enumerate())
+        .flat_map(|(seed, members)| members.iter().map(move |&claim| (seed, &claims[claim])))
+        .collect();
+    let wordings: Vec<_> = members.iter().map(|(_, claim)| Wording::new(&claim.text)).collect();
+    let index = Index::new(&wordings);
+    let mut links = Links::new(seeds.to_vec());
+    for (a, &(seed, claim)) in members.iter().enumerate() {
+        for (b, overlap) in index.with_earlier(a).into_iter().enumerate() {
+            let (other_seed, other) = members[b];
+            if seed != other_seed && overlap.plain > 0.0 {
+                let nearness = claim.nearness(other);
+                links.add(
+                    seed,
+                    other_seed,
+                    strength(overlap, nearness, &wordings[a], &wordings[b]),
+                );
+            }
+        }
+    }
+    links.into_groups()
+}
+
+/// How alike two claims are, where 1 is just enough to merge them.
+fn strength(overlap: Overlap, nearness: Nearness, a: &Wording, b: &Wording) -> f32 {
+    match nearness {
+        Nearness::Unknown => overlap.weighted / BAR,
+        Nearness::DifferentLines => overlap.weighted / BAR_ON_DIFFERENT_LINES,
+        _ if a.has_another_subject_than(b) => 0.0,
+        Nearness::OneLine => overlap.weighted / BAR_ON_ONE_LINE,
+        Nearness::OneLineAndTag => {
+            (overlap.weighted / BAR_ON_ONE_LINE).max(overlap.plain / PLAIN_BAR_WITH_ONE_TAG)
+        }
+    }
 }
