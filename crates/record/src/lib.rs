@@ -1,1 +1,65 @@
-//! The stored form of a challenge-plans run.
+//! The stored form of a run: plain, versioned data that every report is rendered from.
+//!
+//! Stored runs must open in every later version. A new field needs a default; anything else
+//! needs a new [`FORMAT`] and a migration.
+
+mod call;
+mod finding;
+mod review;
+mod text;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+pub use call::{BackendUse, Call, Cause, Failure, Usage, Window};
+pub use finding::{Aside, Change, Finding, Objection, Passage, QuotedLine, Ruling, Status};
+pub use review::{
+    Baseline, Check, Convergence, Coverage, Reference, Review, Seat, Step, StepStatus, Steps,
+    Unrequested,
+};
+pub use text::Text;
+
+pub const FORMAT: u32 = 1;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Record {
+    pub format: u32,
+    pub id: String,
+    pub created_at: Timestamp,
+    pub tool_version: String,
+    pub elapsed_ms: u64,
+    /// The replies were bundled samples, and no model was asked.
+    pub canned: bool,
+    /// The run whose replies this one used again.
+    pub replay_of: Option<String>,
+    /// The backends that were ready.
+    pub backends: Vec<BackendUse>,
+    /// What the user should know beside the result, a sentence each.
+    pub notices: Vec<String>,
+    pub outcome: Outcome,
+    pub calls: Vec<Call>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    Review(Box<Review>),
+}
+
+impl Record {
+    pub fn usage(&self) -> Usage {
+        let paid = self.calls.iter().filter(|call| !call.cached);
+        Usage {
+            calls: paid.clone().count(),
+            cached_calls: self.calls.iter().filter(|call| call.cached).count(),
+            input_tokens: paid.clone().fold(0, |sum, call| call.input_tokens.saturating_add(sum)),
+            output_tokens: paid.fold(0, |sum, call| call.output_tokens.saturating_add(sum)),
+        }
+    }
+
+    pub fn review(&self) -> Option<&Review> {
+        match &self.outcome {
+            Outcome::Review(review) => Some(review),
+        }
+    }
+}

@@ -1,8 +1,26 @@
 //! Checked quotes, standings and verdicts. Pure: no I/O, no clock, no prompt.
 
+mod artifact;
+mod decision;
+pub mod diff;
+pub mod dismissal;
+pub mod edit;
+mod exclusion;
 mod family;
+mod ledger;
 pub mod merge;
+mod quote;
+mod source;
+pub mod split;
+mod standing;
 mod words;
 
+pub use artifact::{Artifact, Document, FileChange, Invalid, UnknownType, detect_type};
+pub use decision::{CheckStatus, Facts, Gate, Reason, decide};
+pub use exclusion::Exclusion;
 pub use family::{BadFamily, Family};
+pub use ledger::{Ledger, Quorum};
+pub use quote::{Anchor, Index, Quote, Span};
+pub use source::{Line, Mark, Role, Source};
+pub use standing::{Answer, Ruling, Standing, State};
 pub use words::{ArtifactType, Profile, Severity, UnknownWord, Verdict};

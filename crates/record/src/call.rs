@@ -1,0 +1,85 @@
+//! Model calls, and the backends that served them.
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use verdict::Family;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct BackendUse {
+    pub name: String,
+    pub family: Family,
+    /// The user's settings say which family it is, and nothing checks that.
+    pub declared: bool,
+    pub per_token: bool,
+    pub window: Option<Window>,
+}
+
+/// How full a subscription's usage window was after the run.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Window {
+    pub name: String,
+    /// From 0 to 1.
+    pub used: f64,
+    pub resets_at: Option<Timestamp>,
+}
+
+verdict::words! {
+    /// Why a call gave nothing usable.
+    Cause {
+        Auth = "auth",
+        Quota = "quota",
+        Overload = "overload",
+        Network = "network",
+        Timeout = "timeout",
+        TooLong = "too_long",
+        CutOff = "cut_off",
+        Refused = "refused",
+        Malformed = "malformed",
+        Unusable = "unusable",
+        Crashed = "crashed",
+        Deadline = "deadline",
+        CallLimit = "call_limit",
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Failure {
+    pub backend: String,
+    pub cause: Cause,
+    pub message: String,
+}
+
+impl std::fmt::Display for Failure {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}: {}", self.backend, self.message)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Call {
+    /// A hash of all that could change the reply.
+    pub key: String,
+    /// What the call was for, such as `gpt:risk`.
+    pub label: String,
+    pub backend: String,
+    pub model: Option<String>,
+    pub system: String,
+    pub prompt: String,
+    /// As it came, valid or not.
+    pub reply: Option<String>,
+    pub failure: Option<Failure>,
+    pub cached: bool,
+    pub input_tokens: u64,
+    pub output_tokens: u64,
+    pub elapsed_ms: u64,
+}
+
+/// What a run paid for. `calls` and the tokens leave out the cached calls.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, JsonSchema)]
+pub struct Usage {
+    pub calls: usize,
+    pub cached_calls: usize,
+    pub input_tokens: u64,
+    pub output_tokens: u64,
+}

@@ -1,0 +1,166 @@
+//! The outcome of one review.
+
+use serde::{Deserialize, Serialize};
+use verdict::{ArtifactType, CheckStatus, Family, FileChange, Profile, Verdict};
+
+use crate::{Failure, Finding, Passage, Text};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Review {
+    /// What the user calls the artifact, such as `plan.md`.
+    pub name: String,
+    pub artifact_type: ArtifactType,
+    pub artifact_hash: String,
+    pub profile: Profile,
+    pub verdict: Verdict,
+    /// One sentence.
+    pub reason: String,
+    pub next_step: String,
+    pub min_families: usize,
+    /// Those that returned a valid review.
+    pub families: Vec<Family>,
+    pub seats: Vec<Seat>,
+    /// Every review and ruling that was owed arrived.
+    pub complete: bool,
+    pub rounds: u32,
+    pub convergence: Convergence,
+    /// Weightiest first.
+    pub findings: Vec<Finding>,
+    pub coverage: Coverage,
+    /// For a diff.
+    pub files: Vec<FileChange>,
+    pub checks: Vec<Check>,
+    pub references: Vec<Reference>,
+    pub steps: Option<Steps>,
+    /// Whether a reviewer could read the repository.
+    pub repository_read: bool,
+    pub baseline: Option<Baseline>,
+    pub texts: Vec<Text>,
+}
+
+impl Review {
+    pub fn is_one_document(&self) -> bool {
+        self.artifact_type != ArtifactType::Diff && self.texts.len() == 1
+    }
+
+    /// Reviews were owed, and none arrived.
+    pub fn nobody_answered(&self) -> bool {
+        !self.seats.is_empty() && self.families.is_empty()
+    }
+}
+
+/// A persona on a backend, in one round.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Seat {
+    pub persona: String,
+    /// Of the backend that answered or, if none did, of the one that was asked first.
+    pub family: Family,
+    pub backend: String,
+    pub round: u32,
+    pub answered: bool,
+    /// What went wrong on the way. If it answered all the same, it was moved.
+    pub failures: Vec<Failure>,
+}
+
+impl Seat {
+    pub fn name(&self) -> String {
+        format!("{}:{}", self.family, self.persona)
+    }
+}
+
+verdict::words! {
+    /// Why the rounds ended.
+    Convergence {
+        SingleRound = "single_round",
+        NoNewObjections = "no_new_objections",
+        RoundCapReached = "round_cap_reached",
+        RoundFailed = "round_failed",
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
+pub struct Coverage {
+    pub lines: usize,
+    pub lines_read: usize,
+    /// The most parts that any reviewer got it in.
+    pub parts: usize,
+    /// Places that nobody read, such as `plan.md:200-340`.
+    pub unread: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Check {
+    pub command: String,
+    pub status: CheckStatus,
+    pub exit_code: Option<i32>,
+    pub output_tail: String,
+}
+
+/// Something that a plan names, and the repository lacks.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
+pub struct Reference {
+    pub path: String,
+    pub line: u32,
+    pub message: String,
+}
+
+impl std::fmt::Display for Reference {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}:{} {}", self.path, self.line, self.message)
+    }
+}
+
+/// How the artifact answers an earlier document.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Steps {
+    pub against: String,
+    pub steps: Vec<Step>,
+    pub unrequested: Vec<Unrequested>,
+}
+
+verdict::words! {
+    /// Where parts of an artifact disagree about a step, the later in this list holds.
+    StepStatus {
+        /// The text asks for nothing.
+        Background = "background",
+        Missing = "missing",
+        /// No valid judgement arrived.
+        Unjudged = "unjudged",
+        Partial = "partial",
+        Done = "done",
+        /// There is only a stub, a TODO, a comment, or a test that proves nothing.
+        Phantom = "phantom",
+        Contradicted = "contradicted",
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Step {
+    pub number: usize,
+    pub line: u32,
+    pub text: String,
+    pub status: StepStatus,
+    pub reason: String,
+    pub passages: Vec<Passage>,
+    /// The verifier refuted the objection that this status raised.
+    pub refuted: bool,
+}
+
+/// Work that nobody asked for.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Unrequested {
+    pub what: String,
+    pub passage: Passage,
+}
+
+/// What a re-review took from the latest run of different text. It is kept whole, so that the
+/// review can be replayed after that run is pruned.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Baseline {
+    pub run_id: String,
+    /// Its profile, if it was a complete review by enough families.
+    pub complete_at: Option<Profile>,
+    pub added: Vec<Text>,
+    pub deleted: Vec<Text>,
+    pub findings: Vec<Finding>,
+}

@@ -1,0 +1,136 @@
+//! The verdict: the first rule that applies. No model chooses it.
+
+use crate::{Ledger, Quorum, Severity, Standing, State, Verdict};
+
+crate::words! {
+    /// How a `--verify` command ended.
+    CheckStatus {
+        Passed = "passed",
+        Failed = "failed",
+        /// It could not be started.
+        Errored = "errored",
+        TimedOut = "timed_out",
+    }
+}
+
+/// Everything that the verdict depends on.
+#[derive(Debug, Clone)]
+pub struct Facts<'a> {
+    pub ledger: &'a Ledger,
+    /// Of the objections that count: not dismissed, not fixed, and no notes.
+    pub standings: &'a [Standing],
+    pub checks: &'a [CheckStatus],
+    pub min_families: usize,
+    pub ready_families: usize,
+    /// A change that is held to a plan is empty.
+    pub nothing_done: bool,
+    /// Every changed file was excluded, so no review is owed.
+    pub all_excluded: bool,
+    /// Steps of the earlier document that nobody judged.
+    pub unjudged_steps: usize,
+    pub past_deadline: bool,
+    /// A deep review ended without a complete round that found nothing new.
+    pub unconverged: bool,
+    /// Parts of a document depend on each other, as the files of a diff need not.
+    pub is_document: bool,
+}
+
+/// Why the verdict is what it is.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Reason {
+    SeriousVerified,
+    CheckFailed,
+    NothingDone,
+    PastDeadline,
+    Unreviewed(Vec<String>),
+    StepsUnjudged(usize),
+    SeriousUnanswered,
+    CheckUnfinished,
+    FamiliesFailed(usize),
+    SeriousOpen,
+    MediumVerified,
+    AllExcluded,
+    TooFewReady(usize),
+    Unconverged,
+    NotReadWhole,
+    MediumUnanswered(Quorum),
+    Clean(Quorum),
+}
+
+impl Reason {
+    pub fn verdict(&self) -> Verdict {
+        use Reason::*;
+        match self {
+            SeriousVerified | CheckFailed | NothingDone => Verdict::RequestChanges,
+            PastDeadline | Unreviewed(_) | StepsUnjudged(_) | SeriousUnanswered
+            | CheckUnfinished | FamiliesFailed(_) => Verdict::Inconclusive,
+            SeriousOpen | MediumVerified | AllExcluded | TooFewReady(_) | Unconverged
+            | NotReadWhole => Verdict::Discuss,
+            MediumUnanswered(_) => Verdict::ApproveWithUnverifiedTimeouts,
+            Clean(_) => Verdict::Approve,
+        }
+    }
+}
+
+pub fn decide(facts: &Facts) -> Reason {
+    let any = |test: fn(State, Severity) -> bool| {
+        facts.standings.iter().map(|s| s.weight()).any(|(state, severity)| test(state, severity))
+    };
+    let checked = |status| facts.checks.contains(&status);
+    let (unpaid, families) = (facts.ledger.unpaid(), facts.ledger.families());
+    let reachable = facts.min_families.min(facts.ready_families).max(1);
+    let owed = !facts.all_excluded;
+    let rules = [
+        (facts.standings.iter().any(|standing| standing.blocks()), Reason::SeriousVerified),
+        (checked(CheckStatus::Failed), Reason::CheckFailed),
+        (facts.nothing_done, Reason::NothingDone),
+        (facts.past_deadline, Reason::PastDeadline),
+        (owed && !unpaid.is_empty(), Reason::Unreviewed(unpaid)),
+        (facts.unjudged_steps > 0, Reason::StepsUnjudged(facts.unjudged_steps)),
+        (any(|state, s| state == State::Unanswered && s.is_serious()), Reason::SeriousUnanswered),
+        (checked(CheckStatus::TimedOut) || checked(CheckStatus::Errored), Reason::CheckUnfinished),
+        (owed && families < reachable, Reason::FamiliesFailed(families)),
+        (any(|state, s| state == State::Open && s.is_serious()), Reason::SeriousOpen),
+        (any(|state, s| state.is_confirmed() && s == Severity::Medium), Reason::MediumVerified),
+        (facts.all_excluded, Reason::AllExcluded),
+        (facts.unconverged, Reason::Unconverged),
+        (facts.is_document && !facts.ledger.was_read_whole(), Reason::NotReadWhole),
+    ];
+    if let Some((_, reason)) = rules.into_iter().find(|rule| rule.0) {
+        return reason;
+    }
+    match facts.ledger.quorum(facts.min_families) {
+        None => Reason::TooFewReady(facts.ready_families),
+        Some(quorum) if any(|state, s| state == State::Unanswered && s == Severity::Medium) => {
+            Reason::MediumUnanswered(quorum)
+        }
+        Some(quorum) => Reason::Clean(quorum),
+    }
+}
+
+/// How a verdict becomes an exit code.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Gate {
+    pub enforce: bool,
+    /// Unanswered medium objections fail too. It implies `enforce`.
+    pub strict: bool,
+    pub allow_discuss: bool,
+}
+
+impl Gate {
+    pub fn is_on(self) -> bool {
+        self.enforce || self.strict
+    }
+
+    pub fn exit_code(self, verdict: Verdict) -> u8 {
+        match verdict {
+            _ if !self.is_on() => 0,
+            Verdict::SchemaInvalid => 2,
+            Verdict::RequestChanges => 1,
+            Verdict::Inconclusive => 3,
+            Verdict::Discuss if !self.allow_discuss => 4,
+            Verdict::ApproveWithUnverifiedTimeouts if self.strict => 3,
+            Verdict::Discuss | Verdict::ApproveWithUnverifiedTimeouts | Verdict::Approve => 0,
+        }
+    }
+}

@@ -1,0 +1,295 @@
+//! Reads what `git diff`, `git show`, `git format-patch` and `diff -u` write.
+//!
+//! The parser is our own because the diff crates do not read the combined diffs of merges.
+
+mod names;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::source::line_ranges;
+use crate::{Exclusion, Mark, Role, Source};
+
+/// The name under which commit messages, and any other text between files, are shown.
+const MESSAGE: &str = "(commit message)";
+const FILE_NOTES: &[&str] = &[
+    "old mode ",
+    "new mode ",
+    "mode ",
+    "deleted file mode ",
+    "new file mode ",
+    "rename from ",
+    "rename to ",
+    "copy from ",
+    "copy to ",
+];
+const IGNORED_HEADERS: &[&str] = &["index ", "similarity index ", "dissimilarity index "];
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum DiffError {
+    #[error(
+        "holds no unified diff. Make one with `git diff` or `diff -u`, or choose another --type"
+    )]
+    NoFiles,
+    #[error(
+        "is cut off or damaged at line {0}: a hunk does not match its `@@` line. Write the diff again"
+    )]
+    BadHunk(usize),
+}
+
+#[derive(Debug, Clone)]
+pub struct ChangedFile {
+    pub source: Source,
+    pub added: u32,
+    pub deleted: u32,
+    pub exclusion: Option<Exclusion>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Diff {
+    pub files: Vec<ChangedFile>,
+    pub message: Option<Source>,
+}
+
+/// Whether the text begins as a diff does. A plan that only shows one further down does not.
+pub fn begins_as_diff(text: &str) -> bool {
+    let head: String = text.trim_start().chars().take(4096).collect();
+    let head = without_colour(&head);
+    let mut lines = head.lines();
+    let (first, second) = (lines.next().unwrap_or(""), lines.next().unwrap_or(""));
+    let hash = |rest: &str| rest.bytes().take_while(u8::is_ascii_hexdigit).count() >= 7;
+    let names_commit =
+        ["commit ", "From ", ""].iter().any(|p| first.strip_prefix(p).is_some_and(hash));
+    first.starts_with("diff -")
+        || first.starts_with("--- ") && second.starts_with("+++ ")
+        || first.starts_with("Index: ") && second.starts_with("====")
+        || first.starts_with("Only in ") && first.contains(": ")
+        || first.starts_with("Binary files ") && first.ends_with(" differ")
+        || names_commit && text.contains("diff --")
+}
+
+/// Drops the colours of `git diff --color`.
+fn without_colour(text: &str) -> String {
+    let mut pieces = text.split("\x1b[");
+    let mut plain = pieces.next().unwrap_or("").to_owned();
+    for piece in pieces {
+        match piece.trim_start_matches(|c: char| c.is_ascii_digit() || c == ';').strip_prefix('m') {
+            Some(rest) => plain.push_str(rest),
+            None => plain.extend(["\x1b[", piece]),
+        }
+    }
+    plain
+}
+
+pub fn parse(text: &str) -> Result<Diff, DiffError> {
+    // In a diff without colour an escape is content, and never starts a line.
+    let coloured = text.starts_with('\x1b') || text.contains("\n\x1b[");
+    let text: Arc<str> = if coloured { without_colour(text).into() } else { text.into() };
+    let mut parser = Parser { text: &text, lines: line_ranges(&text).collect(), at: 0 };
+    let mut message = Source::empty(MESSAGE.into(), Role::Context, text.clone());
+    let mut files = Vec::new();
+    while let Some(line) = parser.peek(0) {
+        if let Some(file) = parser.file()? {
+            files.push(file);
+        } else if !files.is_empty() && hunk_counts(line).is_some() {
+            return Err(DiffError::BadHunk(parser.at + 1));
+        } else {
+            if !line.trim().is_empty() && !line.starts_with("diff -") {
+                parser.keep(&mut message, parser.at as u32 + 1, Mark::Plain, 0);
+            }
+            parser.at += 1;
+        }
+    }
+    if files.is_empty() {
+        return Err(DiffError::NoFiles);
+    }
+    Ok(Diff { files, message: (!message.is_empty()).then_some(message) })
+}
+
+struct Parser<'a> {
+    text: &'a Arc<str>,
+    lines: Vec<Range<usize>>,
+    at: usize,
+}
+
+/// The next line number on one side of a hunk, and how many lines that side still has.
+struct Side {
+    next: u32,
+    left: u32,
+}
+
+impl Side {
+    fn take(&mut self) -> Option<u32> {
+        self.left = self.left.checked_sub(1)?;
+        let number = self.next;
+        self.next = number.checked_add(1)?;
+        Some(number)
+    }
+}
+
+/// The parents' sides, then the result's.
+fn hunk_counts(line: &str) -> Option<(Vec<Side>, Side)> {
+    let mut words = line.split(' ');
+    let fence = words.next().filter(|w| w.len() >= 2 && w.bytes().all(|b| b == b'@'))?;
+    let mut side = |sign: char| {
+        let range = words.next()?.strip_prefix(sign)?;
+        let (next, left) = range.split_once(',').unwrap_or((range, "1"));
+        Some(Side { next: next.parse().ok()?, left: left.parse().ok()? })
+    };
+    let parents = (1..fence.len()).map(|_| side('-')).collect::<Option<_>>()?;
+    Some((parents, side('+')?))
+}
+
+impl<'a> Parser<'a> {
+    fn peek(&self, ahead: usize) -> Option<&'a str> {
+        self.lines.get(self.at + ahead).map(|bytes| &self.text[bytes.clone()])
+    }
+
+    fn keep(&self, source: &mut Source, number: u32, mark: Mark, skip: usize) {
+        let bytes = &self.lines[self.at];
+        source.push(number, mark, (bytes.start + skip).min(bytes.end)..bytes.end);
+    }
+
+    fn name_pair(&self) -> Option<(&'a str, &'a str)> {
+        Some((self.peek(0)?.strip_prefix("--- ")?, self.peek(1)?.strip_prefix("+++ ")?))
+    }
+
+    /// Reads one file, if one starts here.
+    fn file(&mut self) -> Result<Option<ChangedFile>, DiffError> {
+        let line = self.peek(0).unwrap_or("");
+        let mut source = Source::empty(String::new(), Role::Artifact, self.text.clone());
+        source.is_change = true;
+        let mut file = ChangedFile { source, added: 0, deleted: 0, exclusion: None };
+        let combined = line.strip_prefix("diff --cc ").or(line.strip_prefix("diff --combined "));
+        if let Some(names) = line.strip_prefix("diff --git ") {
+            file.source.path = names::of_git_header(names);
+            self.git_headers(&mut file);
+        } else if let Some(name) = combined {
+            file.source.path = names::unquote(name);
+            self.git_headers(&mut file);
+        } else if let Some((old, new)) = self.name_pair() {
+            file.source.path = names::of_pair(old, new);
+        } else if let Some((old, new)) = binary_names(line) {
+            file.source.path = names::of_pair(old, new);
+            file.exclusion = Some(Exclusion::Binary);
+            self.at += 1;
+        } else if let Some((folder, name)) =
+            line.strip_prefix("Only in ").and_then(|l| l.split_once(": "))
+        {
+            file.source.path = format!("{}/{name}", folder.trim_end_matches('/'));
+            self.keep(&mut file.source, 0, Mark::Header, 0);
+            self.at += 1;
+            return Ok(Some(file));
+        } else {
+            return Ok(None);
+        }
+        if file.exclusion != Some(Exclusion::Binary) {
+            self.hunks(&mut file)?;
+        }
+        let opens_key =
+            |line: crate::Line| line.number <= 1 && Exclusion::opens_private_key(line.text);
+        if file.source.lines().any(opens_key) {
+            file.exclusion = Some(Exclusion::Secret);
+        }
+        file.exclusion = file.exclusion.or(Exclusion::of_path(&file.source.path));
+        Ok(Some(file))
+    }
+
+    fn git_headers(&mut self, file: &mut ChangedFile) {
+        self.at += 1;
+        while let Some(line) = self.peek(0) {
+            let after = |prefixes: [&str; 2]| prefixes.iter().find_map(|p| line.strip_prefix(p));
+            if let Some(name) = after(["rename to ", "copy to "]) {
+                file.source.path = names::unquote(name);
+            } else if let Some(name) = after(["rename from ", "copy from "]) {
+                let was = Exclusion::of_path(&names::unquote(name));
+                file.exclusion = was.filter(|&was| was == Exclusion::Secret);
+            }
+            if FILE_NOTES.iter().any(|note| line.starts_with(note)) {
+                self.keep(&mut file.source, 0, Mark::Header, 0);
+            } else if line.starts_with("Binary files ") || line == "GIT binary patch" {
+                file.exclusion = Some(Exclusion::Binary);
+            } else if line.starts_with("literal ") || line.starts_with("delta ") {
+                // The encoded content runs to the next empty line.
+                while self.peek(0).is_some_and(|line| !line.is_empty()) {
+                    self.at += 1;
+                }
+            } else if !IGNORED_HEADERS.iter().any(|header| line.starts_with(header)) {
+                return;
+            }
+            self.at += 1;
+        }
+    }
+
+    fn hunks(&mut self, file: &mut ChangedFile) -> Result<(), DiffError> {
+        // `--combined-all-paths` names the file once for each parent.
+        let named = self.peek(0).is_some_and(|line| line.starts_with("--- "));
+        while named && self.peek(0).is_some_and(|l| l.starts_with("--- ") || l.starts_with("+++ "))
+        {
+            self.at += 1;
+        }
+        let mut hunks = 0;
+        while let Some((parents, result)) = self.peek(0).and_then(hunk_counts) {
+            self.hunk(file, parents, result).ok_or(DiffError::BadHunk(self.at + 1))?;
+            hunks += 1;
+        }
+        // A change that the counts leave out would pass unreviewed. `-- ` ends a mail.
+        let stray = |line: &str| line.starts_with(['+', '-']) && line.trim_end() != "--";
+        let spills = hunks > 0 && self.name_pair().is_none() && self.peek(0).is_some_and(stray);
+        if spills || hunks == 0 && (named || file.source.is_empty()) {
+            return Err(DiffError::BadHunk(self.at.min(self.lines.len() - 1) + 1));
+        }
+        Ok(())
+    }
+
+    fn hunk(
+        &mut self,
+        file: &mut ChangedFile,
+        mut parents: Vec<Side>,
+        mut result: Side,
+    ) -> Option<()> {
+        let header = self.peek(0)?;
+        let heading = header[parents.len()..].split_once("@@ ").map_or("", |(_, heading)| heading);
+        self.keep(&mut file.source, 0, Mark::Gap, header.len() - heading.len());
+        self.at += 1;
+        loop {
+            if self.peek(0).is_some_and(|line| line.starts_with('\\')) {
+                self.keep(&mut file.source, 0, Mark::Gap, 0);
+                self.at += 1;
+                continue;
+            }
+            if result.left == 0 && parents.iter().all(|parent| parent.left == 0) {
+                return Some(());
+            }
+            // Editors and mailers drop the space that marks an empty unchanged line.
+            let line = self.peek(0)?.as_bytes();
+            let sign = |column: usize| line.get(column).copied().unwrap_or(b' ');
+            let columns = 0..parents.len();
+            if !columns.clone().all(|column| b" +-".contains(&sign(column))) {
+                return None;
+            }
+            let removed = columns.clone().any(|column| sign(column) == b'-');
+            let mut old = None;
+            for (column, parent) in parents.iter_mut().enumerate() {
+                if sign(column) == if removed { b'-' } else { b' ' } {
+                    old = old.or(Some(parent.take()?));
+                }
+            }
+            let (number, mark) = if removed {
+                file.deleted += 1;
+                (old?, Mark::Removed)
+            } else if columns.clone().any(|column| sign(column) == b'+') {
+                file.added += 1;
+                (result.take()?, Mark::Added)
+            } else {
+                (result.take()?, Mark::Plain)
+            };
+            self.keep(&mut file.source, number, mark, parents.len());
+            self.at += 1;
+        }
+    }
+}
+
+fn binary_names(line: &str) -> Option<(&str, &str)> {
+    line.strip_prefix("Binary files ")?.strip_suffix(" differ")?.split_once(" and ")
+}

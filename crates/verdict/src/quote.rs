@@ -1,0 +1,261 @@
+//! Finds a model's quote in the text that it was shown.
+
+mod fold;
+
+use std::ops::{Range, RangeInclusive};
+use std::sync::OnceLock;
+
+use fold::Links;
+
+use crate::{Mark, Role, Source};
+
+/// A shorter quote, in folded bytes, must be a whole line.
+const SHORTEST: usize = 8;
+/// A shorter quote must be a whole line, or stand in one place only.
+const DISTINCTIVE: usize = 16;
+/// Matches tried, nearest to the hint first. It bounds the cost on text that repeats itself.
+const MOST_TRIED: usize = 64;
+/// Characters kept on each side of a quote, to show it in its line.
+const SURROUNDINGS: usize = 160;
+
+/// What a model says it read. The place is only a hint for choosing among matches.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Quote {
+    pub text: String,
+    pub path: Option<String>,
+    pub line: Option<u32>,
+}
+
+impl Quote {
+    pub fn new(text: impl Into<String>) -> Self {
+        Self { text: text.into(), ..Self::default() }
+    }
+}
+
+/// The quoted part of one line, with the text around it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Span {
+    pub line: u32,
+    pub before: String,
+    pub quoted: String,
+    pub after: String,
+}
+
+/// Where a true quote stands. Only [`Index::find`] can make one.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Anchor {
+    path: String,
+    role: Role,
+    removed: bool,
+    spans: Vec<Span>,
+}
+
+impl Anchor {
+    pub fn path(&self) -> &str {
+        &self.path
+    }
+
+    pub fn role(&self) -> Role {
+        self.role
+    }
+
+    /// It is on lines that a diff removes, which are numbered as in the old file.
+    pub fn is_removed(&self) -> bool {
+        self.removed
+    }
+
+    /// One for each line, and never none.
+    pub fn spans(&self) -> &[Span] {
+        &self.spans
+    }
+
+    /// Line 0 is the file as a whole.
+    pub fn lines(&self) -> RangeInclusive<u32> {
+        self.spans[0].line..=self.spans[self.spans.len() - 1].line
+    }
+}
+
+/// The ways to read sources as running text, in the order in which they are tried.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Reading {
+    AsShown,
+    AfterChange,
+    BeforeChange,
+    Rendered,
+}
+
+impl Reading {
+    const ALL: [Self; 4] = [Self::AsShown, Self::AfterChange, Self::BeforeChange, Self::Rendered];
+
+    fn links(self) -> Links {
+        if self == Self::Rendered { Links::Drop } else { Links::Keep }
+    }
+}
+
+/// Folded text, and where each line of it starts.
+#[derive(Default)]
+struct Haystack {
+    text: String,
+    rows: Vec<Row>,
+}
+
+struct Row {
+    start: usize,
+    source: usize,
+    index: usize,
+}
+
+/// Sources, ready to be searched. Nothing is folded until a quote is looked for.
+pub struct Index {
+    sources: Vec<Source>,
+    haystacks: [OnceLock<Haystack>; 4],
+}
+
+impl Index {
+    pub fn new(sources: Vec<Source>) -> Self {
+        Self { sources, haystacks: Default::default() }
+    }
+
+    pub fn sources(&self) -> &[Source] {
+        &self.sources
+    }
+
+    pub fn find(&self, quote: &Quote) -> Option<Anchor> {
+        let as_written: Vec<_> = quote.text.lines().collect();
+        let unnumbered: Vec<_> = as_written.iter().map(|line| without_number(line)).collect();
+        let mut wordings = vec![as_written, unnumbered.clone()];
+        if self.sources.iter().any(|source| source.is_change) {
+            wordings
+                .push(unnumbered.iter().map(|l| l.strip_prefix(['+', '-']).unwrap_or(l)).collect());
+        }
+        wordings.dedup();
+        Reading::ALL.into_iter().find_map(|reading| {
+            wordings.iter().find_map(|lines| {
+                let mut folded = String::new();
+                for line in lines {
+                    fold::append(&mut folded, line, reading.links());
+                }
+                // Models wrap a quote in marks, and close it with a full stop or an ellipsis.
+                let trimmed = folded.trim_start_matches('\'').trim_start_matches("...");
+                let trimmed = trimmed.trim_end_matches(['\'', '.', ',', ';', '。']);
+                let search = |needle| self.search(reading, needle, quote);
+                search(&folded).or_else(|| (trimmed != folded).then(|| search(trimmed))?)
+            })
+        })
+    }
+
+    fn haystack(&self, reading: Reading) -> &Haystack {
+        self.haystacks[reading as usize].get_or_init(|| {
+            let mut haystack = Haystack::default();
+            for (source, text) in self.sources.iter().enumerate() {
+                let hidden = match (reading, text.is_change) {
+                    (Reading::AsShown, _) | (Reading::Rendered, false) => None,
+                    (Reading::AfterChange | Reading::Rendered, true) => Some(Mark::Removed),
+                    (Reading::BeforeChange, true) => Some(Mark::Added),
+                    (Reading::AfterChange | Reading::BeforeChange, false) => continue,
+                };
+                for (index, line) in text.lines().enumerate() {
+                    if line.mark == Mark::Gap {
+                        haystack.text.push('\0');
+                    } else if Some(line.mark) != hidden {
+                        let start = fold::append(&mut haystack.text, line.text, reading.links());
+                        if start < haystack.text.len() {
+                            haystack.rows.push(Row { start, source, index });
+                        }
+                    }
+                }
+                haystack.text.push('\0');
+            }
+            haystack
+        })
+    }
+
+    fn search(&self, reading: Reading, needle: &str, quote: &Quote) -> Option<Anchor> {
+        if needle.chars().filter(|c| c.is_alphanumeric()).take(2).count() < 2 {
+            return None;
+        }
+        let haystack = self.haystack(reading);
+        let row_at =
+            |at: usize| haystack.rows.partition_point(|row| row.start <= at).saturating_sub(1);
+        let wants_removed = quote.text.starts_with('-') && !quote.text.starts_with("- ");
+        let mut matches: Vec<_> = memchr::memmem::find_iter(haystack.text.as_bytes(), needle)
+            .map(|at| {
+                let row = &haystack.rows[row_at(at)];
+                let source = &self.sources[row.source];
+                let line = source.line(row.index);
+                let elsewhere = quote.path.as_ref().is_some_and(|path| !names(path, &source.path));
+                let distance = quote.line.map_or(0, |hint| hint.abs_diff(line.number));
+                let other_side = (line.mark == Mark::Removed) != wants_removed;
+                (elsewhere, source.role, distance, other_side, at)
+            })
+            .collect();
+        matches.sort_unstable();
+        let mut found = matches.iter().take(MOST_TRIED).filter_map(|&(.., at)| {
+            let rows = row_at(at)..=row_at(at + needle.len() - 1);
+            self.anchor(&haystack.rows[rows], at..at + needle.len(), reading.links())
+        });
+        if needle.len() >= DISTINCTIVE {
+            return found.next().map(|(anchor, _)| anchor);
+        }
+        let found: Vec<_> = found.collect();
+        // A changed line stands on both sides of a diff, and that is still one place.
+        let on_side = |removed| found.iter().filter(|(a, _)| a.removed == removed).count();
+        let only = needle.len() >= SHORTEST && on_side(true) <= 1 && on_side(false) <= 1;
+        found.into_iter().find(|&(_, whole_lines)| only || whole_lines).map(|(anchor, _)| anchor)
+    }
+
+    /// Maps a match back to the real text, and says whether it covers whole lines.
+    fn anchor(&self, rows: &[Row], matched: Range<usize>, links: Links) -> Option<(Anchor, bool)> {
+        let source = &self.sources[rows[0].source];
+        let mut whole_lines = true;
+        let mut spans = Vec::new();
+        for row in rows {
+            let line = source.line(row.index);
+            let (mut at, mut bytes) = (row.start, None::<Range<usize>>);
+            fold::each(line.text, links, |c, from| {
+                if matched.contains(&at) {
+                    bytes.get_or_insert(from.clone()).end = from.end;
+                } else {
+                    whole_lines &= !c.is_alphanumeric();
+                }
+                at += c.len_utf8();
+            });
+            let Range { start, end } = bytes?;
+            let (before, quoted, after) =
+                (&line.text[..start], &line.text[start..end], &line.text[end..]);
+            if fold::cuts_token(before, quoted) || fold::cuts_token(quoted, after) {
+                return None;
+            }
+            let skip = before.chars().count().saturating_sub(SURROUNDINGS);
+            let before =
+                (skip > 0).then_some('…').into_iter().chain(before.chars().skip(skip)).collect();
+            let more = after.chars().nth(SURROUNDINGS).map(|_| '…');
+            let after = after.chars().take(SURROUNDINGS).chain(more).collect();
+            spans.push((
+                line.mark,
+                Span { line: line.number, before, quoted: quoted.into(), after },
+            ));
+        }
+        // The two sides of a diff are numbered apart, so an anchor keeps to one.
+        let has = |mark| spans.iter().any(|span| span.0 == mark);
+        let removed = has(Mark::Removed) && !has(Mark::Added);
+        let spans = spans.into_iter().filter(|span| (span.0 == Mark::Removed) == removed);
+        let spans = spans.map(|span| span.1).collect();
+        Some((Anchor { path: source.path.clone(), role: source.role, removed, spans }, whole_lines))
+    }
+}
+
+/// Whether a path as a model wrote it means this one.
+fn names(written: &str, path: &str) -> bool {
+    let ends =
+        |long: &str, short: &str| long.strip_suffix(short).is_some_and(|rest| rest.ends_with('/'));
+    written == path || ends(written, path) || ends(path, written)
+}
+
+/// Drops a copied `12|`, `+12|` or `L12: `.
+fn without_number(line: &str) -> &str {
+    let rest = line.trim_start().trim_start_matches(['+', '-', '*', 'L']);
+    let after = rest.trim_start_matches(|c: char| c.is_ascii_digit());
+    let text = after.trim_start_matches(['*', ' ']).strip_prefix('|').or(after.strip_prefix(": "));
+    text.filter(|_| after.len() < rest.len()).unwrap_or(line)
+}

@@ -1,0 +1,138 @@
+//! Cuts an artifact into parts at the most natural places: files, then headings, then paragraphs.
+
+use std::ops::Range;
+
+use crate::{Artifact, Line, Mark, Source};
+
+/// What a line starts. The earlier in this list, the better a place to cut before it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Boundary {
+    File,
+    /// With its level, from 1.
+    Heading(u8),
+    /// A paragraph or a hunk.
+    Block,
+    Line,
+    /// It goes on with a code fence or a table.
+    Inside,
+}
+
+/// What each line of a source starts.
+pub fn boundaries(source: &Source) -> Vec<Boundary> {
+    if source.is_change {
+        return source
+            .lines()
+            .map(|l| if l.mark == Mark::Gap { Boundary::Block } else { Boundary::Line })
+            .collect();
+    }
+    let text =
+        |index: usize| if index < source.len() { source.line(index).text.trim() } else { "" };
+    let underline = |line: &str, c: char| line.len() >= 2 && line.chars().all(|x| x == c);
+    let front_matter = (1..source.len().min(200)).find(|&i| text(0) == "---" && text(i) == "---");
+    let mut fence: Option<(char, usize)> = None;
+    let mut in_table = false;
+    let classify = |index: usize| {
+        let (line, next) = (text(index), text(index + 1));
+        let run = |c: char| line.chars().take_while(|&x| x == c).count();
+        if let Some((c, length)) = fence {
+            fence = fence.filter(|_| run(c) < length || run(c) < line.len());
+            return Boundary::Inside;
+        }
+        in_table &= line.contains('|');
+        if in_table || front_matter.is_some_and(|end| (1..=end).contains(&index)) {
+            return Boundary::Inside;
+        }
+        let opens = |&(c, n): &(char, usize)| n >= 3 && (c == '~' || !line[n..].contains('`'));
+        fence = ['`', '~'].map(|c| (c, run(c))).into_iter().find(opens);
+        in_table =
+            line.contains('|') && next.contains('-') && next.chars().all(|c| "|-: ".contains(c));
+        let starts_block = !line.is_empty() && (index == 0 || text(index - 1).is_empty());
+        match run('#') {
+            level @ 1..=6 if line[level..].starts_with(' ') => Boundary::Heading(level as u8),
+            _ if !starts_block => Boundary::Line,
+            _ if fence.is_some() || in_table => Boundary::Block,
+            _ if underline(next, '=') => Boundary::Heading(1),
+            _ if underline(next, '-') => Boundary::Heading(2),
+            _ => Boundary::Block,
+        }
+    };
+    (0..source.len()).map(classify).collect()
+}
+
+/// The size and the boundary of every line of an artifact.
+pub struct Layout {
+    boundaries: Vec<Boundary>,
+    /// The size of all lines before each position, and of all lines at the end.
+    offsets: Vec<usize>,
+}
+
+impl Layout {
+    /// Sizes are bytes as a prompt shows them, with numbers and file names.
+    pub fn new(artifact: &Artifact) -> Self {
+        let mut layout = Self { boundaries: Vec::new(), offsets: vec![0] };
+        let mut total = 0;
+        for source in artifact.sources() {
+            let first = layout.boundaries.len();
+            layout.boundaries.extend(boundaries(source));
+            if let Some(boundary) = layout.boundaries.get_mut(first) {
+                *boundary = Boundary::File;
+            }
+            total += source.path.len() + 32;
+            for Line { number, text, .. } in source.lines() {
+                total += text.len() + number.max(1).ilog10() as usize + 4;
+                layout.offsets.push(total);
+            }
+        }
+        layout
+    }
+
+    pub fn size(&self, part: &Range<usize>) -> usize {
+        self.offsets[part.end] - self.offsets[part.start]
+    }
+
+    /// Parts of at most `capacity`, unless one line is larger. Each but the last is at least
+    /// two thirds full, since every part costs a call for each reviewer.
+    pub fn split(&self, whole: Range<usize>, capacity: usize) -> Vec<Range<usize>> {
+        let mut parts = Vec::new();
+        let mut start = whole.start;
+        while start < whole.end {
+            let reach = |size: usize| {
+                let limit = self.offsets[start].saturating_add(size);
+                (self.offsets.partition_point(|&offset| offset <= limit) - 1)
+                    .clamp(start + 1, whole.end)
+            };
+            let (least, most) = (reach(capacity / 3 * 2), reach(capacity));
+            let best = (most < whole.end)
+                .then(|| (least..=most).rev().min_by_key(|&at| self.boundaries[at]));
+            let end = best.flatten().unwrap_or(most);
+            parts.push(start..end);
+            start = end;
+        }
+        parts
+    }
+}
+
+/// The files and headings of an artifact, within `capacity` bytes. Deep headings go first.
+pub fn outline(artifact: &Artifact, capacity: usize) -> String {
+    let mut entries = Vec::new();
+    for source in artifact.sources() {
+        entries.push((0, source.path.clone()));
+        for (line, boundary) in source.lines().zip(boundaries(source)) {
+            if let Boundary::Heading(level) = boundary {
+                entries.push((level, format!("  {}: {}", line.number, line.text.trim())));
+            }
+        }
+    }
+    let upto =
+        |depth: u8| entries.iter().filter(move |entry| entry.0 <= depth).map(|entry| &entry.1);
+    let fits = |&depth: &u8| upto(depth).map(|entry| entry.len() + 1).sum::<usize>() <= capacity;
+    let mut outline = String::new();
+    for entry in upto((2..=6).rfind(fits).unwrap_or(2)) {
+        if outline.len() + entry.len() >= capacity {
+            outline.push_str("…\n");
+            break;
+        }
+        outline.extend([entry, "\n"]);
+    }
+    outline
+}
