@@ -1,0 +1,108 @@
+//! Points a real CLI at the mock server, and gives it a made-up login.
+
+use std::path::Path;
+use std::{fs, io};
+
+use serde_json::json;
+
+use crate::stage::Stage;
+use crate::stand_in::StandIn;
+use crate::{Login, Spawn};
+
+/// The made-up subscription token of claude.
+pub const CLAUDE_TOKEN: &str = "sk-ant-oat01-MADE-UP";
+/// The made-up subscription token of codex: an unsigned JWT for a Plus plan.
+pub const CODEX_TOKEN: &str = "eyJhbGciOiJub25lIn0.eyJleHAiOjQxMDI0NDQ4MDAsImh0dHBzOi8vYXBpLm9wZW5haS5jb20vYXV0aCI6eyJjaGF0Z3B0X3BsYW5fdHlwZSI6InBsdXMiLCJjaGF0Z3B0X2FjY291bnRfaWQiOiJhIn19.Im1hZGUtdXAi";
+/// The made-up key of [`Login::ApiKey`].
+pub const API_KEY: &str = "sk-MADE-UP-SAVED-KEY";
+
+/// No variable is removed and no login is added, so that a caller's mistakes keep their effect.
+pub fn start(
+    stage: &Stage,
+    stand_in: &mut StandIn,
+    spawn: &Spawn,
+    number: usize,
+    mut command: Vec<String>,
+) -> io::Result<()> {
+    // Without it a CLI would find the real home, and its logins, in the password file.
+    assert!(spawn.variables.contains_key("HOME"), "{} was started without HOME", spawn.program);
+    let proxy = format!("http://{}", stage.server);
+    // The path tells the server which start a request belongs to.
+    let url = format!("{proxy}/spawn/{number}");
+    // Side traffic goes to the mock, which refuses it.
+    let mut variables =
+        vec![("AWS_EC2_METADATA_DISABLED", "true"), ("METADATA_SERVER_DETECTION", "none")];
+    variables.extend(
+        ["HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy"].map(|name| (name, &*proxy)),
+    );
+    variables.extend(["NO_PROXY", "no_proxy"].map(|name| (name, "127.0.0.1")));
+    command.extend(spawn.argv.iter().cloned());
+
+    let refresh = format!("{url}/oauth/token");
+    match spawn.program.as_str() {
+        "claude" => variables.push(("ANTHROPIC_BASE_URL", &url)),
+        "gemini" => variables.push(("GOOGLE_GEMINI_BASE_URL", &url)),
+        _ => {
+            variables.push(("CODEX_REFRESH_TOKEN_URL_OVERRIDE", &refresh));
+            let providers =
+                spawn.argv.iter().filter_map(|word| word.strip_prefix("model_providers."));
+            let providers = providers.filter_map(|rest| rest.split(['.', '=']).next());
+            let settings =
+                providers.map(|name| format!("model_providers.{name}.base_url={url}/v1"));
+            let settings = settings.chain([
+                format!("openai_base_url={url}/v1"),
+                format!("chatgpt_base_url={url}/"),
+                "analytics.enabled=false".to_owned(),
+                // So that the mock needs no zstd.
+                "features.enable_request_compression=false".to_owned(),
+            ]);
+            command.extend(settings.flat_map(|setting| ["-c".to_owned(), setting]));
+        }
+    }
+    for (name, value) in variables {
+        stand_in.order(&["set", name, value])?;
+    }
+    let words = ["exec"].into_iter().chain(command.iter().map(String::as_str));
+    stand_in.order(&words.collect::<Vec<_>>())
+}
+
+/// Writes the files that the CLI keeps for this login, and removes those of any other.
+pub fn save_login(home: &Path, program: &str, login: Login) -> io::Result<()> {
+    let claude = json!({"claudeAiOauth": {
+        "accessToken": CLAUDE_TOKEN,
+        "expiresAt": 4_102_444_800_000_u64,
+        "scopes": ["user:inference"],
+        "subscriptionType": "max",
+    }});
+    let codex = json!({"auth_mode": "chatgpt", "last_refresh": "2099-01-01T00:00:00Z", "tokens": {
+        "id_token": CODEX_TOKEN, "access_token": CODEX_TOKEN, "refresh_token": "r", "account_id": "a",
+    }});
+    let gemini = |method| json!({"security": {"auth": {"selectedType": method}}});
+    let files = match program {
+        "claude" => vec![
+            (".claude/.credentials.json", Login::Ready, claude),
+            (".claude.json", Login::ApiKey, json!({"env": {"ANTHROPIC_API_KEY": API_KEY}})),
+        ],
+        "codex" => vec![
+            (".codex/auth.json", Login::Ready, codex),
+            (
+                ".codex/auth.json",
+                Login::ApiKey,
+                json!({"auth_mode": "apikey", "OPENAI_API_KEY": API_KEY}),
+            ),
+        ],
+        "gemini" => vec![
+            (".gemini/settings.json", Login::Ready, gemini("oauth-personal")),
+            (".gemini/settings.json", Login::ApiKey, gemini("gemini-api-key")),
+        ],
+        _ => Vec::new(),
+    };
+    for (name, ..) in files.iter().filter(|(name, ..)| home.join(name).exists()) {
+        fs::remove_file(home.join(name))?;
+    }
+    for (name, _, content) in files.iter().filter(|(_, when, _)| *when == login) {
+        fs::create_dir_all(home.join(name).parent().unwrap_or(home))?;
+        fs::write(home.join(name), content.to_string())?;
+    }
+    Ok(())
+}

@@ -1,0 +1,89 @@
+//! A model server on loopback, which speaks four APIs and answers from the script.
+
+mod anthropic;
+mod gemini;
+mod http;
+mod openai;
+
+use std::io;
+use std::net::TcpStream;
+
+use serde_json::{Value, json};
+
+use crate::stage::Stage;
+use crate::{Call, Mode, Reply};
+use http::{Request, Response};
+
+/// How one API reads a request and words a reply.
+struct Api {
+    read: fn(&Value) -> Call,
+    respond: fn(&Call, &Reply) -> Response,
+}
+
+pub fn handle(stage: &Stage, mut stream: TcpStream) -> io::Result<()> {
+    let request = Request::read(&stream)?;
+    let path = request.path.split('?').next().unwrap_or_default();
+    let api = match path.rsplit(['/', ':']).next() {
+        // This makes codex give up its WebSocket at once.
+        _ if request.headers.contains_key("upgrade") => Err(426),
+        _ if request.method != "POST" => Err(404),
+        Some("messages") => Ok(anthropic::MESSAGES),
+        Some("responses") => Ok(openai::RESPONSES),
+        Some("completions") => Ok(openai::CHAT),
+        Some("streamGenerateContent") => Ok(gemini::GENERATE),
+        Some("token") => Err(401),
+        _ => Err(404),
+    };
+    let api = match api {
+        Ok(api) => api,
+        Err(status) => {
+            let code = if status == 401 { "refresh_token_expired" } else { "not_mocked" };
+            let error = json!({"error": {"code": code, "message": code}});
+            return Response::json(status, &error).write(&mut stream, &Mode::Ok);
+        }
+    };
+
+    let body: Value = serde_json::from_slice(&request.body)?;
+    let mut call = (api.read)(&body);
+    let model_in_path = path.split_once("/models/").and_then(|(_, rest)| rest.split(':').next());
+    call.model = body["model"].as_str().or(model_in_path).map(String::from);
+    call.credentials = ["authorization", "x-api-key", "x-goog-api-key"]
+        .iter()
+        .filter_map(|name| request.headers.get(*name))
+        .map(|value| value.trim_start_matches("Bearer ").to_owned())
+        .collect();
+    call.credentials.dedup();
+    let number = path.strip_prefix("/spawn/").and_then(|rest| rest.split('/').next()?.parse().ok());
+    call.spawn = number.map(|n: usize| stage.state().spawns[n].clone()).unwrap_or_default();
+    (call.size, call.body) = (request.body.len(), body);
+
+    let reply = stage.answer(&call);
+    let response = match &reply.mode {
+        Mode::Http { status, headers } => {
+            Response { status: *status, headers: headers.clone(), chunks: vec![reply.text.clone()] }
+        }
+        Mode::Crash | Mode::Grandchild | Mode::Raw { .. } => {
+            panic!("the server cannot act out {:?}", reply.mode)
+        }
+        _ => (api.respond)(&call, &reply),
+    };
+    response.write(&mut stream, &reply.mode)
+}
+
+/// All the text in a system prompt or a list of messages.
+fn text_of(node: &Value) -> String {
+    let parts: Vec<_> = match node {
+        Value::String(text) => return text.clone(),
+        Value::Array(items) => items.iter().map(text_of).collect(),
+        Value::Object(_) => {
+            ["text", "content", "output", "parts"].map(|key| text_of(&node[key])).into()
+        }
+        _ => Vec::new(),
+    };
+    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
+}
+
+/// When a spent usage limit resets.
+fn in_two_hours() -> u64 {
+    std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs() + 7200
+}
