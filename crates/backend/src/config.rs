@@ -1,10 +1,11 @@
 //! The settings of one backend.
 
-use std::ffi::OsString;
 use std::fmt;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+use crate::{Description, Environment, Probe, Readiness, Request, context};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -66,30 +67,6 @@ impl fmt::Debug for Secret {
     }
 }
 
-/// The variables from which a backend takes its PATH and what its children may see.
-#[derive(Clone, PartialEq, Eq)]
-pub struct Environment(Vec<(OsString, OsString)>);
-
-impl Environment {
-    /// Those of this process.
-    pub fn current() -> Self {
-        std::env::vars_os().collect()
-    }
-}
-
-impl<K: Into<OsString>, V: Into<OsString>> FromIterator<(K, V)> for Environment {
-    fn from_iter<I: IntoIterator<Item = (K, V)>>(pairs: I) -> Self {
-        Self(pairs.into_iter().map(|(name, value)| (name.into(), value.into())).collect())
-    }
-}
-
-/// Values are left out, because some are keys.
-impl fmt::Debug for Environment {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_list().entries(self.0.iter().map(|(name, _)| name)).finish()
-    }
-}
-
 /// Start from [`Config::new`], and set what the user gave.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Config {
@@ -129,6 +106,60 @@ impl Config {
             key: None,
             allow_api_key: false,
             environment: Environment::current(),
+        }
+    }
+
+    /// Refuses a setting that would be ignored without a word.
+    pub(crate) fn check(&self) -> Result<(), ConfigError> {
+        use Kind::*;
+        let kind = self.kind;
+        let settings: [(_, _, &[Kind]); 5] = [
+            ("effort", self.effort.is_some(), &[Claude, Codex, OpenAi, Anthropic]),
+            ("max_output_tokens", self.max_output_tokens.is_some(), &[Claude, OpenAi, Anthropic]),
+            ("command", !self.command.is_empty(), &[Claude, Codex, Gemini, Command]),
+            ("base_url", self.base_url.is_some(), &[OpenAi, Anthropic]),
+            ("allow_api_key", self.allow_api_key, &[Claude, Codex, Gemini]),
+        ];
+        match settings.into_iter().find(|(_, is_set, kinds)| *is_set && !kinds.contains(&kind)) {
+            Some((key, ..)) => Err(ConfigError::Unused { kind, key }),
+            None => Ok(()),
+        }
+    }
+
+    /// Naming a key's variable is as plain a choice as `allow_api_key`.
+    pub(crate) fn may_bill(&self) -> bool {
+        self.allow_api_key || self.api_key_env.is_some()
+    }
+
+    /// The key, unless it is blank.
+    pub(crate) fn secret(&self) -> Option<&str> {
+        self.key.as_ref().map(Secret::expose).filter(|key| !key.is_empty())
+    }
+
+    pub(crate) fn require_named_key(&self) -> Result<(), Probe> {
+        match (&self.api_key_env, self.secret()) {
+            (Some(name), None) => Err(Probe::unready(
+                Readiness::NotLoggedIn,
+                format!("{name} is not set"),
+                format!("set {name} to your key, in the environment or in .env"),
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    pub(crate) fn model_for<'a>(&'a self, request: &'a Request) -> Option<&'a str> {
+        request.model.as_deref().or(self.model.as_deref())
+    }
+
+    pub(crate) fn describe(&self, streams: bool, reads_repository: bool) -> Description {
+        let Self { kind, model, effort, max_output_tokens, command, base_url, .. } = self;
+        let settings = (kind, model, effort, max_output_tokens, command, base_url, self.may_bill());
+        Description {
+            model: model.clone(),
+            context_tokens: self.context_tokens.unwrap_or(context::tokens(*kind, model.as_deref())),
+            streams,
+            reads_repository,
+            fingerprint: serde_json::json!(settings).to_string(),
         }
     }
 }

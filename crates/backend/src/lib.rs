@@ -1,17 +1,25 @@
 //! Ways to reach a model. This crate never knows what a review is.
 
+mod claude;
+mod cli;
+mod codex;
 mod config;
+mod context;
+mod environment;
 mod failure;
+mod guard;
 mod lines;
 mod probe;
 pub mod process;
 mod request;
+mod wording;
 
 use std::sync::Arc;
 
 pub use async_trait::async_trait;
 
-pub use config::{Config, ConfigError, Environment, Kind, Secret};
+pub use config::{Config, ConfigError, Kind, Secret};
+pub use environment::Environment;
 pub use failure::{Failure, FailureKind};
 pub use probe::{Billing, Probe, Readiness};
 pub use request::{Event, Message, Prompt, Reply, Request, Role, Usage, Window};
@@ -21,8 +29,13 @@ pub const CHILD_MARKER: &str = "CHALLENGE_PLANS_CHILD";
 
 /// Checks the settings. It starts nothing and contacts nothing.
 pub fn open(config: &Config) -> Result<Arc<dyn Backend>, ConfigError> {
-    let _ = config;
-    Err(ConfigError::Invalid { key: "kind", problem: "is not supported yet" })
+    config.check()?;
+    let inner: Box<dyn Backend> = match config.kind {
+        Kind::Claude => Box::new(claude::Claude::new(config)),
+        Kind::Codex => Box::new(codex::Codex::new(config)),
+        _ => return Err(ConfigError::Invalid { key: "kind", problem: "is not supported yet" }),
+    };
+    Ok(Arc::new(guard::Guard::new(inner, config)))
 }
 
 /// What is known of a backend without starting or contacting anything.
@@ -39,6 +52,8 @@ pub struct Description {
     /// Every setting that could change a reply, for cache keys. Never a secret.
     pub fingerprint: String,
 }
+
+type OnEvent<'a> = &'a (dyn Fn(Event) + Send + Sync);
 
 /// One way to reach a model.
 ///

@@ -2,6 +2,8 @@
 
 use serde::Serialize;
 
+use crate::{Failure, FailureKind};
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Readiness {
@@ -35,4 +37,33 @@ pub struct Probe {
     pub detail: String,
     /// The exact step that makes it ready, or anything else that the user should know.
     pub fix: Option<String>,
+}
+
+impl Probe {
+    pub(crate) fn ready(billing: Billing, detail: impl Into<String>) -> Self {
+        Self { readiness: Readiness::Ready, billing, detail: detail.into(), fix: None }
+    }
+
+    pub(crate) fn unready(
+        readiness: Readiness,
+        detail: impl Into<String>,
+        fix: impl Into<String>,
+    ) -> Self {
+        let billing = match readiness {
+            Readiness::WouldBillApi => Billing::PerToken,
+            _ => Billing::Unknown,
+        };
+        Self { readiness, billing, detail: detail.into(), fix: Some(fix.into()) }
+    }
+
+    /// Why a call would be in vain, or would spend money unasked.
+    pub(crate) fn into_failure(self) -> Failure {
+        let kind = match self.readiness {
+            Readiness::NotLoggedIn | Readiness::WouldBillApi => FailureKind::Auth,
+            Readiness::NoNetwork => FailureKind::Network,
+            _ => FailureKind::Unusable,
+        };
+        let parts: Vec<_> = [Some(self.detail), self.fix].into_iter().flatten().collect();
+        Failure::new(kind, parts.join("; "))
+    }
 }

@@ -62,6 +62,13 @@ impl Request {
             repository: None,
         }
     }
+
+    /// Without `$schema`, since claude refuses to start on a draft that it does not know.
+    pub(crate) fn bare_schema(&self) -> Option<Schema> {
+        let mut schema = self.schema.clone()?;
+        schema.as_object_mut().map(|keys| keys.shift_remove("$schema"));
+        Some(schema)
+    }
 }
 
 /// A request as one backend words it.

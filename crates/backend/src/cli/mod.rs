@@ -1,0 +1,215 @@
+//! What the backends that start a program have in common.
+
+mod flags;
+mod folder;
+
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+use std::process::Command;
+use std::time::Duration;
+
+use tokio::sync::Notify;
+
+pub use flags::{Flag, Rejected};
+pub use folder::Folder;
+
+use crate::failure::excerpt;
+use crate::process::{End, Output, Process};
+use crate::{CHILD_MARKER, Config, Failure, FailureKind, Probe, Readiness};
+
+/// For questions that a program answers by itself, such as its version.
+const QUICK: Duration = Duration::from_secs(30);
+/// How long a program may take to exit once its reply is whole.
+const WIND_DOWN: Duration = Duration::from_secs(2);
+
+/// The fixed facts about one program.
+pub struct Vendor {
+    pub program: &'static str,
+    pub install: &'static str,
+    /// The release on which the isolation was proved.
+    pub tested_version: &'static str,
+    /// Variables that lead to its login. They always pass.
+    pub login_variables: &'static [&'static str],
+    /// Variables that make it bill an API. They pass only when the settings allow that.
+    pub billing_variables: &'static [&'static str],
+    /// Where it looks for an API key.
+    pub key_variable: &'static str,
+}
+
+pub struct Cli {
+    pub config: Config,
+    vendor: &'static Vendor,
+}
+
+/// What a line of output means for the run.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Progress {
+    More,
+    /// The last line that matters.
+    Done,
+    /// Going on would spend quota for nothing.
+    Stop,
+}
+
+/// How a program ended, for when its output does not say what happened.
+#[derive(Debug, Default)]
+pub struct Ending {
+    pub code: Option<i32>,
+    pub stderr: String,
+}
+
+impl Ending {
+    fn of(output: &Output) -> Self {
+        let code = match output.end {
+            End::Exited(status) => status.code(),
+            _ => None,
+        };
+        Self { code, stderr: String::from_utf8_lossy(&output.stderr).into_owned() }
+    }
+
+    /// The exit code, and the line of stderr that is most likely to give the cause.
+    pub fn cause(&self) -> String {
+        let mut lines = self.stderr.lines().map(str::trim).filter(|line| !line.is_empty());
+        let error = lines.clone().rfind(|line| line.to_lowercase().contains("error"));
+        let how = self.code.map_or("killed".to_owned(), |code| format!("exit code {code}"));
+        match error.or(lines.next_back()) {
+            Some(line) => format!("{how}: {}", excerpt(line)),
+            None => how,
+        }
+    }
+
+    pub fn into_failure(self) -> Failure {
+        match self.code {
+            Some(0) => Failure::new(FailureKind::Malformed, "it ended with no reply; try again"),
+            _ => Failure::crashed(&self.cause()),
+        }
+    }
+}
+
+impl Cli {
+    pub fn new(config: &Config, vendor: &'static Vendor) -> Self {
+        Self { config: config.clone(), vendor }
+    }
+
+    pub fn name(&self) -> &str {
+        self.config.command.first().map_or(self.vendor.program, String::as_str)
+    }
+
+    /// On Windows this also finds npm's `.cmd` shims.
+    pub fn locate(&self) -> Result<PathBuf, Probe> {
+        let here = std::env::current_dir().unwrap_or_default();
+        which::which_in(self.name(), self.config.environment.path(), here).map_err(|_| {
+            let detail = format!("`{}` is not installed, or not on the PATH", self.name());
+            Probe::unready(Readiness::NotInstalled, detail, self.vendor.install)
+        })
+    }
+
+    pub fn folder(&self) -> Result<Folder, Failure> {
+        Folder::new(&self.config.environment.temp())
+    }
+
+    /// The program in an empty folder, with only the variables that it may see.
+    pub fn command(&self, folder: &Folder) -> Result<Command, Failure> {
+        let Config { environment, command: words, .. } = &self.config;
+        let program = self.locate().map_err(Probe::into_failure)?;
+        let mut command = Command::new(program);
+        command.args(words.iter().skip(1)).current_dir(folder.empty()).env_clear();
+        command.envs(environment.allowed(self.vendor.login_variables));
+        if self.config.allow_api_key {
+            command.envs(environment.allowed(self.vendor.billing_variables));
+        }
+        if let Some(key) = self.config.secret().filter(|_| self.config.may_bill()) {
+            command.env(self.vendor.key_variable, key);
+        }
+        command.envs(environment.path().map(|path| ("PATH", path)));
+        // What it leaves in its temporary folder, such as a crash report, goes with ours.
+        command.envs(["TMPDIR", "TEMP", "TMP"].map(|name| (name, folder.temp())));
+        command.env(CHILD_MARKER, "1").env("NO_COLOR", "1");
+        Ok(command)
+    }
+
+    /// Asks the program something that costs no quota.
+    pub async fn ask(&self, arguments: &[&str]) -> Result<(Vec<u8>, Ending), Failure> {
+        let folder = self.folder()?;
+        let mut command = self.command(&folder)?;
+        command.args(arguments);
+        let output = Process::new(command, QUICK).run().await;
+        let output = output.map_err(|error| self.cannot_start(&error))?;
+        if output.end == End::TimedOut {
+            let message = format!("`{}` did not answer within {QUICK:?}", self.name());
+            return Err(Failure::new(FailureKind::Timeout, message));
+        }
+        let ending = Ending::of(&output);
+        Ok((output.stdout, ending))
+    }
+
+    /// The checks that need no process.
+    pub fn require_basics(&self) -> Result<(), Probe> {
+        self.locate()?;
+        self.config.environment.require_network()?;
+        self.config.require_named_key()
+    }
+
+    pub fn broken(&self, cause: &str, status_command: &str) -> Probe {
+        let detail = format!("its login could not be checked ({cause})");
+        let fix = format!("run `{} {status_command}` to see why", self.name());
+        Probe::unready(Readiness::Broken, detail, fix)
+    }
+
+    pub async fn version(&self) -> Option<String> {
+        let (stdout, _) = self.ask(&["--version"]).await.ok()?;
+        let is_version = |word: &&str| word.starts_with(|c: char| c.is_ascii_digit());
+        String::from_utf8_lossy(&stdout).split_whitespace().find(is_version).map(excerpt)
+    }
+
+    /// For a rejected flag that we cannot do without.
+    pub fn unsupported(&self, flag: &str) -> Probe {
+        let Vendor { program, install, tested_version, .. } = self.vendor;
+        Probe::unready(
+            Readiness::UnsupportedVersion,
+            format!("this version rejects `{}`, which a safe call needs", excerpt(flag)),
+            format!(
+                "{program} {tested_version} is known to work: if yours is older, {install}; \
+                 if newer, update challenge-plans"
+            ),
+        )
+    }
+
+    /// Runs a call, handing over each line of its output. The guard imposes the deadline.
+    pub async fn stream(
+        &self,
+        command: Command,
+        stdin: String,
+        mut on_line: impl FnMut(&[u8]) -> Progress + Send,
+    ) -> Result<Ending, Failure> {
+        let done = Notify::new();
+        let run = Process::new(command, Duration::MAX).stdin(stdin).stream(|line| {
+            match on_line(line) {
+                Progress::More => {}
+                Progress::Done => done.notify_one(),
+                Progress::Stop => return ControlFlow::Break(()),
+            }
+            ControlFlow::Continue(())
+        });
+        let wound_down = async {
+            done.notified().await;
+            tokio::time::sleep(WIND_DOWN).await;
+        };
+        tokio::select! {
+            output = run => self.ending(output),
+            () = wound_down => Ok(Ending::default()),
+        }
+    }
+
+    pub fn ending(&self, output: std::io::Result<Output>) -> Result<Ending, Failure> {
+        match output.map_err(|error| self.cannot_start(&error))? {
+            Output { end: End::TooMuchOutput, .. } => Err(Failure::flood()),
+            output => Ok(Ending::of(&output)),
+        }
+    }
+
+    fn cannot_start(&self, error: &std::io::Error) -> Failure {
+        let message = format!("`{}` cannot be started ({error}); install it again", self.name());
+        Failure::new(FailureKind::Unusable, message)
+    }
+}

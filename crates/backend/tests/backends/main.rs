@@ -1,0 +1,4 @@
+#![cfg(unix)]
+
+mod conformance;
+mod support;

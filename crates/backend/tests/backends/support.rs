@@ -1,0 +1,75 @@
+//! A backend in a sandbox.
+
+use std::sync::{Arc, Mutex};
+
+pub use challenge_plans_backend::*;
+use testkit::{Login, Sandbox, json};
+
+pub const KEY: &str = "sk-MADE-UP-TEST-KEY";
+
+/// Settings with which a backend of this kind works in the sandbox.
+pub fn config(sandbox: &Sandbox, kind: Kind) -> Config {
+    let mut config = Config { environment: environment(sandbox, &[]), ..Config::new(kind) };
+    match kind {
+        Kind::Claude | Kind::Codex => return config,
+        Kind::Gemini => sandbox.set("gemini", Login::LoggedOut),
+        Kind::Command => {
+            sandbox.set("my-agent", Login::Ready);
+            config.command = vec!["my-agent".into(), "--print".into()];
+        }
+        Kind::OpenAi | Kind::Anthropic => {
+            config.base_url = Some(format!("{}/v1", sandbox.url()));
+            config.model = Some("mock-model".into());
+        }
+    }
+    Config { api_key_env: Some("MY_KEY".into()), key: Some(Secret::new(KEY)), ..config }
+}
+
+pub fn environment(sandbox: &Sandbox, more: &[(&str, &str)]) -> Environment {
+    let more = more.iter().map(|&(name, value)| (name.to_owned(), value.to_owned()));
+    sandbox.variables().into_iter().chain(more).collect()
+}
+
+pub fn backend(sandbox: &Sandbox, kind: Kind) -> Arc<dyn Backend> {
+    open(&config(sandbox, kind)).unwrap()
+}
+
+pub fn prose(text: &str) -> Request {
+    Request::new("Be brief.", text)
+}
+
+pub const NOTE: &str = r#"{"note":"Café ✓"}"#;
+
+/// A request that [`NOTE`] answers.
+pub fn structured(text: &str) -> Request {
+    let schema = json!({
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "type": "object",
+        "properties": {"note": {"type": "string"}},
+        "required": ["note"],
+        "additionalProperties": false,
+    });
+    Request { schema: Some(schema.try_into().unwrap()), ..prose(text) }
+}
+
+pub fn block_on<T>(future: impl Future<Output = T>) -> T {
+    tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(future)
+}
+
+pub fn ask(backend: &Arc<dyn Backend>, request: &Request) -> Result<Reply, Failure> {
+    watch(backend, request).0
+}
+
+pub fn watch(
+    backend: &Arc<dyn Backend>,
+    request: &Request,
+) -> (Result<Reply, Failure>, Vec<Event>) {
+    let events = Mutex::new(Vec::new());
+    let result = block_on(backend.answer(request, &|event| events.lock().unwrap().push(event)));
+    (result, events.into_inner().unwrap())
+}
+
+#[track_caller]
+pub fn assert_tidy(sandbox: &Sandbox) {
+    assert_eq!((sandbox.survivors(), sandbox.leftovers()), (vec![], vec![]));
+}
