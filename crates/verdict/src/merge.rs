@@ -156,9 +156,9 @@ fn strength(overlap: Overlap, nearness: Nearness, a: &Wording, b: &Wording) -> f
         Nearness::Unknown => overlap.weighted / BAR,
         Nearness::DifferentLines => overlap.weighted / BAR_ON_DIFFERENT_LINES,
         _ if a.has_another_subject_than(b) => 0.0,
-        Nearness::OneLine => overlap.weighted / BAR_ON_ONE_LINE,
-        Nearness::OneLineAndTag => {
+        Nearness::OneLineAndTag if a.echoes(b) => {
             (overlap.weighted / BAR_ON_ONE_LINE).max(overlap.plain / PLAIN_BAR_WITH_ONE_TAG)
         }
+        Nearness::OneLineAndTag | Nearness::OneLine => overlap.weighted / BAR_ON_ONE_LINE,
     }
 }

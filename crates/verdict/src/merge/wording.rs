@@ -73,6 +73,12 @@ impl Wording {
             || both(|a, b| !a.subject.is_empty() && 2 * b.lacks(&a.subject) >= a.subject.len())
     }
 
+    /// Whether two fifths of the words in the two titles are in the other claim too.
+    pub fn echoes(&self, other: &Self) -> bool {
+        let lacking = self.lacks(&other.title) + other.lacks(&self.title);
+        5 * lacking <= 3 * (self.title.len() + other.title.len())
+    }
+
     /// Whether each says most of the other's title, and nothing hints at two subjects.
     pub fn surely_agrees_with(&self, other: &Self) -> bool {
         let both = |test: fn(&Self, &Self) -> bool| test(self, other) && test(other, self);
