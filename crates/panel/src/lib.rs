@@ -1,1 +1,20 @@
-//! Seating, prompts and model calls for challenge-plans.
+//! Personas, prompts, seating and scheduling: a module for each mode, on one call layer.
+//! This crate never knows about terminals, flags or files.
+
+mod cache;
+mod call;
+mod evidence;
+mod hearing;
+mod member;
+mod persona;
+mod prompt;
+mod reply;
+mod schema;
+
+pub mod review;
+
+pub use cache::{Cache, CachedReply, digest};
+pub use call::{Ask, Event, Limits, Listener, Log, Panel, Planned};
+pub use evidence::Repository;
+pub use member::{Member, Roster};
+pub use persona::Persona;

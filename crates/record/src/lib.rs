@@ -7,6 +7,7 @@ mod call;
 mod finding;
 mod review;
 mod text;
+pub mod words;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};

@@ -1,0 +1,275 @@
+//! The call layer that every mode shares. It validates, asks again, fails over and caches.
+
+mod ask;
+mod attempt;
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Instant;
+
+use jiff::civil::Date;
+use record::{BackendUse, Call, Cause, Failure};
+use tokio::sync::Semaphore;
+
+pub use ask::{Ask, Planned};
+
+use crate::{Cache, CachedReply, Member, Roster};
+
+/// A model is asked once, and once more if its reply was unusable.
+const ATTEMPTS: usize = 2;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Limits {
+    pub jobs: usize,
+    pub max_calls: usize,
+    pub deadline: Option<Instant>,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { jobs: 6, max_calls: 40, deadline: None }
+    }
+}
+
+/// Progress of the paid calls. `id` tells them apart within one panel.
+#[derive(Debug, Clone)]
+pub enum Event<'a> {
+    Started { id: usize, label: String, backend: String },
+    Streamed { id: usize, event: backend::Event },
+    Finished { id: usize, call: &'a Call },
+}
+
+pub type Listener = Arc<dyn Fn(Event) + Send + Sync>;
+
+/// What a panel did.
+pub struct Log {
+    pub backends: Vec<BackendUse>,
+    pub calls: Vec<Call>,
+}
+
+#[derive(Default)]
+struct State {
+    started: usize,
+    past_deadline: bool,
+    down: HashMap<String, Failure>,
+    windows: HashMap<String, backend::Window>,
+    calls: Vec<Call>,
+}
+
+/// The members, and the budget of one run.
+pub struct Panel {
+    pub roster: Roster,
+    pub limits: Limits,
+    today: Date,
+    jobs: Arc<Semaphore>,
+    listener: Listener,
+    cache: Option<Arc<dyn Cache>>,
+    /// The last call with each key, in a run that is being replayed.
+    replayed: Option<HashMap<String, Call>>,
+    state: Mutex<State>,
+}
+
+impl Panel {
+    pub fn new(roster: Roster, limits: Limits, today: Date) -> Self {
+        let jobs = Arc::new(Semaphore::new(limits.jobs.clamp(1, Semaphore::MAX_PERMITS)));
+        let listener: Listener = Arc::new(|_| {});
+        Self {
+            roster,
+            limits,
+            today,
+            jobs,
+            listener,
+            cache: None,
+            replayed: None,
+            state: Mutex::default(),
+        }
+    }
+
+    pub fn with_listener(self, listener: Listener) -> Self {
+        Self { listener, ..self }
+    }
+
+    pub fn with_cache(self, cache: Option<Arc<dyn Cache>>) -> Self {
+        Self { cache, ..self }
+    }
+
+    /// A panel that asks nobody: each call ends as it did in an earlier run, or fails.
+    pub fn replaying(self, calls: Vec<Call>) -> Self {
+        let calls = calls
+            .into_iter()
+            .map(|call| (call.key.clone(), Call { prompt: String::new(), ..call }));
+        Self { replayed: Some(calls.collect()), ..self }
+    }
+
+    /// A panel for another task, with its own log and call limit. The two share their jobs,
+    /// and it does not ask a backend that is already known to be down.
+    pub fn sibling(&self) -> Self {
+        Self {
+            jobs: self.jobs.clone(),
+            listener: self.listener.clone(),
+            cache: self.cache.clone(),
+            state: Mutex::new(State { down: self.state().down.clone(), ..State::default() }),
+            ..Self::new(self.roster.clone(), self.limits, self.today)
+        }
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Whether the deadline cut a call short or kept one from starting.
+    pub fn hit_deadline(&self) -> bool {
+        self.state().past_deadline
+    }
+
+    /// Takes the calls that were made so far.
+    pub fn take_log(&self) -> Log {
+        let mut state = self.state();
+        let backends = self.roster.0.iter().map(|member| BackendUse {
+            name: member.name.clone(),
+            family: member.family.clone(),
+            declared: member.declared,
+            per_token: member.per_token,
+            window: state.windows.get(&member.name).cloned().map(|window| record::Window {
+                name: window.name,
+                used: window.used,
+                resets_at: window.resets_at,
+            }),
+        });
+        Log { backends: backends.collect(), calls: std::mem::take(&mut state.calls) }
+    }
+
+    pub fn plan(&self, member: &Member, ask: &Ask) -> Planned {
+        let prompt = member.backend.prompt(&ask.request(member, self.today));
+        Planned {
+            label: ask.label.clone(),
+            backend: member.name.clone(),
+            prompt,
+            schema: ask.schema_text(),
+        }
+    }
+
+    /// Gets a valid reply from one member. `validate` says what is wrong with any other.
+    pub async fn call<T>(
+        &self,
+        member: &Member,
+        ask: &Ask,
+        validate: impl Fn(&str) -> Result<T, String>,
+    ) -> Result<T, Failure> {
+        self.call_within(member, ask, &mut { ATTEMPTS }, validate).await
+    }
+
+    /// Asks each member in turn until one answers. Failures are returned either way.
+    pub async fn call_any<'m, T>(
+        &self,
+        line_up: &[&'m Member],
+        ask: impl Fn(&Member) -> Ask,
+        validate: impl Fn(&str) -> Result<T, String>,
+    ) -> (Option<(&'m Member, T)>, Vec<Failure>) {
+        let mut failures = Vec::new();
+        for &member in line_up {
+            match self.call(member, &ask(member), &validate).await {
+                Ok(value) => return (Some((member, value)), failures),
+                Err(failure) => failures.push(failure),
+            }
+        }
+        (None, failures)
+    }
+
+    /// Gets an answer for each of `count` items from one member, asking again only for those
+    /// that it left out. `read` gives the answers in a reply to the items that were asked about.
+    pub async fn call_each<T>(
+        &self,
+        member: &Member,
+        count: usize,
+        ask: impl Fn(&[usize]) -> Ask,
+        read: impl Fn(&str, &[usize]) -> Result<Vec<(usize, T)>, String>,
+    ) -> Vec<Result<T, Failure>> {
+        const LEFT_OUT: &str = "it gave no answer with a true quote";
+        let mut answers: Vec<Option<T>> = (0..count).map(|_| None).collect();
+        let mut attempts = ATTEMPTS;
+        let mut failure = member.failure(Cause::Malformed, format!("asked twice, {LEFT_OUT}"));
+        loop {
+            let open: Vec<_> = (0..count).filter(|&item| answers[item].is_none()).collect();
+            if open.is_empty() || attempts == 0 {
+                return answers
+                    .into_iter()
+                    .map(|answer| answer.ok_or_else(|| failure.clone()))
+                    .collect();
+            }
+            // A reply that settles nothing is invalid, and so is never cached.
+            let validate = |text: &str| {
+                let found = read(text, &open)?;
+                if found.iter().any(|(item, _)| open.contains(item)) {
+                    Ok(found)
+                } else {
+                    Err(LEFT_OUT.into())
+                }
+            };
+            match self.call_within(member, &ask(&open), &mut attempts, validate).await {
+                Ok(found) => {
+                    found.into_iter().for_each(|(item, value)| answers[item] = Some(value))
+                }
+                Err(last) => (failure, attempts) = (last, 0),
+            }
+        }
+    }
+
+    async fn call_within<T>(
+        &self,
+        member: &Member,
+        ask: &Ask,
+        attempts: &mut usize,
+        validate: impl Fn(&str) -> Result<T, String>,
+    ) -> Result<T, Failure> {
+        let key = ask.key(member);
+        let cache = self.cache.as_ref().filter(|_| !ask.uncached);
+        let known = match &self.replayed {
+            Some(calls) => Some(replay(calls, member, &key)?),
+            None => cache.and_then(|cache| cache.get(&key)),
+        };
+        if let Some(CachedReply { text, model }) = known
+            && let Ok(value) = validate(&text)
+        {
+            let entry = attempt::entry(member, ask, &key, &ask.request(member, self.today));
+            self.state().calls.push(Call { reply: Some(text), model, cached: true, ..entry });
+            return Ok(value);
+        }
+        if self.replayed.is_some() {
+            return Err(member.failure(Cause::Malformed, "the stored reply is no longer valid"));
+        }
+        let mut complaint = None;
+        loop {
+            let (call, result) =
+                self.attempt(member, ask, &key, complaint.as_deref(), &validate).await?;
+            *attempts -= 1;
+            if let (Ok(_), Some(cache), Some(text)) = (&result, cache, &call.reply) {
+                cache.put(&key, &CachedReply { text: text.clone(), model: call.model.clone() });
+            }
+            self.state().calls.push(call);
+            // Backends retry overload and network faults themselves.
+            let worth_repeating =
+                |cause| matches!(cause, Cause::Malformed | Cause::CutOff | Cause::Crashed);
+            match result {
+                Err(failure) if *attempts > 0 && worth_repeating(failure.cause) => {
+                    complaint = (failure.cause != Cause::Crashed).then_some(failure.message);
+                }
+                result => return result,
+            }
+        }
+    }
+}
+
+fn replay(
+    calls: &HashMap<String, Call>,
+    member: &Member,
+    key: &str,
+) -> Result<CachedReply, Failure> {
+    match calls.get(key) {
+        Some(Call { failure: Some(failure), .. }) => Err(failure.clone()),
+        Some(Call { reply: Some(text), model, .. }) => {
+            Ok(CachedReply { text: text.clone(), model: model.clone() })
+        }
+        _ => Err(member.failure(Cause::Unusable, "gave no reply in the stored run")),
+    }
+}

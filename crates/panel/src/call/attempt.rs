@@ -1,0 +1,144 @@
+//! One attempt at one call: limits, the backend itself, and the entry in the log.
+
+use std::time::Instant;
+
+use backend::{FailureKind, Request};
+use record::{Call, Cause, Failure};
+
+use super::{Ask, Event, Panel};
+use crate::Member;
+
+fn cause(kind: FailureKind) -> Cause {
+    match kind {
+        FailureKind::Auth => Cause::Auth,
+        FailureKind::Quota { .. } => Cause::Quota,
+        FailureKind::Overload => Cause::Overload,
+        FailureKind::Network => Cause::Network,
+        FailureKind::Timeout => Cause::Timeout,
+        FailureKind::TooLong => Cause::TooLong,
+        FailureKind::CutOff => Cause::CutOff,
+        FailureKind::Refused => Cause::Refused,
+        FailureKind::Malformed => Cause::Malformed,
+        FailureKind::Unusable => Cause::Unusable,
+        FailureKind::Crashed => Cause::Crashed,
+    }
+}
+
+impl Member {
+    pub(crate) fn failure(&self, cause: Cause, message: impl Into<String>) -> Failure {
+        Failure { backend: self.name.clone(), cause, message: message.into() }
+    }
+}
+
+pub(super) fn entry(member: &Member, ask: &Ask, key: &str, request: &Request) -> Call {
+    let backend::Prompt { system, text } = member.backend.prompt(request);
+    Call {
+        key: key.into(),
+        label: ask.label.clone(),
+        backend: member.name.clone(),
+        model: None,
+        system,
+        prompt: text,
+        reply: None,
+        failure: None,
+        cached: false,
+        input_tokens: 0,
+        output_tokens: 0,
+        elapsed_ms: 0,
+    }
+}
+
+impl Panel {
+    fn past_deadline(&self, member: &Member) -> Failure {
+        self.state().past_deadline = true;
+        member.failure(
+            Cause::Deadline,
+            "the run's deadline passed. Raise --deadline, or run again to resume",
+        )
+    }
+
+    /// Takes one call from the budget, if this member may still be asked.
+    fn admit(&self, member: &Member) -> Result<usize, Failure> {
+        if self.limits.deadline.is_some_and(|deadline| deadline <= Instant::now()) {
+            return Err(self.past_deadline(member));
+        }
+        let mut state = self.state();
+        if let Some(failure) = state.down.get(&member.name) {
+            return Err(failure.clone());
+        }
+        if state.started >= self.limits.max_calls {
+            let message = format!(
+                "the limit of {} calls is reached. Raise --max-calls",
+                self.limits.max_calls
+            );
+            return Err(member.failure(Cause::CallLimit, message));
+        }
+        state.started += 1;
+        Ok(state.started)
+    }
+
+    /// Makes a paid call. `Err` means that none was made.
+    pub(super) async fn attempt<T>(
+        &self,
+        member: &Member,
+        ask: &Ask,
+        key: &str,
+        complaint: Option<&str>,
+        validate: &impl Fn(&str) -> Result<T, String>,
+    ) -> Result<(Call, Result<T, Failure>), Failure> {
+        let _job = self.jobs.acquire().await;
+        let id = self.admit(member)?;
+        let mut request = ask.request(member, self.today);
+        if let Some((complaint, last)) = complaint.zip(request.messages.last_mut()) {
+            last.text += &format!(
+                "\n\nAn earlier reply to this could not be used: {complaint}. Answer in full, in the shape asked for."
+            );
+        }
+        let mut call = entry(member, ask, key, &request);
+        (self.listener)(Event::Started {
+            id,
+            label: ask.label.clone(),
+            backend: member.name.clone(),
+        });
+        let start = Instant::now();
+        let on_event = |event| (self.listener)(Event::Streamed { id, event });
+        let answer = member.backend.answer(&request, &on_event);
+        let answer = match self.limits.deadline {
+            Some(deadline) => tokio::time::timeout_at(deadline.into(), answer).await.ok(),
+            None => Some(answer.await),
+        };
+        call.elapsed_ms = start.elapsed().as_millis() as u64;
+        let (usage, result) = match answer {
+            None => (Default::default(), Err(self.past_deadline(member))),
+            Some(Err(failure)) => (failure.usage, Err(self.note_failure(member, failure))),
+            Some(Ok(reply)) => {
+                let unusable =
+                    |why| member.failure(Cause::Malformed, format!("unusable reply: {why}"));
+                let result = validate(&reply.text).map_err(unusable);
+                self.state()
+                    .windows
+                    .extend(reply.window.map(|window| (member.name.clone(), window)));
+                (call.reply, call.model) = (Some(reply.text), reply.model);
+                (reply.usage, result)
+            }
+        };
+        (call.input_tokens, call.output_tokens) = (usage.input_tokens, usage.output_tokens);
+        call.failure = result.as_ref().err().cloned();
+        (self.listener)(Event::Finished { id, call: &call });
+        Ok((call, result))
+    }
+
+    /// A backend that cannot recover within this run is not asked again.
+    fn note_failure(&self, member: &Member, failure: backend::Failure) -> Failure {
+        if let (FailureKind::Quota { resets_at: Some(resets_at) }, Some(cache)) =
+            (failure.kind, &self.cache)
+        {
+            cache.remember_limit(&member.name, resets_at);
+        }
+        let failure = member.failure(cause(failure.kind), failure.message);
+        if matches!(failure.cause, Cause::Auth | Cause::Quota | Cause::Unusable) {
+            self.state().down.insert(member.name.clone(), failure.clone());
+        }
+        failure
+    }
+}

@@ -1,0 +1,106 @@
+//! Who is on the panel, and in which order they are asked.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use backend::Backend;
+use verdict::Family;
+
+/// Cautious for English, and about right for code and for Chinese.
+const BYTES_PER_TOKEN: usize = 3;
+const MOST_REPLY_TOKENS: usize = 32_000;
+
+/// A ready backend, with what the settings say about it.
+#[derive(Clone)]
+pub struct Member {
+    pub name: String,
+    pub family: Family,
+    pub backend: Arc<dyn Backend>,
+    pub timeout: Duration,
+    /// The member that takes over first when this one fails.
+    pub fallback: Option<String>,
+    /// It gets no seat, and only takes over as a fallback.
+    pub standby: bool,
+    /// The user's settings declare its family.
+    pub declared: bool,
+    pub per_token: bool,
+}
+
+impl Member {
+    pub fn new(name: impl Into<String>, family: Family, backend: Arc<dyn Backend>) -> Self {
+        let timeout = backend::Request::DEFAULT_TIMEOUT;
+        Self {
+            name: name.into(),
+            family,
+            backend,
+            timeout,
+            fallback: None,
+            standby: false,
+            declared: false,
+            per_token: false,
+        }
+    }
+
+    /// How many bytes a request may hold, leaving room for the reply.
+    pub fn room(&self) -> usize {
+        let tokens = self.backend.describe().context_tokens as usize;
+        (tokens - (tokens / 4).min(MOST_REPLY_TOKENS)) * BYTES_PER_TOKEN
+    }
+}
+
+/// The ready members, in the user's order.
+#[derive(Clone, Default)]
+pub struct Roster(pub Vec<Member>);
+
+impl Roster {
+    /// The first member of each family that gets seats.
+    pub fn leads(&self) -> Vec<&Member> {
+        let mut leads: Vec<&Member> = Vec::new();
+        for member in self.0.iter().filter(|member| !member.standby) {
+            if leads.iter().all(|lead| lead.family != member.family) {
+                leads.push(member);
+            }
+        }
+        leads
+    }
+
+    pub fn named(&self, name: &str) -> Option<&Member> {
+        self.0.iter().find(|member| member.name == name)
+    }
+
+    /// `first`, then who takes over from it: its fallbacks, its own family, and the rest.
+    pub fn line_up<'a>(&'a self, first: &'a Member) -> Vec<&'a Member> {
+        let kin = self.0.iter().filter(|member| member.family == first.family);
+        let seated = kin.chain(&self.0).filter(|member| !member.standby);
+        let mut line: Vec<&Member> = Vec::new();
+        for member in std::iter::once(first).chain(seated) {
+            let mut next = Some(member);
+            while let Some(member) = next.filter(|m| line.iter().all(|known| known.name != m.name))
+            {
+                line.push(member);
+                next = member.fallback.as_deref().and_then(|name| self.named(name));
+            }
+        }
+        line
+    }
+
+    /// Who can check this family's objections, starting with the next family in turn.
+    pub fn others(&self, author: &Family) -> Vec<&Member> {
+        let leads = self.leads();
+        let next = leads.iter().position(|lead| lead.family == *author).map_or(0, |at| at + 1);
+        let first =
+            leads.iter().cycle().skip(next).take(leads.len()).find(|lead| lead.family != *author);
+        let line = first.map(|first| self.line_up(first)).unwrap_or_default();
+        line.into_iter().filter(|member| member.family != *author).collect()
+    }
+
+    /// Who rules on this family's objections, in order. Its own members take a second look if
+    /// there is nobody else or, under `min_families: 1`, if everybody else fails.
+    pub fn verifiers(&self, author: &Family, min_families: usize) -> Vec<&Member> {
+        let mut line = self.others(author);
+        if line.is_empty() || min_families <= 1 {
+            line.extend(self.0.iter().filter(|member| member.family == *author));
+        }
+        line
+    }
+}

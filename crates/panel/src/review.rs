@@ -1,0 +1,141 @@
+//! A review: reviewers object, code checks their quotes, another family rules, code decides.
+
+mod conclude;
+mod earlier;
+mod findings;
+mod item;
+mod material;
+mod read;
+mod rounds;
+mod seating;
+mod sections;
+mod step_list;
+mod steps;
+mod verify;
+mod wording;
+
+use std::ops::RangeInclusive;
+
+use record::{Baseline, Finding, Reference};
+use sha2::{Digest, Sha256};
+use verdict::dismissal::Dismissal;
+use verdict::{Artifact, Profile, Role, Source};
+
+pub use conclude::{Reviewed, invalid};
+pub use earlier::baseline;
+pub use step_list::{NoSuchSteps, StepList};
+
+use crate::{Panel, Persona, Planned, Repository, digest};
+use material::Desk;
+
+/// Everything that a review is given.
+#[derive(Clone)]
+pub struct Job {
+    pub artifact: Artifact,
+    /// What the user calls it.
+    pub name: String,
+    pub artifact_hash: String,
+    pub profile: Profile,
+    pub min_families: usize,
+    pub language: Option<String>,
+    pub focus: Option<String>,
+    /// Seated beside the artifact type's own.
+    pub personas: Vec<Persona>,
+    pub rules: Option<Source>,
+    pub context: Vec<Source>,
+    pub against: Option<StepList>,
+    pub references: Vec<Reference>,
+    pub repository: Option<Repository>,
+    pub baseline: Option<Baseline>,
+    /// From the latest run of this same text. Asking again must not lose them.
+    pub same_text: Vec<Finding>,
+    pub dismissals: Vec<Dismissal>,
+}
+
+/// The first 16 hex digits of the SHA-256 of the documents' text.
+pub fn artifact_hash(documents: &[verdict::Document]) -> String {
+    let texts = documents.iter().map(|document| document.text.as_bytes());
+    let hash = texts.enumerate().fold(Sha256::new(), |hash, (n, text)| {
+        hash.chain_update(&[0][..n.min(1)]).chain_update(text)
+    });
+    crate::cache::hex(&hash.finalize()[..8])
+}
+
+impl Job {
+    /// A first, standard review.
+    pub fn new(name: impl Into<String>, artifact: Artifact, artifact_hash: String) -> Self {
+        Self {
+            artifact,
+            name: name.into(),
+            artifact_hash,
+            profile: Profile::Standard,
+            min_families: 2,
+            language: None,
+            focus: None,
+            personas: Vec::new(),
+            rules: None,
+            context: Vec::new(),
+            against: None,
+            references: Vec::new(),
+            repository: None,
+            baseline: None,
+            same_text: Vec::new(),
+            dismissals: Vec::new(),
+        }
+    }
+
+    /// Holds the artifact to an earlier document, or to some of its steps.
+    pub fn hold_to(
+        &mut self,
+        document: &verdict::Document,
+        only: &[RangeInclusive<usize>],
+    ) -> Result<(), NoSuchSteps> {
+        self.against =
+            Some(StepList::new(document.source(Role::Against), self.artifact.kind, only)?);
+        Ok(())
+    }
+
+    /// Whether there is anything to show a model.
+    pub fn needs_models(&self) -> bool {
+        !self.artifact.whole().is_empty()
+    }
+
+    /// Equal for two jobs that ask the same of the same text, whatever their history.
+    pub fn fingerprint(&self) -> String {
+        let settings =
+            (self.artifact.kind, self.profile, self.min_families, &self.language, &self.focus);
+        let repository = self.repository.as_ref().map(|repository| &repository.fingerprint);
+        let steps = self.against.as_ref().map(StepList::numbers);
+        let shown = self
+            .rules
+            .iter()
+            .chain(&self.context)
+            .chain(self.against.as_ref().map(|list| &list.source));
+        let shown = crate::prompt::listing(&shown.cloned().collect::<Vec<_>>(), true);
+        let rest = format!("{:?}", (settings, &self.personas, &self.references, repository, steps));
+        digest([&self.artifact_hash, &shown, &rest])
+    }
+}
+
+/// The first calls of a review, as they would be sent. Verification depends on their replies.
+pub fn plan(panel: &Panel, job: &Job) -> Vec<Planned> {
+    let desk = Desk::new(panel, job);
+    let known = earlier::known_titles(&desk.carried());
+    let asks = desk.first_seats().into_iter().flat_map(|seat| desk.asks(&seat, &known));
+    asks.map(|(member, ask)| panel.plan(member, &ask)).collect()
+}
+
+/// How many calls a review needs even if nobody objects.
+pub fn fewest_calls(panel: &Panel, job: &Job) -> usize {
+    let desk = Desk::new(panel, job);
+    let known = earlier::known_titles(&desk.carried());
+    let parts = |seat: &seating::Seat| {
+        desk.parts(seat, seat.line_up[0], job.artifact.whole(), &known).len()
+    };
+    desk.first_seats().iter().map(parts).sum()
+}
+
+/// Makes the calls. Whatever fails, what did arrive is kept.
+pub async fn run<'a>(panel: &'a Panel, job: &'a Job) -> Reviewed<'a> {
+    rounds::run(Desk::new(panel, job)).await
+}

@@ -1,0 +1,155 @@
+//! From what the calls brought to the verdict, and the record of it.
+
+use record::{Check, Convergence, Coverage, Review, Status, StepStatus, Steps};
+use verdict::{ArtifactType, Facts, Family, Invalid, Ledger, Mark, State, Verdict};
+
+use super::item::Item;
+use super::material::Desk;
+use super::{Job, wording};
+
+/// A review whose calls are done.
+pub struct Reviewed<'a> {
+    pub(super) desk: Desk<'a>,
+    pub(super) ledger: Ledger,
+    pub(super) seats: Vec<record::Seat>,
+    pub(super) items: Vec<Item>,
+    pub(super) steps: Option<Steps>,
+    pub(super) families: Vec<Family>,
+    pub(super) rounds: u32,
+    pub(super) most_parts: usize,
+    pub(super) convergence: Convergence,
+    pub(super) repository_read: bool,
+}
+
+/// The review of an artifact that there was no point in sending.
+pub fn invalid(job: &Job, why: &Invalid) -> Review {
+    let why = why.to_string();
+    let (reason, next_step) = why.rsplit_once(". ").unwrap_or((&why, ""));
+    Review {
+        name: job.name.clone(),
+        artifact_type: job.artifact.kind,
+        artifact_hash: job.artifact_hash.clone(),
+        profile: job.profile,
+        verdict: Verdict::SchemaInvalid,
+        reason: format!("{reason}."),
+        next_step: format!("{next_step}."),
+        min_families: job.min_families,
+        families: Vec::new(),
+        seats: Vec::new(),
+        complete: false,
+        rounds: 0,
+        convergence: Convergence::SingleRound,
+        findings: Vec::new(),
+        coverage: Coverage::default(),
+        files: Vec::new(),
+        checks: Vec::new(),
+        references: Vec::new(),
+        steps: None,
+        repository_read: false,
+        baseline: None,
+        texts: Vec::new(),
+    }
+}
+
+impl Reviewed<'_> {
+    fn unjudged_steps(&self) -> usize {
+        self.steps
+            .iter()
+            .flat_map(|steps| &steps.steps)
+            .filter(|step| step.status == StepStatus::Unjudged)
+            .count()
+    }
+
+    /// Whether every review and ruling that was owed arrived.
+    pub fn is_complete(&self) -> bool {
+        let Desk { job, panel, .. } = self.desk;
+        let live = || self.items.iter().filter(|item| item.objection.status() == Status::Live);
+        // A fast review that is blocked needs no second family.
+        let stopped_early =
+            job.profile == verdict::Profile::Fast && live().any(|item| item.standing.blocks());
+        let needed = if stopped_early {
+            1
+        } else {
+            job.min_families.clamp(1, panel.roster.leads().len().max(1))
+        };
+        self.seats.iter().all(|seat| seat.answered)
+            && self.ledger.families() >= needed
+            && !live().any(|item| item.unheard || item.objection.state == State::Unanswered)
+            && self.unjudged_steps() == 0
+            && !panel.hit_deadline()
+    }
+
+    fn coverage(&self) -> Coverage {
+        let artifact = &self.desk.job.artifact;
+        let unread = self.ledger.unread();
+        let places =
+            unread.iter().flat_map(|part| artifact.spans(part.clone())).map(|(source, indices)| {
+                let numbers = indices
+                    .map(|index| source.line(index))
+                    .filter(|line| matches!(line.mark, Mark::Plain | Mark::Added));
+                let numbers: Vec<_> = numbers.map(|line| line.number).collect();
+                match (numbers.first(), numbers.last()) {
+                    (Some(first), Some(last)) => format!("{}:{first}-{last}", source.path),
+                    _ => source.path.clone(),
+                }
+            });
+        let lines = artifact.whole().len();
+        let lines_read = lines - unread.iter().map(|part| part.len()).sum::<usize>();
+        Coverage { lines, lines_read, parts: self.most_parts, unread: places.collect() }
+    }
+
+    pub fn conclude(mut self, checks: Vec<Check>) -> Review {
+        let Desk { job, panel, .. } = self.desk;
+        let live = self.items.iter().filter(|item| item.objection.status() == Status::Live);
+        let standings: Vec<_> = live.map(|item| item.standing).collect();
+        let no_text = !job.needs_models();
+        let reason = verdict::decide(&Facts {
+            ledger: &self.ledger,
+            standings: &standings,
+            checks: &checks.iter().map(|check| check.status).collect::<Vec<_>>(),
+            min_families: job.min_families,
+            ready_families: panel.roster.leads().len(),
+            nothing_done: no_text && job.artifact.files.is_empty() && job.against.is_some(),
+            all_excluded: no_text && !job.artifact.files.is_empty(),
+            unjudged_steps: if no_text { 0 } else { self.unjudged_steps() },
+            past_deadline: panel.hit_deadline(),
+            unconverged: matches!(
+                self.convergence,
+                Convergence::RoundCapReached | Convergence::RoundFailed
+            ),
+            is_document: job.artifact.kind != ArtifactType::Diff,
+        });
+        for step in self.steps.iter_mut().flat_map(|steps| &mut steps.steps) {
+            let refuted = |item: &Item| {
+                item.step == Some(step.number) && item.objection.state == State::Refuted
+            };
+            step.refuted = self.items.iter().any(refuted);
+        }
+        let mut review = Review {
+            name: job.name.clone(),
+            artifact_type: job.artifact.kind,
+            artifact_hash: job.artifact_hash.clone(),
+            profile: job.profile,
+            verdict: reason.verdict(),
+            reason: String::new(),
+            next_step: String::new(),
+            min_families: job.min_families,
+            complete: self.is_complete(),
+            findings: self.desk.findings(&self.items),
+            coverage: self.coverage(),
+            families: self.families,
+            seats: self.seats,
+            rounds: self.rounds,
+            convergence: self.convergence,
+            files: job.artifact.files.clone(),
+            checks,
+            references: job.references.clone(),
+            steps: self.steps,
+            repository_read: self.repository_read,
+            baseline: job.baseline.clone(),
+            texts: job.artifact.sources().iter().map(Into::into).collect(),
+        };
+        (review.reason, review.next_step) = wording::explain(&reason, &review);
+        review
+    }
+}

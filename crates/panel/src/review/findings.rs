@@ -1,0 +1,127 @@
+//! Shows objections about one problem together, under a key that lasts.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashSet};
+
+use record::{Change, Finding, Objection, Status};
+use verdict::merge;
+
+use super::item::Item;
+use super::material::Desk;
+use crate::digest;
+
+/// Without the letters that are mistaken for digits.
+const KEY_ALPHABET: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
+const KEY_LENGTH: usize = 6;
+
+/// Those that share a ruling or an earlier finding are together already. Code merges the rest.
+pub(super) fn group(items: &[&Item]) -> Vec<Vec<usize>> {
+    let mut together = BTreeMap::<&str, Vec<usize>>::new();
+    for (n, item) in items.iter().enumerate() {
+        for bond in item.joint.iter().chain(&item.key) {
+            together.entry(bond).or_default().push(n);
+        }
+    }
+    let claims: Vec<_> = items.iter().map(|item| item.objection.claim()).collect();
+    merge::group(&claims, &together.into_values().collect::<Vec<_>>())
+}
+
+/// From its words and its quote, never from a line number.
+fn new_key(objection: &Objection, taken: &HashSet<String>) -> String {
+    let quote = objection.anchor().map(record::Passage::text).unwrap_or_default();
+    let key = |attempt: u32| -> String {
+        let hash = digest([&quote, &objection.title, &attempt.to_string()]);
+        let byte = |n: usize| usize::from_str_radix(&hash[n * 2..n * 2 + 2], 16).unwrap_or(0);
+        (0..KEY_LENGTH).map(|n| KEY_ALPHABET[byte(n) % 32] as char).collect()
+    };
+    (0..).map(key).find(|key| !taken.contains(key)).unwrap_or_default()
+}
+
+impl Desk<'_> {
+    /// Weightiest first.
+    pub fn findings(&self, items: &[Item]) -> Vec<Finding> {
+        let is_fixed = |item: &&Item| item.objection.status() == Status::Fixed;
+        let (fixed, standing): (Vec<&Item>, Vec<&Item>) = items.iter().partition(is_fixed);
+        let mut keyed = BTreeMap::<String, Vec<&Item>>::new();
+        let mut unkeyed = Vec::new();
+        for group in group(&standing) {
+            let members: Vec<_> = group.into_iter().map(|n| standing[n]).collect();
+            // Two earlier findings never become one, or one of their keys would be lost.
+            match members.iter().find_map(|item| item.key.as_ref()) {
+                Some(first) => members.iter().for_each(|item| {
+                    keyed.entry(item.key.as_ref().unwrap_or(first).clone()).or_default().push(item)
+                }),
+                None => unkeyed.push(members),
+            }
+        }
+        for item in fixed {
+            keyed.entry(item.key.clone().unwrap_or_default()).or_default().push(item);
+        }
+
+        let earlier = self
+            .job
+            .same_text
+            .iter()
+            .chain(self.job.baseline.iter().flat_map(|baseline| &baseline.findings));
+        let earlier: Vec<_> = earlier
+            .flat_map(|f| f.objections().map(move |o| (&f.key, self.reanchored(o))))
+            .collect();
+        let mut taken: HashSet<_> = earlier.iter().map(|(key, _)| (*key).clone()).collect();
+        let earlier: Vec<_> =
+            earlier.iter().map(|(key, objection)| (*key, objection.claim())).collect();
+        for members in unkeyed {
+            let claims: Vec<_> = members.iter().map(|item| item.objection.claim()).collect();
+            let mut free = earlier.iter().filter(|(key, _)| !keyed.contains_key(*key));
+            let known = free
+                .find(|(_, known)| claims.iter().any(|claim| merge::same_problem(known, claim)));
+            let key = known
+                .map_or_else(|| new_key(&members[0].objection, &taken), |(key, _)| (*key).clone());
+            taken.insert(key.clone());
+            keyed.insert(key, members);
+        }
+
+        let mut findings: Vec<_> =
+            keyed.into_iter().filter_map(|(key, members)| self.finding(key, members)).collect();
+        findings.sort_by_cached_key(|finding| {
+            let place = finding
+                .lead
+                .anchor()
+                .map(|anchor| (anchor.path.clone(), anchor.range().map(|r| *r.start())));
+            let advice = finding
+                .lead
+                .ruling
+                .as_ref()
+                .map_or(verdict::Answer::Unsure, |ruling| ruling.answer);
+            (Reverse((finding.lead.weight(), advice)), place.is_none(), place)
+        });
+        findings
+    }
+
+    fn finding(&self, key: String, mut members: Vec<&Item>) -> Option<Finding> {
+        let persists = members
+            .iter()
+            .any(|item| item.objection.from_baseline && item.objection.status() > Status::Fixed);
+        members.sort_by_key(|item| {
+            (Reverse((item.objection.weight(), item.objection.anchor().is_some())), item.order)
+        });
+        // A reviewer who repeats itself word for word adds nothing to what is kept of it.
+        let mut objections: Vec<Objection> = Vec::new();
+        for (n, item) in members.iter().enumerate() {
+            let same = |other: &&Item| {
+                other.repeats(item) && other.objection.weight() == item.objection.weight()
+            };
+            if !members[..n].iter().any(same) {
+                objections.push(item.objection.clone());
+            }
+        }
+        let mut objections = objections.into_iter();
+        let lead = objections.next()?;
+        let change = match lead.status() {
+            Status::Refuted => None,
+            Status::Fixed => Some(Change::Fixed),
+            _ if persists => Some(Change::Persisting),
+            _ => self.job.baseline.as_ref().map(|_| Change::New),
+        };
+        Some(Finding { key, change, lead, others: objections.collect() })
+    }
+}

@@ -1,0 +1,134 @@
+//! What every call of one review has before it.
+
+use std::collections::HashSet;
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use minijinja::context;
+use record::{Passage, Text};
+use verdict::split::{self, Layout};
+use verdict::{ArtifactType, Index, Role, Source};
+
+use super::Job;
+use super::sections::Sections;
+use crate::persona::Standard;
+use crate::prompt::{self, listing, template};
+use crate::{Ask, Member, Panel};
+
+/// One review's job, and what is worked out from it once.
+pub(super) struct Desk<'a> {
+    pub panel: &'a Panel,
+    pub job: &'a Job,
+    pub standard: Standard,
+    pub layout: Layout,
+    /// The artifact and all that is shown beside it.
+    pub everything: Index,
+    /// The lines that changed since the baseline.
+    pub added: Vec<Source>,
+    pub deleted: Vec<Source>,
+    changed: HashSet<(&'a str, bool, u32)>,
+    outline: OnceLock<String>,
+    sections: OnceLock<Sections<'a>>,
+}
+
+/// The text of one call, and the sources in it.
+pub(super) struct Material {
+    pub text: String,
+    pub sources: Vec<Source>,
+}
+
+impl<'a> Desk<'a> {
+    pub fn new(panel: &'a Panel, job: &'a Job) -> Self {
+        let (added, deleted) =
+            job.baseline.as_ref().map_or((&[][..], &[][..]), |b| (&b.added, &b.deleted));
+        let changed = added.iter().flat_map(|text| {
+            text.lines
+                .iter()
+                .map(|(number, mark, _)| (&*text.path, *mark == verdict::Mark::Removed, *number))
+        });
+        let beside = job.artifact.messages.iter().chain(&job.context).chain(&job.rules);
+        let beside = beside.chain(job.against.as_ref().map(|list| &list.source));
+        Self {
+            panel,
+            job,
+            standard: Standard::of(job.artifact.kind),
+            layout: Layout::new(&job.artifact),
+            everything: Index::new(job.artifact.sources().iter().chain(beside).cloned().collect()),
+            added: added.iter().map(Text::source).collect(),
+            deleted: deleted.iter().map(Text::source).collect(),
+            changed: changed.collect(),
+            outline: OnceLock::new(),
+            sections: OnceLock::new(),
+        }
+    }
+
+    pub fn is_edited(&self) -> bool {
+        !self.added.is_empty() || !self.deleted.is_empty()
+    }
+
+    /// Whether the edit since the baseline added or deleted any line of this passage.
+    pub fn is_in_edit(&self, passage: &Passage) -> bool {
+        let changed = |line: &record::QuotedLine| {
+            self.changed.contains(&(&*passage.path, passage.removed, line.number))
+        };
+        passage.role == Role::Deleted
+            || passage.role == Role::Artifact && passage.lines.iter().any(changed)
+    }
+
+    /// Whether evidence must say which source it is from.
+    pub fn paths(&self) -> bool {
+        self.job.artifact.kind == ArtifactType::Diff
+            || self.everything.sources().len() > 1
+            || self.job.repository.is_some()
+    }
+
+    fn least_room(&self) -> usize {
+        self.panel.roster.0.iter().map(Member::room).min().unwrap_or(0)
+    }
+
+    pub fn sections(&self) -> &Sections<'a> {
+        self.sections
+            .get_or_init(|| Sections::new(&self.job.artifact, &self.layout, self.least_room()))
+    }
+
+    /// These parts of the artifact, with its outline unless they are all of it.
+    pub fn material(&self, parts: &[Range<usize>], with_against: bool) -> Material {
+        let Job { artifact, context, rules, against, .. } = self.job;
+        let is_whole = parts.iter().map(Range::len).sum::<usize>() == artifact.whole().len();
+        let outline = || {
+            self.outline
+                .get_or_init(|| split::outline(artifact, (self.least_room() / 12).min(16_000)))
+        };
+        let against = against.iter().filter(|_| with_against).map(|list| list.source.clone());
+        let shown: [Vec<Source>; 4] = [
+            artifact.excerpt(parts),
+            artifact.messages.iter().chain(context).cloned().collect(),
+            against.collect(),
+            rules.iter().cloned().collect(),
+        ];
+        let kind = artifact.kind.as_str();
+        let outline = if is_whole { "" } else { outline() };
+        let [artifact, background, against, rules] =
+            shown.each_ref().map(|sources| listing(sources, self.paths()));
+        let text = prompt::render(
+            template!("material.md"),
+            context! { kind, outline, artifact, background, against, rules },
+        );
+        Material { text, sources: shown.concat() }
+    }
+
+    /// A call with this system prompt, and with the repository if the member can read it.
+    pub fn ask(&self, template: &str, member: &Member, label: String) -> Ask {
+        let repository =
+            self.job.repository.clone().filter(|_| member.backend.describe().reads_repository);
+        let kind = self.job.artifact.kind.as_str();
+        let values = context! {
+            kind,
+            severities => prompt::render(template!("severities.md"), context! { kind }),
+            language => prompt::language(self.job.language.as_deref()),
+            repository => repository.is_some(),
+            loose => self.job.against.as_ref().is_some_and(|list| list.has_loose_steps()),
+        };
+        Ask { label, system: prompt::render(template, values), repository, ..Ask::default() }
+    }
+}

@@ -1,0 +1,294 @@
+//! One seat reads the artifact: whole if it fits, else in parts, moving on when a backend fails.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use futures_util::FutureExt;
+use futures_util::future::{BoxFuture, join_all};
+use minijinja::context;
+use record::{Cause, Failure};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use verdict::{Index, Mark, Severity, Source};
+
+use super::item::{Item, Raised};
+use super::material::Desk;
+use super::seating::{Duty, Seat};
+use super::steps::Judged;
+use crate::evidence::{self, Evidence};
+use crate::prompt::{self, template};
+use crate::reply::{self, lenient};
+use crate::schema::{self, Shape};
+use crate::{Ask, Member, Persona};
+
+/// A part of fewer bytes is not split again: a backend that refuses it is at fault.
+const SMALLEST_PART: usize = 512;
+/// A longer list is a model that is stuck in a loop.
+const MOST_OBJECTIONS: usize = 200;
+const MOST_LEADS: usize = 40;
+
+#[derive(Deserialize, JsonSchema)]
+struct RawReview {
+    #[serde(default, deserialize_with = "lenient::text")]
+    steelman: String,
+    objections: Vec<RawObjection>,
+    #[serde(flatten)]
+    #[schemars(skip)]
+    other_fields: BTreeMap<String, Option<IgnoredAny>>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct RawObjection {
+    #[serde(default, deserialize_with = "lenient::quotes")]
+    evidence: Vec<Evidence>,
+    #[serde(default, deserialize_with = "lenient::text")]
+    failure: String,
+    #[serde(default, deserialize_with = "lenient::text")]
+    title: String,
+    #[serde(default, deserialize_with = "lenient::word")]
+    tag: String,
+    #[serde(default = "lenient::unknown_severity", deserialize_with = "lenient::severity")]
+    severity: Severity,
+    #[serde(default, deserialize_with = "lenient::text")]
+    fix: String,
+}
+
+fn parse(text: &str) -> Result<Vec<RawObjection>, String> {
+    let RawReview { steelman, objections, other_fields } = reply::parse(text, "objections")?;
+    // Beside an error, findings under another name or a refusal in prose, `[]` is not clean.
+    let amid_prose = !text.trim_start().starts_with(['{', '`']) && steelman.is_empty();
+    if objections.is_empty() && (amid_prose || other_fields.values().any(Option::is_some)) {
+        return Err(
+            "its empty list comes with other text, so it is not clearly a clean review".into()
+        );
+    }
+    if objections.iter().any(|raw| raw.title.is_empty() && raw.failure.is_empty()) {
+        return Err("an objection has no title and no failure".into());
+    }
+    if objections.len() > MOST_OBJECTIONS {
+        return Err(format!("it has more than {MOST_OBJECTIONS} objections"));
+    }
+    Ok(objections)
+}
+
+/// A valid review of one part.
+pub(super) struct Reading<'a> {
+    pub part: Range<usize>,
+    pub member: &'a Member,
+    pub items: Vec<Item>,
+    pub judged: Judged,
+}
+
+#[derive(Default)]
+pub(super) struct Readings<'a> {
+    pub valid: Vec<Reading<'a>>,
+    pub failures: Vec<Failure>,
+}
+
+impl<'a> Desk<'a> {
+    fn tags<'p>(&'p self, persona: &'p Persona) -> impl Iterator<Item = &'p String> {
+        let own = persona.tags.iter().filter(|tag| !self.standard.tags.contains(tag));
+        self.standard.tags.iter().chain(own)
+    }
+
+    /// The lines that changed since the baseline, in words.
+    fn changes(&self, room: usize) -> String {
+        let places = self.added.iter().map(|source| {
+            let mut numbers: Vec<_> =
+                source.lines().filter(|l| l.mark != Mark::Gap).map(|l| l.number).collect();
+            numbers.sort_unstable();
+            let runs =
+                numbers.chunk_by(|a, b| b - a <= 1).map(|run| match (run[0], run[run.len() - 1]) {
+                    (first, last) if first == last => first.to_string(),
+                    (first, last) => format!("{first}-{last}"),
+                });
+            let file = if self.paths() {
+                format!(" of {}", prompt::one_line(&source.path))
+            } else {
+                String::new()
+            };
+            format!("Changed lines{file}: {}\n", runs.collect::<Vec<_>>().join(", "))
+        });
+        let mut changes: String = places.collect();
+        if !self.deleted.is_empty() {
+            changes += "Deleted lines, with their old numbers, which you cannot quote:\n";
+            changes += &prompt::listing(&self.deleted, self.paths());
+        }
+        prompt::clipped(changes, room)
+    }
+
+    /// The call for one part, and the sources that it shows.
+    pub fn ask_for(
+        &self,
+        seat: &Seat,
+        member: &Member,
+        part: &Range<usize>,
+        known: &[String],
+    ) -> (Ask, Vec<Source>) {
+        let mut label = format!("{}:{}", member.family, seat.persona());
+        if seat.order.0 > 1 {
+            label += &format!(" (round {})", seat.order.0);
+        }
+        if *part != self.job.artifact.whole() {
+            label += &format!(" ({}-{})", part.start + 1, part.end);
+        }
+        let material = self.material(std::slice::from_ref(part), seat.duty == Duty::JudgeSteps);
+        let Duty::Object(persona) = &seat.duty else {
+            let ask = Ask { text: material.text, ..self.ask(template!("steps.md"), member, label) };
+            return (ask, material.sources);
+        };
+        let leads = self
+            .job
+            .references
+            .iter()
+            .take(MOST_LEADS)
+            .map(|lead| prompt::one_line(&lead.to_string()));
+        let task = context! {
+            leads => leads.collect::<Vec<_>>(),
+            changed => self.changes(member.room() / 16),
+            known => known.to_vec(),
+            focus => self.job.focus.as_deref().unwrap_or(""),
+            persona => persona.name.as_str(),
+            angle => persona.angle.as_str(),
+        };
+        let shape = Shape::of::<RawReview>().with_paths(self.paths());
+        let ask = Ask {
+            // The persona comes last, so that calls share a prefix that vendors can cache.
+            text: format!(
+                "{}\n\n{}",
+                material.text,
+                prompt::render(template!("review-task.md"), task)
+            ),
+            schema: Some(
+                shape
+                    .allow("tag", self.tags(persona))
+                    .allow("severity", schema::severities())
+                    .strict(),
+            ),
+            timeout: persona.timeout,
+            ..self.ask(template!("review.md"), member, label)
+        };
+        (ask, material.sources)
+    }
+
+    /// `range` in as few parts as fit this member. None, if what stands beside them leaves no room.
+    pub fn parts(
+        &self,
+        seat: &Seat,
+        member: &Member,
+        range: Range<usize>,
+        known: &[String],
+    ) -> Vec<Range<usize>> {
+        let size_of = |part: &Range<usize>| {
+            let (ask, sources) = self.ask_for(seat, member, part, known);
+            if seat.duty == Duty::JudgeSteps {
+                self.first_steps_ask(ask, &sources).size()
+            } else {
+                ask.size()
+            }
+        };
+        if self.layout.size(&range) < member.room() * 2 && size_of(&range) <= member.room() {
+            return vec![range];
+        }
+        match member.room().saturating_sub(size_of(&(0..0))) {
+            ..SMALLEST_PART => Vec::new(),
+            room => self.layout.split(range, room),
+        }
+    }
+
+    /// A seat's calls, if nothing fails.
+    pub fn asks(&self, seat: &Seat<'a>, known: &[String]) -> Vec<(&'a Member, Ask)> {
+        let member = seat.line_up[0];
+        let ask = |part| match (self.ask_for(seat, member, &part, known), &seat.duty) {
+            ((ask, sources), Duty::JudgeSteps) => (member, self.first_steps_ask(ask, &sources)),
+            ((ask, _), Duty::Object(_)) => (member, ask),
+        };
+        self.parts(seat, member, self.job.artifact.whole(), known).into_iter().map(ask).collect()
+    }
+
+    /// Has the first of `line_up` read `range`, and the next ones whatever it fails on.
+    pub fn read<'s>(
+        &'s self,
+        seat: &'s Seat<'a>,
+        line_up: &'s [&'a Member],
+        range: Range<usize>,
+        known: &'s [String],
+    ) -> BoxFuture<'s, Readings<'a>> {
+        async move {
+            let Some((&member, rest)) = line_up.split_first() else { return Readings::default() };
+            let mut parts = self.parts(seat, member, range.clone(), known);
+            let mut failures = Vec::new();
+            let mut line_up = line_up;
+            if parts.len() <= 1 {
+                let result = match parts.is_empty() {
+                    true => Err(member.failure(Cause::TooLong, "its context has no room for the artifact. Pass less beside it, or raise context_tokens")),
+                    false => self.read_part(seat, member, &range, known).await,
+                };
+                let failure = match result {
+                    Ok(reading) => return Readings { valid: vec![reading], failures },
+                    Err(failure) => failure,
+                };
+                let size = self.layout.size(&range);
+                if failure.cause == Cause::TooLong && !parts.is_empty() && size > SMALLEST_PART * 2 && range.len() > 1 {
+                    parts = self.layout.split(range, size / 4 * 3);
+                } else {
+                    (parts, line_up) = (vec![range], rest);
+                    failures.push(failure);
+                }
+            }
+            let mut all = Readings { valid: Vec::new(), failures };
+            for readings in join_all(parts.into_iter().map(|part| self.read(seat, line_up, part, known))).await {
+                all.valid.extend(readings.valid);
+                all.failures.extend(readings.failures);
+            }
+            all
+        }
+        .boxed()
+    }
+
+    async fn read_part(
+        &self,
+        seat: &Seat<'a>,
+        member: &'a Member,
+        part: &Range<usize>,
+        known: &[String],
+    ) -> Result<Reading<'a>, Failure> {
+        let (ask, sources) = self.ask_for(seat, member, part, known);
+        let shown = Index::new(sources);
+        let mut reading =
+            Reading { part: part.clone(), member, items: Vec::new(), judged: Judged::default() };
+        let Duty::Object(persona) = &seat.duty else {
+            reading.judged = self.judge_steps(member, ask, &shown).await?;
+            return Ok(reading);
+        };
+        for raw in self.panel.call(member, &ask, parse).await? {
+            let (mut anchors, mut false_quotes) = (Vec::new(), Vec::new());
+            for quote in evidence::quotes(&raw.evidence) {
+                match evidence::find(&quote, &shown, ask.repository.as_ref()) {
+                    Some(anchor) => anchors.push(anchor),
+                    None => false_quotes.push(quote.text),
+                }
+            }
+            // A finding is shown at its first anchor, which should be in what is reviewed.
+            anchors.sort_by_key(verdict::Anchor::role);
+            let tag = self
+                .tags(persona)
+                .find(|tag| tag.to_lowercase().replace([' ', '-'], "_") == raw.tag);
+            let raised = Raised {
+                title: if raw.title.is_empty() { raw.failure.clone() } else { raw.title },
+                failure: raw.failure,
+                fix: raw.fix,
+                tag: tag.map_or("other", |tag| tag).into(),
+                severity: raw.severity,
+                anchors,
+                false_quotes,
+            };
+            let item = Item::raised(raised, &member.family, &persona.name, seat.order);
+            if !reading.items.iter().any(|other| other.repeats(&item)) {
+                reading.items.push(item);
+            }
+        }
+        Ok(reading)
+    }
+}

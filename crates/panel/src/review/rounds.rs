@@ -1,0 +1,225 @@
+//! The schedule of a review. Each family's objections are verified as soon as it is done.
+
+use futures_util::future::join_all;
+use record::{Convergence, Status};
+use verdict::{Family, Ledger, Profile, Severity};
+
+use super::conclude::Reviewed;
+use super::earlier::known_titles;
+use super::item::Item;
+use super::material::Desk;
+use super::read::Readings;
+use super::seating::{Duty, Seat};
+
+const MOST_ROUNDS: u32 = 3;
+
+pub(super) async fn run(desk: Desk<'_>) -> Reviewed<'_> {
+    let job = desk.job;
+    let mut carried = desk.carried();
+    let known = known_titles(&carried);
+    let seats = desk.first_seats();
+    let mut run = Reviewed {
+        ledger: Ledger::new(job.artifact.whole().len()),
+        steps: job
+            .against
+            .as_ref()
+            .map(|list| list.unjudged(!job.needs_models() && job.artifact.files.is_empty())),
+        seats: Vec::new(),
+        items: Vec::new(),
+        families: Vec::new(),
+        rounds: 1,
+        most_parts: 0,
+        convergence: Convergence::SingleRound,
+        repository_read: false,
+        desk,
+    };
+    if !job.needs_models() {
+        return run;
+    }
+    if job.profile == Profile::Fast {
+        // The second family's earlier objections wait for its new ones, to share their call.
+        let later = carried
+            .extract_if(.., |item| seats.iter().all(|seat| *seat.family() != item.objection.family))
+            .collect();
+        run.round(seats, carried, &known).await;
+        let seats = run.second_readers();
+        run.round(seats, later, &known).await;
+    } else {
+        run.round(seats, carried, &known).await;
+    }
+    if job.profile == Profile::Deep {
+        run.converge().await;
+    }
+    let forgotten = run.desk.forgotten(&run.items);
+    let (mut owed, settled): (Vec<_>, Vec<_>) =
+        forgotten.into_iter().partition(|item| !item.is_settled(job.min_families));
+    run.items.extend(settled);
+    run.items.extend(owed.extract_if(.., |item| !run.desk.can_rule_on(&item.objection.family)));
+    run.round(Vec::new(), owed, &[]).await;
+    run
+}
+
+fn families_of<'f>(families: impl Iterator<Item = &'f Family>) -> Vec<Family> {
+    let mut distinct: Vec<_> = families.cloned().collect();
+    distinct.sort();
+    distinct.dedup();
+    distinct
+}
+
+impl<'a> Reviewed<'a> {
+    /// Has the seats read, and their objections verified along with the `carried` ones.
+    async fn round(&mut self, seats: Vec<Seat<'a>>, mut carried: Vec<Item>, known: &[String]) {
+        for seat in seats.iter().filter(|seat| seat.duty != Duty::JudgeSteps && seat.order.0 == 1) {
+            self.ledger.owe(seat.persona());
+        }
+        let families = families_of(
+            seats.iter().map(Seat::family).chain(carried.iter().map(|item| &item.objection.family)),
+        );
+        let desk = &self.desk;
+        let sittings = families.iter().map(|family| {
+            let seats: Vec<_> = seats.iter().filter(|seat| seat.family() == family).collect();
+            let carried = carried.extract_if(.., |item| item.objection.family == *family).collect();
+            sit(desk, seats, carried, known)
+        });
+        let (mut read, mut items) = (Vec::new(), Vec::new());
+        for sitting in join_all(sittings).await {
+            read.extend(sitting.read);
+            items.extend(sitting.items);
+            self.steps = sitting.steps.or(self.steps.take());
+        }
+        // Seat order, not arrival, so that a run is repeatable.
+        read.sort_by_key(|(seat, _)| seat.order);
+        items.sort_by_key(|item| item.order);
+        for (seat, readings) in read {
+            self.note_seat(seat, readings);
+        }
+        self.items.extend(items);
+        self.desk.set_aside(&mut self.items);
+    }
+
+    fn note_seat(&mut self, seat: &Seat, mut readings: Readings) {
+        let lines: usize = readings.valid.iter().map(|reading| reading.part.len()).sum();
+        for reading in readings.valid.iter().filter(|_| seat.duty != Duty::JudgeSteps) {
+            let member = reading.member;
+            if seat.order.0 == 1 {
+                self.ledger.settle(seat.persona(), reading.part.clone(), member.family.clone());
+            }
+            if !self.families.contains(&member.family) {
+                self.families.push(member.family.clone());
+            }
+            self.repository_read |=
+                self.desk.job.repository.is_some() && member.backend.describe().reads_repository;
+        }
+        self.most_parts = self.most_parts.max(readings.valid.len());
+        let member = readings.valid.first().map_or(seat.line_up[0], |reading| reading.member);
+        let mut failures = Vec::new();
+        for failure in readings.failures.drain(..) {
+            if !failures.contains(&failure) {
+                failures.push(failure);
+            }
+        }
+        self.seats.push(record::Seat {
+            persona: seat.persona().into(),
+            family: member.family.clone(),
+            backend: member.name.clone(),
+            round: seat.order.0,
+            answered: lines == self.desk.job.artifact.whole().len(),
+            failures,
+        });
+    }
+
+    /// In a fast review, who else must read before it can pass. Nobody, once it is blocked.
+    fn second_readers(&self) -> Vec<Seat<'a>> {
+        if self
+            .items
+            .iter()
+            .any(|item| item.objection.status() == Status::Live && item.standing.blocks())
+        {
+            return Vec::new();
+        }
+        // The first seat tried every family that failed it, and those are not asked again.
+        let first = self.seats.iter().take(1);
+        let failed = first
+            .clone()
+            .flat_map(|seat| &seat.failures)
+            .filter_map(|f| self.desk.panel.roster.named(&f.backend));
+        let taken =
+            families_of(first.map(|seat| &seat.family).chain(failed.map(|member| &member.family)));
+        self.desk.all_angles(
+            self.desk.job.min_families.saturating_sub(1),
+            (1, self.seats.len()),
+            &taken,
+        )
+    }
+
+    /// Adds rounds until one is complete and finds nothing new.
+    async fn converge(&mut self) {
+        loop {
+            let round = self.rounds;
+            let complete = self.seats.iter().all(|seat| seat.round != round || seat.answered);
+            self.convergence = match (self.found_new(), complete) {
+                (false, true) => Convergence::NoNewObjections,
+                (false, false) => Convergence::RoundFailed,
+                (true, _) if round == MOST_ROUNDS => Convergence::RoundCapReached,
+                (true, _) => {
+                    self.rounds += 1;
+                    let seats = self.desk.all_angles(2, (self.rounds, 0), &[]);
+                    self.round(seats, Vec::new(), &known_titles(&self.items)).await;
+                    continue;
+                }
+            };
+            return;
+        }
+    }
+
+    /// Whether the last round raised a problem of medium or above that survived and was unknown.
+    fn found_new(&self) -> bool {
+        let matters = |item: &&Item| {
+            item.objection.status() == Status::Live && item.objection.severity > Severity::Low
+        };
+        let items: Vec<_> = self.items.iter().filter(matters).collect();
+        let groups = super::findings::group(&items);
+        groups.iter().any(|group| group.iter().all(|&n| items[n].order.0 == self.rounds))
+    }
+}
+
+/// One family's share of a round.
+struct Sitting<'s, 'a> {
+    read: Vec<(&'s Seat<'a>, Readings<'a>)>,
+    items: Vec<Item>,
+    steps: Option<record::Steps>,
+}
+
+async fn sit<'s, 'a>(
+    desk: &Desk<'a>,
+    seats: Vec<&'s Seat<'a>>,
+    mut items: Vec<Item>,
+    known: &[String],
+) -> Sitting<'s, 'a> {
+    let readings = join_all(
+        seats.iter().map(|seat| desk.read(seat, &seat.line_up, desk.job.artifact.whole(), known)),
+    )
+    .await;
+    let mut read: Vec<_> = seats.into_iter().zip(readings).collect();
+    let mut steps = None;
+    for (seat, readings) in &mut read {
+        if let (Duty::JudgeSteps, Some(list)) = (&seat.duty, &desk.job.against) {
+            let (judged, objections) = desk.combine_steps(list, seat, readings);
+            steps = Some(judged);
+            items.extend(objections);
+        }
+        items.extend(
+            readings.valid.iter_mut().flat_map(|reading| std::mem::take(&mut reading.items)),
+        );
+    }
+    // A seat that was moved has another author, who needs another verifier.
+    items.sort_by(|a, b| a.objection.family.cmp(&b.objection.family));
+    let by_author = items.chunk_by_mut(|a, b| a.objection.family == b.objection.family);
+    let authors: Vec<_> =
+        by_author.map(|items| (items[0].objection.family.clone(), items)).collect();
+    join_all(
+        authors.into_iter().map(|(author, items)| async move { desk.verify(&author, items).await }),
+    )
+    .await;
+    Sitting { read, items, steps }
+}

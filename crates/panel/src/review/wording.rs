@@ -1,0 +1,170 @@
+//! The verdict's reason and the next step, a sentence each.
+
+use record::words::{count, list};
+use record::{Convergence, Finding, Objection, Review, Status};
+use verdict::{CheckStatus, Reason, Severity, State};
+
+const MOST_PLACES: usize = 6;
+const RESUME: &str = "Run again: calls that finished are not paid for twice.";
+
+/// Such as `lines 24 and 32`, or `src/pay.py:121`.
+fn places(findings: &[&Finding], review: &Review) -> String {
+    let anchors: Option<Vec<_>> = findings.iter().map(|finding| finding.lead.anchor()).collect();
+    let Some(mut anchors) = anchors.filter(|anchors| anchors.len() <= MOST_PLACES) else {
+        return if findings.len() == 1 { "the finding".into() } else { "the findings".into() };
+    };
+    anchors.sort_by_key(|anchor| (&anchor.path, anchor.range().map(|range| *range.start())));
+    let bare = review.is_one_document()
+        && anchors.iter().all(|anchor| anchor.role == verdict::Role::Artifact);
+    let mut places: Vec<_> = anchors.iter().map(|anchor| anchor.place(bare)).collect();
+    places.dedup();
+    if !bare {
+        return list(&places);
+    }
+    let numbers: Vec<_> = places.iter().map(|place| place.trim_start_matches('L')).collect();
+    format!(
+        "{} {}",
+        if numbers.len() == 1 && !numbers[0].contains('-') { "line" } else { "lines" },
+        list(&numbers)
+    )
+}
+
+pub(super) fn explain(reason: &Reason, review: &Review) -> (String, String) {
+    let with = |test: &dyn Fn(&Objection) -> bool| -> Vec<&Finding> {
+        let counts = |objection: &Objection| objection.status() == Status::Live && test(objection);
+        review.findings.iter().filter(|finding| finding.objections().any(counts)).collect()
+    };
+    let confirmed = |findings: &[&Finding], what: &str| {
+        let by_another =
+            findings.iter().all(|finding| finding.objections().any(|o| o.state == State::Verified));
+        let by =
+            if by_another { "a second model family" } else { "a second look from the same family" };
+        format!("{}, confirmed by {by}.", count(findings.len(), what))
+    };
+    let commands = |test: fn(CheckStatus) -> bool| {
+        let chosen = review.checks.iter().filter(|check| test(check.status));
+        list(&chosen.map(|check| format!("`{}`", check.command)).collect::<Vec<_>>())
+    };
+    let families = list(&review.families);
+    let needed = review.min_families;
+    let one_family = "Set up a second family (`challenge-plans doctor`), or pass --min-families 1.";
+    let (reason, next_step): (String, &str) = match reason {
+        Reason::SeriousVerified => {
+            let found = with(&|o| o.state.is_confirmed() && o.severity.is_serious());
+            return (
+                confirmed(&found, "serious problem"),
+                format!("Fix {}, then run again.", places(&found, review)),
+            );
+        }
+        Reason::MediumVerified => {
+            let found = with(&|o| o.state.is_confirmed() && o.severity == Severity::Medium);
+            return (
+                confirmed(&found, "medium problem"),
+                format!("Fix {}, or dismiss what you accept.", places(&found, review)),
+            );
+        }
+        Reason::SeriousOpen => {
+            let found = with(&|o| o.state == State::Open && o.severity.is_serious());
+            let reason = format!(
+                "{} that no other family could confirm or refute.",
+                count(found.len(), "serious objection")
+            );
+            return (
+                reason,
+                format!(
+                    "Judge {} yourself: fix what is real and dismiss the rest.",
+                    places(&found, review)
+                ),
+            );
+        }
+        Reason::CheckFailed => (
+            format!("{} failed.", commands(|status| status == CheckStatus::Failed)),
+            "Make it pass, then run again.",
+        ),
+        Reason::NothingDone => (
+            "The change is empty, so no step of the plan is done.".into(),
+            "Make the change, or check which commits are compared.",
+        ),
+        Reason::PastDeadline => {
+            ("The deadline passed before the review was complete.".into(), RESUME)
+        }
+        Reason::Unreviewed(_) | Reason::FamiliesFailed(_) if review.families.is_empty() => (
+            "No reviewer answered.".into(),
+            "Deal with the failures listed, or see `challenge-plans doctor`, then run again.",
+        ),
+        Reason::Unreviewed(_) if !review.coverage.unread.is_empty() => (
+            format!(
+                "Only {} of {} lines were read.",
+                review.coverage.lines_read, review.coverage.lines
+            ),
+            RESUME,
+        ),
+        Reason::Unreviewed(personas) => {
+            (format!("No complete review arrived for {}.", list(personas)), RESUME)
+        }
+        Reason::StepsUnjudged(steps) => {
+            (format!("{} of the earlier document went unjudged.", count(*steps, "step")), RESUME)
+        }
+        Reason::SeriousUnanswered => {
+            let found = with(&|o| o.state == State::Unanswered && o.severity.is_serious());
+            (
+                format!(
+                    "{} got no ruling from a verifier.",
+                    count(found.len(), "serious objection")
+                ),
+                RESUME,
+            )
+        }
+        Reason::CheckUnfinished => {
+            let unfinished =
+                commands(|status| matches!(status, CheckStatus::TimedOut | CheckStatus::Errored));
+            (
+                format!("{unfinished} did not finish."),
+                "Check the command or raise --verify-timeout, then run again.",
+            )
+        }
+        Reason::FamiliesFailed(read) => (
+            format!(
+                "Through failures, only {read} of the {needed} model families needed read all of it."
+            ),
+            RESUME,
+        ),
+        Reason::AllExcluded => {
+            ("Every changed file is excluded from review.".into(), "Check those files yourself.")
+        }
+        Reason::TooFewReady(_) => (
+            format!(
+                "Nothing serious stands, but only {families} reviewed it, and {needed} model families are needed."
+            ),
+            one_family,
+        ),
+        Reason::Unconverged if review.convergence == Convergence::RoundFailed => {
+            (format!("Round {} failed, so the review did not converge.", review.rounds), RESUME)
+        }
+        Reason::Unconverged => (
+            format!("Round {} still found something new.", review.rounds),
+            "Weigh the findings, then run again.",
+        ),
+        Reason::NotReadWhole => (
+            format!(
+                "It was too long to read whole, so conflicts between its {} parts may be missed.",
+                review.coverage.parts
+            ),
+            "Check how the parts fit together, or use a model with a larger context.",
+        ),
+        Reason::MediumUnanswered(_) => {
+            let found = with(&|o| o.state == State::Unanswered);
+            (
+                format!(
+                    "Nothing serious stands, but {} got no ruling.",
+                    count(found.len(), "medium objection")
+                ),
+                "Go ahead, or run again to have them checked.",
+            )
+        }
+        Reason::Clean(_) => {
+            (format!("Nothing that needs a change survived review by {families}."), "Go ahead.")
+        }
+    };
+    (reason, next_step.into())
+}
