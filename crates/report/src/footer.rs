@@ -1,0 +1,63 @@
+//! What a run cost, and what else to know about it, in plain sentences for any sink.
+
+use jiff::tz::TimeZone;
+use record::words::count;
+use record::{Failure, Record};
+
+pub const CANNED: &str = "This is a demo: the replies are canned, and no model was asked.";
+
+/// Each cause once.
+pub fn causes(failures: &[Failure]) -> String {
+    failures.iter().map(ToString::to_string).collect::<Vec<_>>().join("; ")
+}
+
+/// Such as `5 calls`, `14k tokens` and `48 s`.
+pub fn cost(record: &Record) -> Vec<String> {
+    let usage = record.usage();
+    let mut cost = vec![count(usage.calls, if record.canned { "canned call" } else { "call" })];
+    if usage.cached_calls > 0 {
+        cost[0] += &format!(" ({} reused)", usage.cached_calls);
+    }
+    match usage.input_tokens.saturating_add(usage.output_tokens) {
+        0 => {}
+        tokens @ ..1000 => cost.push(format!("{tokens} tokens")),
+        tokens => cost.push(format!("{}k tokens", (tokens - 500) / 1000 + 1)),
+    }
+    if record.elapsed_ms >= 500 {
+        cost.push(format!("{} s", (record.elapsed_ms + 500) / 1000));
+    }
+    cost
+}
+
+pub fn notes(record: &Record) -> Vec<String> {
+    let mut notes = record.notices.clone();
+    notes.extend(
+        record
+            .replay_of
+            .iter()
+            .map(|id| format!("Nothing changed, so run {id} was replayed. --fresh asks again.")),
+    );
+    for backend in
+        record.backends.iter().filter(|b| record.calls.iter().any(|call| call.backend == b.name))
+    {
+        let name = &backend.name;
+        if backend.declared {
+            notes.push(format!("The family of {name} ({}) is as you declared it.", backend.family));
+        }
+        if backend.per_token {
+            notes.push(format!("{name} bills per token."));
+        }
+        if let Some(window) = &backend.window {
+            let left = ((1.0 - window.used) * 100.0).max(0.0);
+            let resets = window.resets_at.map(|at| {
+                format!(", resets {}", at.to_zoned_datetime(TimeZone::system()).strftime("%a %H:%M"))
+            });
+            notes.push(format!(
+                "{name} has {left:.0}% of its {} window left{}.",
+                window.name,
+                resets.unwrap_or_default()
+            ));
+        }
+    }
+    notes
+}

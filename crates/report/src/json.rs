@@ -1,0 +1,124 @@
+//! JSON for scripts, and the parts that every mode's has.
+
+use record::{Failure, Record};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::text::is_control;
+
+/// The version of the public JSON. Keys may be added within one.
+const FORMAT: u32 = 1;
+
+/// Also escapes what JSON allows raw, but a terminal or a CI log would act on.
+pub fn to_string(value: &impl Serialize) -> String {
+    let json = serde_json::to_string_pretty(value).unwrap_or_default().replace("##[", "#\\u0023[");
+    let mut safe = String::with_capacity(json.len() + 1);
+    for c in json.chars() {
+        if c != '\n' && is_control(c) {
+            safe += &format!("\\u{:04x}", c as u32);
+        } else {
+            safe.push(c);
+        }
+    }
+    safe + "\n"
+}
+
+/// The published schema of a report.
+pub fn schema<T: JsonSchema>() -> String {
+    let settings = schemars::generate::SchemaSettings::draft2020_12().for_serialize();
+    to_string(&settings.into_generator().into_root_schema_for::<T>())
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Common<'a> {
+    format: u32,
+    run_id: &'a str,
+    /// The replies were bundled samples, and no model was asked.
+    canned: bool,
+    /// The run whose replies this one used again, with no call.
+    replay_of: Option<&'a str>,
+    usage: record::Usage,
+    /// Those that were ready.
+    backends: Vec<Backend<'a>>,
+    notices: &'a [String],
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Backend<'a> {
+    backend: &'a str,
+    model_family: &'a str,
+    family_source: FamilySource,
+    billed_per_token: bool,
+    /// How much of its usage window is left, from 0 to 1, where it says.
+    window_left: Option<f64>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum FamilySource {
+    Builtin,
+    UserDeclared,
+}
+
+impl<'a> Common<'a> {
+    pub fn of(record: &'a Record) -> Self {
+        let backends = record.backends.iter().map(|backend| Backend {
+            backend: &backend.name,
+            model_family: backend.family.as_str(),
+            family_source: if backend.declared {
+                FamilySource::UserDeclared
+            } else {
+                FamilySource::Builtin
+            },
+            billed_per_token: backend.per_token,
+            window_left: backend
+                .window
+                .as_ref()
+                .map(|window| ((1.0 - window.used) * 100.0).round().max(0.0) / 100.0),
+        });
+        Self {
+            format: FORMAT,
+            run_id: &record.id,
+            canned: record.canned,
+            replay_of: record.replay_of.as_deref(),
+            usage: record.usage(),
+            backends: backends.collect(),
+            notices: &record.notices,
+        }
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct PanelIntegrity {
+    expected_voters: usize,
+    collected_voters: usize,
+    missing: Vec<Missing>,
+    complete: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Missing {
+    voter: String,
+    reason: record::Cause,
+    /// The cause and the next step, for each backend that was tried.
+    message: String,
+}
+
+impl Missing {
+    pub fn new(voter: String, failures: &[Failure]) -> Self {
+        let reason = failures.first().map_or(record::Cause::Unusable, |failure| failure.cause);
+        Self { voter, reason, message: crate::footer::causes(failures) }
+    }
+}
+
+impl PanelIntegrity {
+    pub fn new(expected_voters: usize, missing: Vec<Missing>) -> Self {
+        let complete = missing.is_empty();
+        Self {
+            expected_voters,
+            collected_voters: expected_voters - missing.len(),
+            missing,
+            complete,
+        }
+    }
+}

@@ -1,0 +1,188 @@
+//! A review's report, and the words that its sinks share.
+
+pub mod json;
+mod markdown;
+mod snippet;
+mod terminal;
+
+use record::words::{count, list};
+use record::{Aside, Change, Finding, Objection, Passage, Record, Review, Status};
+use verdict::{Answer, Role, State};
+
+use crate::page::Page;
+use crate::{Summary, View, footer};
+
+/// Of a longer list of files, the rest are counted.
+const MOST_LISTED: usize = 12;
+
+impl View for Review {
+    fn summary(&self) -> Summary {
+        Summary { mode: "run", subject: self.name.clone(), result: self.verdict.to_string() }
+    }
+
+    fn terminal(&self, record: &Record, page: &mut Page) {
+        terminal::write(self, record, page);
+    }
+
+    fn markdown(&self, record: &Record) -> String {
+        markdown::write(self, record)
+    }
+
+    fn json(&self, record: &Record) -> String {
+        crate::json::to_string(&json::Report::new(self, record))
+    }
+}
+
+pub(crate) fn with_status(review: &Review, status: Status) -> impl Iterator<Item = &Finding> {
+    review.findings.iter().filter(move |finding| finding.status() == status)
+}
+
+/// `✓`, `~`, `?` or nothing.
+pub(crate) fn mark(objection: &Objection) -> &'static str {
+    match objection.state {
+        _ if objection.status() < Status::Note => "",
+        State::Verified => "✓",
+        State::SelfConfirmed => "~",
+        _ if objection.severity.is_serious() => "?",
+        _ => "",
+    }
+}
+
+/// Where a passage stands, and whether those lines are gone.
+pub(crate) fn place(passage: &Passage, review: &Review) -> String {
+    let gone = match passage.role {
+        Role::Deleted => " (earlier version)",
+        _ if passage.removed => " (removed)",
+        _ => "",
+    };
+    format!("{}{gone}", passage.place(review.is_one_document()))
+}
+
+/// Who checked it and what they said, without their reason.
+pub(crate) fn checked(objection: &Objection) -> String {
+    let Some(ruling) = &objection.ruling else {
+        return match &objection.unanswered_because {
+            Some(why) => format!("no ruling ({why})"),
+            None if objection.severity == verdict::Severity::Low => "low, so not checked".into(),
+            None => "not checked".into(),
+        };
+    };
+    let by = &ruling.by;
+    match (ruling.answer, *by == objection.family) {
+        (Answer::Unsure, false) => format!("{by} was unsure"),
+        (Answer::Unsure, true) => format!("a second look by {by} was unsure"),
+        (answer, false) => format!("{answer} by {by}"),
+        (answer, true) if objection.state == State::Open => {
+            format!("{answer} on a second look by {by}, which is only advice")
+        }
+        (answer, true) => format!("{answer} on a second look by {by}, the same family"),
+    }
+}
+
+/// Why a finding that does not count does not, and the passage that shows it.
+pub(crate) fn why_aside(objection: &Objection) -> (&str, Option<&Passage>) {
+    match (&objection.aside, &objection.ruling) {
+        (Some(Aside::Dismissed { reason }), _) => (reason, objection.anchor()),
+        (Some(Aside::Note), _) => (&objection.failure, objection.anchor()),
+        (Some(Aside::Fixed(ruling)), _) | (None, Some(ruling)) => {
+            (&ruling.reason, ruling.passages.first())
+        }
+        (None, None) => ("", None),
+    }
+}
+
+/// The other objections of a finding, each wording once. Those that may be another problem come
+/// with `true`, and are shown more fully, so that a wrong merge hides nothing.
+pub(crate) fn also(finding: &Finding) -> Vec<(&Objection, bool)> {
+    let mut shown = vec![(&finding.lead, false)];
+    for other in &finding.others {
+        let repeats = |(known, _): &(&Objection, bool)| {
+            verdict::merge::same_problem(&known.claim(), &other.claim())
+        };
+        if !shown.iter().any(|entry| {
+            entry.0.title == other.title && entry.0.status() == other.status() && repeats(entry)
+        }) {
+            let differs = !shown.iter().any(repeats);
+            shown.push((other, differs));
+        }
+    }
+    shown.split_off(1)
+}
+
+/// Such as `2 fixed, 1 still open, 0 new`.
+pub(crate) fn changes(review: &Review) -> Option<String> {
+    let live = |change| {
+        with_status(review, Status::Live).filter(|finding| finding.change == Some(change)).count()
+    };
+    let fixed = with_status(review, Status::Fixed).count();
+    review.baseline.as_ref().map(|_| {
+        format!("{fixed} fixed, {} still open, {} new", live(Change::Persisting), live(Change::New))
+    })
+}
+
+fn some_of(mut items: Vec<String>) -> String {
+    if items.len() > MOST_LISTED {
+        let rest = items.split_off(MOST_LISTED).len();
+        items.push(format!("{rest} more"));
+    }
+    list(&items)
+}
+
+/// What was not reviewed, and who was missing or moved, each after a one-word label.
+pub(crate) fn gaps(review: &Review) -> Vec<(&'static str, String)> {
+    let mut gaps = Vec::new();
+    for seat in review.seats.iter().filter(|seat| !seat.answered || !seat.failures.is_empty()) {
+        let causes = footer::causes(&seat.failures);
+        gaps.push(match seat.answered {
+            true => ("Moved", format!("{} went to {}. {causes}", seat.persona, seat.backend)),
+            false => ("Missing", format!("{}. {causes}", seat.name())),
+        });
+    }
+    let excluded = review
+        .files
+        .iter()
+        .filter_map(|file| Some(format!("{} ({})", file.path, file.exclusion?.describe())));
+    let excluded: Vec<_> = excluded.collect();
+    if !excluded.is_empty() {
+        gaps.push(("Skipped", format!("Not reviewed: {}", some_of(excluded))));
+    }
+    let coverage = &review.coverage;
+    if !coverage.unread.is_empty() && !review.families.is_empty() {
+        gaps.push(("Unread", some_of(coverage.unread.clone())));
+    }
+    if coverage.parts > 1 {
+        gaps.push((
+            "Split",
+            format!(
+                "{} of {} lines were read, in {} parts",
+                coverage.lines_read, coverage.lines, coverage.parts
+            ),
+        ));
+    }
+    gaps
+}
+
+/// Such as `3 of 3 reviewers · claude, gpt · 5 calls · 14k tokens · 48 s`.
+pub(crate) fn tally(review: &Review, record: &Record) -> String {
+    let answered = review.seats.iter().filter(|seat| seat.answered).count();
+    let mut tally = Vec::new();
+    if !review.seats.is_empty() {
+        tally.push(format!("{answered} of {}", count(review.seats.len(), "reviewer")));
+    }
+    if !review.families.is_empty() {
+        tally.push(
+            review.families.iter().map(|family| family.as_str()).collect::<Vec<_>>().join(", "),
+        );
+    }
+    if review.rounds > 1 {
+        tally.push(count(review.rounds as usize, "round"));
+    }
+    tally.extend(footer::cost(record));
+    if !review.families.is_empty() && !record.canned {
+        tally.push(
+            if review.repository_read { "repository readable" } else { "repository not read" }
+                .into(),
+        );
+    }
+    tally.join(" · ")
+}

@@ -1,0 +1,171 @@
+//! A review in compact Markdown, for agents and for comments.
+
+use std::fmt::Write;
+
+use record::{Change, Finding, Objection, Passage, Record, Review, Status, Steps};
+use verdict::CheckStatus;
+
+use super::{also, changes, checked, gaps, mark, place, tally, why_aside, with_status};
+use crate::footer;
+use crate::markdown::{block, code, prose};
+
+pub(super) fn write(review: &Review, record: &Record) -> String {
+    let mut out = format!("# challenge-plans · challenge · verdict: {}\n\n", review.verdict);
+    let _ = writeln!(out, "{}: {}", code(&review.name), prose(&review.reason));
+    if let Some(changes) = changes(review) {
+        let _ = writeln!(out, "Since the last review: {changes}.");
+    }
+    section(
+        &mut out,
+        None,
+        with_status(review, Status::Live).map(|finding| write_finding(finding, review)),
+    );
+    section(&mut out, Some("Checks"), review.checks.iter().map(write_check));
+    if let Some(steps) = &review.steps {
+        section(
+            &mut out,
+            Some(&format!("Held to {}", code(&steps.against))),
+            write_steps(steps, review),
+        );
+    }
+    section(
+        &mut out,
+        Some("References"),
+        review.references.iter().map(|r| {
+            format!("- {} {}\n", code(&format!("{}:{}", r.path, r.line)), prose(&r.message))
+        }),
+    );
+    for (status, title) in [
+        (Status::Fixed, "Fixed"),
+        (Status::Note, "Notes"),
+        (Status::Dismissed, "Dismissed"),
+        (Status::Refuted, "Refuted"),
+    ] {
+        let brief = |Finding { lead, key, .. }: &Finding| {
+            let (reason, passage) = why_aside(lead);
+            let quote =
+                passage.map(|passage| format!(" {}", quoted(passage, review))).unwrap_or_default();
+            format!(
+                "- {} {}: {}{quote}\n",
+                code(key),
+                prose(lead.title.trim_end_matches('.')),
+                prose(reason)
+            )
+        };
+        section(&mut out, Some(title), with_status(review, status).map(brief));
+    }
+    let gaps =
+        gaps(review).into_iter().map(|(label, text)| format!("- {label}: {}\n", prose(&text)));
+    let notes = footer::notes(record).into_iter().map(|note| format!("- Note: {}\n", prose(&note)));
+    section(
+        &mut out,
+        Some("Panel"),
+        gaps.chain(notes).chain([format!("- {}\n", prose(&tally(review, record)))]),
+    );
+    let _ = writeln!(out, "\n**Next:** {}", prose(&review.next_step));
+    out
+}
+
+/// Nothing at all, if it has no entries.
+fn section(out: &mut String, title: Option<&str>, entries: impl Iterator<Item = String>) {
+    let entries: String = entries.collect();
+    if !entries.is_empty() {
+        let _ = write!(
+            out,
+            "\n{}{entries}",
+            title.map(|title| format!("## {title}\n")).unwrap_or_default()
+        );
+    }
+}
+
+fn quoted(passage: &Passage, review: &Review) -> String {
+    format!("({}: {})", prose(&place(passage, review)), code(&passage.text()))
+}
+
+fn badge(objection: &Objection) -> String {
+    match objection.status() {
+        Status::Live => format!("[{}{}]", objection.severity, mark(objection)),
+        status => format!("[{status}]"),
+    }
+}
+
+fn write_finding(finding: &Finding, review: &Review) -> String {
+    let lead = &finding.lead;
+    let at = lead
+        .anchor()
+        .map_or("(unanchored)".into(), |anchor| format!("@{}", prose(&place(anchor, review))));
+    let by = prose(&finding.raised_by().join(", "));
+    let mut out = format!(
+        "- {} {}  {at}  ({}, by {by})\n",
+        badge(lead),
+        prose(&lead.title),
+        prose(&lead.tag)
+    );
+    for passage in &lead.passages {
+        let _ = writeln!(
+            out,
+            "  - Quote, {}: {}",
+            prose(&place(passage, review)),
+            code(&passage.text())
+        );
+    }
+    for quote in lead.false_quotes.iter().filter(|_| lead.passages.is_empty()) {
+        let _ = writeln!(out, "  - Quote not found: {}", code(quote));
+    }
+    let _ = writeln!(out, "  - Fails: {}\n  - Fix: {}", prose(&lead.failure), prose(&lead.fix));
+    let reason = lead
+        .ruling
+        .as_ref()
+        .map(|ruling| format!(". {}", prose(&ruling.reason)))
+        .unwrap_or_default();
+    let _ = writeln!(out, "  - Ruling: {}{reason}", prose(&checked(lead)));
+    for (other, differs) in also(finding) {
+        let quote = other.anchor().map(|anchor| quoted(anchor, review)).unwrap_or_default();
+        let more =
+            if differs { format!(": {} {quote}", prose(&other.failure)) } else { String::new() };
+        let _ =
+            writeln!(out, "  - Also {} {}{}", badge(other), prose(&other.title), more.trim_end());
+    }
+    let change = match finding.change {
+        Some(Change::Persisting) => ", still open",
+        Some(Change::New) => ", new",
+        _ => "",
+    };
+    out + &format!("  - Key: {}{change}\n", code(&finding.key))
+}
+
+fn write_check(check: &record::Check) -> String {
+    let output = check.output_tail.trim_end();
+    let shown = check.status != CheckStatus::Passed && !output.is_empty();
+    let exit = check
+        .exit_code
+        .filter(|&code| code != 0)
+        .map(|code| format!(" (exit {code})"))
+        .unwrap_or_default();
+    format!(
+        "- {}: {}{exit}\n{}",
+        check.status,
+        code(&check.command),
+        if shown { block(output, "  ") } else { String::new() }
+    )
+}
+
+fn write_steps(steps: &Steps, review: &Review) -> impl Iterator<Item = String> {
+    let judged = steps.steps.iter().map(|step| {
+        let place = step
+            .passages
+            .first()
+            .map(|p| format!(" ({})", prose(&place(p, review))))
+            .unwrap_or_default();
+        let refuted = if step.refuted { ", but the verifier disagrees" } else { "" };
+        format!(
+            "- Step {} {}{refuted}: {}{place}\n",
+            step.number,
+            step.status,
+            prose(&crate::text::head(&step.text, 100))
+        )
+    });
+    judged.chain(steps.unrequested.iter().map(|extra| {
+        format!("- Unrequested: {} {}\n", prose(&extra.what), quoted(&extra.passage, review))
+    }))
+}

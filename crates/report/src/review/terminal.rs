@@ -1,0 +1,207 @@
+//! A review for a person at a terminal.
+
+use anstyle::Style;
+use record::{Change, Finding, Objection, Record, Review, Status, StepStatus, Steps};
+use verdict::{CheckStatus, Severity, Verdict};
+
+use super::{also, changes, checked, gaps, mark, place, snippet, tally, why_aside, with_status};
+use crate::footer;
+use crate::page::{BAD, BOLD, DIM, GOOD, PLAIN, Page, WARN};
+use crate::text::{head, plain};
+
+/// The end of a failed check's output is where its cause is.
+const CHECK_LINES: usize = 20;
+
+fn verdict_style(verdict: Verdict) -> Style {
+    match verdict {
+        Verdict::SchemaInvalid | Verdict::RequestChanges => BAD,
+        Verdict::Inconclusive | Verdict::Discuss => WARN,
+        Verdict::ApproveWithUnverifiedTimeouts | Verdict::Approve => GOOD,
+    }
+}
+
+fn severity_style(severity: Severity) -> Style {
+    match severity {
+        Severity::Critical | Severity::High => BAD,
+        Severity::Medium => WARN,
+        Severity::Low => BOLD,
+    }
+}
+
+fn badge(objection: &Objection) -> String {
+    format!("{} {}", objection.severity, mark(objection)).trim_end().into()
+}
+
+pub(super) fn write(review: &Review, record: &Record, page: &mut Page) {
+    let verdict = review.verdict.as_str().replace('_', " ").to_uppercase();
+    let style = verdict_style(review.verdict);
+    page.paragraph(
+        0,
+        &[
+            (style, &verdict),
+            (PLAIN, "  "),
+            (BOLD, &review.name),
+            (PLAIN, ": "),
+            (PLAIN, &review.reason),
+        ],
+    );
+    if let Some(changes) = changes(review) {
+        page.paragraph(0, &[(PLAIN, "Since the last review: "), (BOLD, &changes)]);
+    }
+    write_checks(review, page);
+    review.steps.iter().for_each(|steps| write_steps(steps, review, page));
+    with_status(review, Status::Live).for_each(|finding| write_finding(finding, review, page));
+
+    page.blank();
+    for reference in &review.references {
+        page.hanging(&[(WARN, "Reference  ")], &[(PLAIN, &reference.to_string())]);
+    }
+    let asides = [
+        (Status::Fixed, GOOD, "Fixed"),
+        (Status::Note, BOLD, "Note"),
+        (Status::Dismissed, BOLD, "Dismissed"),
+        (Status::Refuted, BOLD, "Refuted"),
+    ];
+    for (status, style, label) in asides {
+        for Finding { lead, key, .. } in with_status(review, status) {
+            let (reason, passage) = why_aside(lead);
+            let quote = passage
+                .filter(|_| status <= Status::Fixed)
+                .map(|p| format!(" “{}”", head(&plain(&p.text()), 80)));
+            let place = passage.map(|passage| {
+                format!(" ({}{})", place(passage, review), quote.unwrap_or_default())
+            });
+            let rest = format!(": {reason}{} [{key}]", place.unwrap_or_default());
+            page.hanging(
+                &[(style, &format!("{label:11}"))],
+                &[(PLAIN, lead.title.trim_end_matches('.')), (DIM, &rest)],
+            );
+        }
+    }
+    for (label, text) in gaps(review) {
+        page.hanging(&[(WARN, &format!("{label:11}"))], &[(PLAIN, &text)]);
+    }
+    page.blank();
+    footer::notes(record).iter().for_each(|note| page.paragraph(0, &[(DIM, note)]));
+    page.paragraph(0, &[(DIM, &tally(review, record))]);
+    page.paragraph(0, &[(style, &verdict), (PLAIN, "  "), (PLAIN, &review.next_step)]);
+}
+
+fn write_finding(finding: &Finding, review: &Review, page: &mut Page) {
+    let lead = &finding.lead;
+    let style = severity_style(lead.severity);
+    let change = match finding.change {
+        Some(Change::Persisting) => " still open",
+        Some(Change::New) => " new",
+        _ => "",
+    };
+    page.blank();
+    page.hanging(
+        &[(style, &badge(lead)), (PLAIN, "  ")],
+        &[(BOLD, &lead.title), (DIM, &format!("  [{}]", finding.key)), (WARN, change)],
+    );
+    snippet::write(page, &lead.passages, style);
+    if lead.passages.is_empty() {
+        let claimed = lead
+            .false_quotes
+            .first()
+            .map(|quote| format!("its quote “{quote}” is not in the text"));
+        page.paragraph(
+            2,
+            &[(WARN, "Unanchored: "), (PLAIN, claimed.as_deref().unwrap_or("it quotes nothing"))],
+        );
+    }
+    for (label, text) in [("  Fails  ", &lead.failure), ("  Fix    ", &lead.fix)] {
+        if !text.is_empty() {
+            page.hanging(&[(BOLD, label)], &[(PLAIN, text)]);
+        }
+    }
+    for (other, differs) in also(finding) {
+        let standing = if other.status() == Status::Live {
+            format!("{} ", badge(other))
+        } else {
+            format!("({}) ", other.status())
+        };
+        let label = if (other.status(), other.severity, other.state)
+            == (lead.status(), lead.severity, lead.state)
+        {
+            ""
+        } else {
+            &standing
+        };
+        let place = other
+            .anchor()
+            .filter(|_| differs)
+            .map(|anchor| format!(" ({})", place(anchor, review)));
+        let more = if differs {
+            format!(": {}{}", other.failure, place.unwrap_or_default())
+        } else {
+            String::new()
+        };
+        page.hanging(
+            &[(DIM, "  Also   "), (DIM, label)],
+            &[(DIM, other.title.trim_end_matches('.')), (DIM, &more)],
+        );
+    }
+    let more = match finding.raised_by().len() - 1 {
+        0 => String::new(),
+        more => format!(" and {more} more"),
+    };
+    // A confirmation only repeats what goes wrong. Any other ruling has something to add.
+    let doubt = lead
+        .ruling
+        .as_ref()
+        .filter(|ruling| ruling.answer != verdict::Answer::Confirmed && !ruling.reason.is_empty());
+    let doubt = doubt.map(|ruling| format!(": {}", ruling.reason)).unwrap_or_default();
+    page.paragraph(
+        2,
+        &[(DIM, &format!("Raised by {}{more} · {}{doubt}", lead.seat(), checked(lead)))],
+    );
+}
+
+fn write_checks(review: &Review, page: &mut Page) {
+    for check in &review.checks {
+        page.blank();
+        let passed = check.status == CheckStatus::Passed;
+        let exit = check
+            .exit_code
+            .filter(|_| !passed)
+            .map(|code| format!("  (exit {code})"))
+            .unwrap_or_default();
+        let label = format!("check {}  ", check.status.as_str().replace('_', " "));
+        page.hanging(
+            &[(if passed { GOOD } else { BAD }, &label)],
+            &[(BOLD, &check.command), (DIM, &exit)],
+        );
+        let lines: Vec<_> = check.output_tail.trim_end().lines().filter(|_| !passed).collect();
+        for line in &lines[lines.len().saturating_sub(CHECK_LINES)..] {
+            page.hanging(&[(DIM, "  │ ")], &[(PLAIN, line)]);
+        }
+    }
+}
+
+fn write_steps(steps: &Steps, review: &Review, page: &mut Page) {
+    page.blank();
+    page.paragraph(0, &[(BOLD, "Held to "), (BOLD, &steps.against)]);
+    for step in &steps.steps {
+        let style = match step.status {
+            StepStatus::Done => GOOD,
+            StepStatus::Background => DIM,
+            StepStatus::Partial | StepStatus::Unjudged => WARN,
+            StepStatus::Missing | StepStatus::Phantom | StepStatus::Contradicted => BAD,
+        };
+        let place = step
+            .passages
+            .first()
+            .map(|passage| format!("  {}", place(passage, review)))
+            .unwrap_or_default();
+        let refuted = if step.refuted { "  (the verifier disagrees)" } else { "" };
+        let label =
+            [(DIM, &*format!("{:>4} ", step.number)), (style, &*format!("{:13}", step.status))];
+        page.hanging(&label, &[(PLAIN, &head(&step.text, 100)), (DIM, &place), (DIM, refuted)]);
+    }
+    for extra in &steps.unrequested {
+        let place = format!("  {}", place(&extra.passage, review));
+        page.hanging(&[(WARN, "     unrequested  ")], &[(PLAIN, &extra.what), (DIM, &place)]);
+    }
+}
