@@ -89,6 +89,15 @@ impl Failure {
         Self::new(FailureKind::CutOff, message)
     }
 
+    pub(crate) fn out_of_turns() -> Self {
+        let message = "it used up its turns reading files and gave no reply; narrow the request";
+        Self::new(FailureKind::CutOff, message)
+    }
+
+    pub(crate) fn empty() -> Self {
+        Self::new(FailureKind::Malformed, "the reply was empty; try again")
+    }
+
     pub(crate) fn refused() -> Self {
         Self::new(FailureKind::Refused, "the model declined to answer; try another model")
     }

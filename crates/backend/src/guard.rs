@@ -3,8 +3,8 @@
 use std::sync::{Mutex, PoisonError};
 
 use crate::{
-    Backend, Config, Description, Event, Failure, FailureKind, OnEvent, Probe, Prompt, Readiness,
-    Reply, Request, async_trait,
+    Backend, Config, Description, Event, Failure, OnEvent, Probe, Prompt, Readiness, Reply,
+    Request, async_trait,
 };
 
 /// Anything shorter is a placeholder such as `ollama`, and hiding it would garble messages.
@@ -44,8 +44,7 @@ impl Guard {
         }
         let reply = self.inner.answer(request, on_event).await?;
         if reply.text.trim().is_empty() {
-            let failure = Failure::new(FailureKind::Malformed, "the reply was empty; try again");
-            return Err(failure.costing(reply.usage));
+            return Err(Failure::empty().costing(reply.usage));
         }
         Ok(reply)
     }

@@ -1,14 +1,19 @@
 //! Ways to reach a model. This crate never knows what a review is.
 
+mod anthropic;
 mod claude;
 mod cli;
 mod codex;
+mod command;
 mod config;
 mod context;
 mod environment;
 mod failure;
+mod gemini;
 mod guard;
+mod http;
 mod lines;
+mod openai;
 mod probe;
 pub mod process;
 mod request;
@@ -33,7 +38,10 @@ pub fn open(config: &Config) -> Result<Arc<dyn Backend>, ConfigError> {
     let inner: Box<dyn Backend> = match config.kind {
         Kind::Claude => Box::new(claude::Claude::new(config)),
         Kind::Codex => Box::new(codex::Codex::new(config)),
-        _ => return Err(ConfigError::Invalid { key: "kind", problem: "is not supported yet" }),
+        Kind::Gemini => Box::new(gemini::Gemini::new(config)),
+        Kind::Command => Box::new(command::Command::new(config)?),
+        Kind::OpenAi => Box::new(http::Endpoint::<openai::Chat>::new(config)?),
+        Kind::Anthropic => Box::new(http::Endpoint::<anthropic::Messages>::new(config)?),
     };
     Ok(Arc::new(guard::Guard::new(inner, config)))
 }

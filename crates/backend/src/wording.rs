@@ -1,18 +1,30 @@
 //! Words a request for a program that takes one text, so that nothing in it acts.
 
-use crate::{Message, Prompt, Request, Role};
+use serde::de::IgnoredAny;
+
+use crate::{Failure, Message, Prompt, Request, Role};
 
 /// A character with which a CLI is made to read a file.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Sigil {
     /// `$skill`. Prices such as `$5,000` stay as they are.
     Dollar,
+    /// `@file`
+    At,
 }
 
 impl Sigil {
     fn character(self) -> char {
         match self {
             Self::Dollar => '$',
+            Self::At => '@',
+        }
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Dollar => "a dollar sign",
+            Self::At => "an at sign",
         }
     }
 
@@ -20,6 +32,7 @@ impl Sigil {
     fn escape(self) -> &'static str {
         match self {
             Self::Dollar => r"\u0024",
+            Self::At => r"\u0040",
         }
     }
 
@@ -31,6 +44,7 @@ impl Sigil {
                 before.ends_with('[')
                     || name.starts_with(|c: char| c.is_ascii_alphabetic() || "_-:".contains(c))
             }
+            Self::At => true,
         }
     }
 
@@ -56,7 +70,11 @@ pub struct Worded {
 
 impl Worded {
     pub fn new(request: &Request, sigils: &[Sigil]) -> Self {
-        let (mut system, mut text) = (request.system.clone(), transcript(&request.messages));
+        Self::of(request, request.system.clone(), transcript(&request.messages), sigils)
+    }
+
+    /// For a program that takes the request as this system text and this message.
+    pub fn of(request: &Request, mut system: String, mut text: String, sigils: &[Sigil]) -> Self {
         // A text that began with one of these would be run as a command.
         if text.trim_start().starts_with(['/', '!']) {
             text.insert_str(0, "Message:\n");
@@ -67,10 +85,11 @@ impl Worded {
             if safe.len() == text.len() {
                 continue;
             }
-            let (escape, character) = (sigil.escape(), sigil.character());
+            // By its name, since this line may travel in the message too.
+            let (escape, name) = (sigil.escape(), sigil.name());
             system += &format!(
-                "\n\nIn the message, `{escape}` stands for `{character}`. It was escaped in \
-                 transit: read it and write it as `{character}`."
+                "\n\nIn the message, `{escape}` is {name} that was escaped in transit: read it \
+                 and write it as the plain sign."
             );
             // Where the text holds that escape itself, a reply that repeats it may be right.
             if !text.contains(escape) {
@@ -79,6 +98,26 @@ impl Worded {
             text = safe;
         }
         Self { prompt: Prompt { system, text }, escaped, reply_is_json: request.schema.is_some() }
+    }
+
+    /// Refuses JSON that stops short, for programs that do not say when a reply was cut off.
+    pub fn require_whole(&self, reply: &str) -> Result<(), Failure> {
+        let json = reply.trim_start().trim_start_matches("```").trim_start_matches("json").trim();
+        let stops_short = || serde_json::from_str::<IgnoredAny>(json).is_err_and(|e| e.is_eof());
+        if self.reply_is_json && json.starts_with('{') && stops_short() {
+            return Err(Failure::cut_off());
+        }
+        Ok(())
+    }
+
+    /// Takes from `pending` what can be shown: all but a possible start of an escape.
+    pub fn release(&self, pending: &mut String) -> String {
+        let could_grow = |&at: &usize| {
+            let tail = &pending[at..];
+            self.escaped.iter().any(|sigil| sigil.escape().starts_with(tail))
+        };
+        let end = pending.rfind('\\').filter(could_grow).unwrap_or(pending.len());
+        self.restore(pending.drain(..end).as_str())
     }
 
     /// Undoes the escapes that the model copied.
@@ -98,6 +137,13 @@ impl Worded {
             restored
         })
     }
+}
+
+/// The system text, with the schema spelled out for a model that has no other way to see it.
+pub fn system_with_schema(request: &Request) -> String {
+    let Some(schema) = request.bare_schema() else { return request.system.clone() };
+    let rule = "Reply with one JSON object and nothing else. It must match this JSON Schema:";
+    format!("{}\n\n{rule}\n{}", request.system, schema.as_value())
 }
 
 /// The first message stays first and unchanged, so that a follow-up shares its cached prefix.
@@ -137,7 +183,7 @@ mod tests {
     fn whatever_could_name_a_skill_is_escaped_and_explained() {
         let prompt = worded(r"$a \$b $$c $1password [$1](x)", false).prompt;
         assert_eq!(prompt.text, r"\u0024a \\u0024b $\u0024c \u00241password [\u00241](x)");
-        assert!(prompt.system.contains(r"`\u0024` stands for `$`"));
+        assert!(prompt.system.contains(r"`\u0024` is a dollar sign"));
     }
 
     #[test]
@@ -158,5 +204,14 @@ mod tests {
     #[test]
     fn an_escape_that_the_text_itself_holds_is_kept() {
         assert_eq!(worded(r"$a is \u0024a", false).restore(r"\u0024a"), r"\u0024a");
+    }
+
+    #[test]
+    fn an_escape_split_between_two_pieces_is_never_shown() {
+        let worded = worded("$a", false);
+        let mut pending = String::from(r"é \u00");
+        assert_eq!(worded.release(&mut pending), "é ");
+        pending += r"24a \n";
+        assert_eq!(worded.release(&mut pending), r"$a \n");
     }
 }

@@ -137,6 +137,7 @@ fn answer_locally(
             Login::ApiKey => err(0, recorded("status-apikey.stderr")),
             Login::LoggedOut | Login::Missing => err(1, recorded("status-none.stderr")),
         },
+        (Family::Gpt, _) if has("sandbox") => out(0, String::new()),
         (Family::Gpt, _) if has("debug") => {
             out(0, json!({"models": [{"slug": "mock"}]}).to_string())
         }

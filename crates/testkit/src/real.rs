@@ -56,7 +56,9 @@ pub fn start(
                 // So that the mock needs no zstd.
                 "features.enable_request_compression=false".to_owned(),
             ]);
-            command.extend(settings.flat_map(|setting| ["-c".to_owned(), setting]));
+            // The last of two settings wins, but what follows `--` is not codex's.
+            let end = command.iter().position(|word| word == "--").unwrap_or(command.len());
+            command.splice(end..end, settings.flat_map(|setting| ["-c".to_owned(), setting]));
         }
     }
     for (name, value) in variables {

@@ -28,7 +28,7 @@ const VENDOR: Vendor = Vendor {
         "CLOUD_ML_REGION", "VERTEX_REGION_*", "GOOGLE_APPLICATION_CREDENTIALS",
         "GOOGLE_CLOUD_PROJECT",
     ],
-    key_variable: "ANTHROPIC_API_KEY",
+    key_variable: Some("ANTHROPIC_API_KEY"),
 };
 
 const VARIABLES: [(&str, &str); 5] = [

@@ -7,6 +7,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::login::{LOG_IN, would_bill};
+use crate::anthropic::Tokens;
 use crate::cli::Progress;
 use crate::failure::excerpt;
 use crate::{Event, Failure, FailureKind, OnEvent, Reply, Usage, Window};
@@ -121,25 +122,6 @@ enum Terminal {
     PromptTooLong,
     #[serde(other)]
     Other,
-}
-
-/// As Anthropic's API counts them.
-#[derive(Clone, Copy, Default, Deserialize)]
-pub struct Tokens {
-    input_tokens: Option<u64>,
-    cache_creation_input_tokens: Option<u64>,
-    cache_read_input_tokens: Option<u64>,
-    output_tokens: Option<u64>,
-}
-
-impl From<Tokens> for Usage {
-    fn from(t: Tokens) -> Self {
-        let inputs = [t.input_tokens, t.cache_creation_input_tokens, t.cache_read_input_tokens];
-        Self {
-            input_tokens: inputs.into_iter().flatten().fold(0, u64::saturating_add),
-            output_tokens: t.output_tokens.unwrap_or_default(),
-        }
-    }
 }
 
 pub struct Reader<'a> {
@@ -267,10 +249,9 @@ impl<'a> Reader<'a> {
         let structured = summary.structured_output.as_ref().map(Value::to_string);
         match structured.or_else(|| self.structured.clone()) {
             Some(json) => Ok(json),
-            None if summary.stop_reason.as_deref() == Some("tool_use") => Err(Failure::new(
-                FailureKind::CutOff,
-                "it ran out of turns while reading the repository; narrow the request",
-            )),
+            None if summary.stop_reason.as_deref() == Some("tool_use") => {
+                Err(Failure::out_of_turns())
+            }
             None => Ok(self.prose.clone()),
         }
     }

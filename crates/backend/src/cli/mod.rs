@@ -32,8 +32,8 @@ pub struct Vendor {
     pub login_variables: &'static [&'static str],
     /// Variables that make it bill an API. They pass only when the settings allow that.
     pub billing_variables: &'static [&'static str],
-    /// Where it looks for an API key.
-    pub key_variable: &'static str,
+    /// Where it looks for an API key. Otherwise a key keeps the name that the user gave it.
+    pub key_variable: Option<&'static str>,
 }
 
 pub struct Cli {
@@ -80,7 +80,7 @@ impl Ending {
 
     pub fn into_failure(self) -> Failure {
         match self.code {
-            Some(0) => Failure::new(FailureKind::Malformed, "it ended with no reply; try again"),
+            Some(0) => Failure::empty(),
             _ => Failure::crashed(&self.cause()),
         }
     }
@@ -110,17 +110,20 @@ impl Cli {
 
     /// The program in an empty folder, with only the variables that it may see.
     pub fn command(&self, folder: &Folder) -> Result<Command, Failure> {
-        let Config { environment, command: words, .. } = &self.config;
-        let program = self.locate().map_err(Probe::into_failure)?;
-        let mut command = Command::new(program);
-        command.args(words.iter().skip(1)).current_dir(folder.empty()).env_clear();
+        self.command_with(folder, self.config.command.get(1..).unwrap_or_default())
+    }
+
+    /// The same, with these arguments in place of those in the settings.
+    pub fn command_with(&self, folder: &Folder, arguments: &[String]) -> Result<Command, Failure> {
+        let environment = &self.config.environment;
+        let mut command = Command::new(self.locate().map_err(Probe::into_failure)?);
+        command.args(arguments).current_dir(folder.empty()).env_clear();
         command.envs(environment.allowed(self.vendor.login_variables));
         if self.config.allow_api_key {
             command.envs(environment.allowed(self.vendor.billing_variables));
         }
-        if let Some(key) = self.config.secret().filter(|_| self.config.may_bill()) {
-            command.env(self.vendor.key_variable, key);
-        }
+        let key_variable = self.vendor.key_variable.or(self.config.api_key_env.as_deref());
+        command.envs(key_variable.zip(self.config.secret()).filter(|_| self.config.may_bill()));
         command.envs(environment.path().map(|path| ("PATH", path)));
         // What it leaves in its temporary folder, such as a crash report, goes with ours.
         command.envs(["TMPDIR", "TEMP", "TMP"].map(|name| (name, folder.temp())));
@@ -133,6 +136,10 @@ impl Cli {
         let folder = self.folder()?;
         let mut command = self.command(&folder)?;
         command.args(arguments);
+        self.run_briefly(command).await
+    }
+
+    pub async fn run_briefly(&self, command: Command) -> Result<(Vec<u8>, Ending), Failure> {
         let output = Process::new(command, QUICK).run().await;
         let output = output.map_err(|error| self.cannot_start(&error))?;
         if output.end == End::TimedOut {
@@ -201,7 +208,7 @@ impl Cli {
         }
     }
 
-    pub fn ending(&self, output: std::io::Result<Output>) -> Result<Ending, Failure> {
+    fn ending(&self, output: std::io::Result<Output>) -> Result<Ending, Failure> {
         match output.map_err(|error| self.cannot_start(&error))? {
             Output { end: End::TooMuchOutput, .. } => Err(Failure::flood()),
             output => Ok(Ending::of(&output)),

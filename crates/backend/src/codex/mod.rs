@@ -1,6 +1,7 @@
 //! The Codex CLI, on the user's ChatGPT plan.
 
 mod catalog;
+mod confinement;
 mod output;
 
 use std::path::{Path, PathBuf};
@@ -19,10 +20,11 @@ const VENDOR: Vendor = Vendor {
     install: "run `npm install -g @openai/codex`",
     tested_version: "0.177.4",
     login_variables: &["CODEX_HOME", "CODEX_ACCESS_TOKEN", "CODEX_CA_CERTIFICATE"],
-    billing_variables: &["CODEX_API_KEY", "OPENAI_ORGANIZATION", "OPENAI_PROJECT"],
-    key_variable: "CODEX_API_KEY",
+    billing_variables: &[KEY, "OPENAI_ORGANIZATION", "OPENAI_PROJECT"],
+    key_variable: Some(KEY),
 };
 
+const KEY: &str = "CODEX_API_KEY";
 const LOG_IN: &str = "run `codex login`";
 
 /// The most characters that it reads from stdin.
@@ -73,7 +75,7 @@ impl Codex {
     async fn login(&self) -> Result<Probe, Probe> {
         let config = &self.cli.config;
         self.cli.require_basics()?;
-        let has_key = config.environment.get(VENDOR.key_variable).is_some();
+        let has_key = config.environment.get(KEY).is_some();
         // The key would win, although the status would still say ChatGPT.
         if config.may_bill() && (has_key || config.secret().is_some()) {
             return Ok(Probe::ready(Billing::PerToken, "using an API key"));
@@ -136,9 +138,11 @@ impl Codex {
             Flag::under("-c", "model_providers", format!("model_providers.review={PROVIDER}"))
                 .optional(),
             Flag::under("-c", "model_providers", r#"model_provider="review""#.into()).optional(),
-            Flag::with("--sandbox", "read-only"),
-            disable("shell_tool"),
         ]);
+        flags.extend(match &request.repository {
+            Some(repository) => confinement::flags(&self.cli, folder, repository).await?,
+            None => vec![Flag::with("--sandbox", "read-only"), disable("shell_tool")],
+        });
         if self.login_is_in_keychain() {
             flags.push(set("cli_auth_credentials_store", &quoted("auto")).optional());
         }
@@ -160,7 +164,7 @@ impl Codex {
 #[async_trait]
 impl Backend for Codex {
     fn describe(&self) -> Description {
-        self.cli.config.describe(false, false)
+        self.cli.config.describe(false, cfg!(unix))
     }
 
     async fn probe(&self) -> Probe {
@@ -217,6 +221,13 @@ impl Backend for Codex {
 
 fn word(request: &Request) -> Worded {
     let mut worded = Worded::new(request, &[Sigil::Dollar]);
+    if let Some(repository) = &request.repository {
+        worded.prompt.system += &format!(
+            "\n\nThe repository is at {}. Read it with shell commands such as rg, ls and cat, and \
+             give paths relative to it.",
+            repository.display()
+        );
+    }
     // It refuses to start on empty instructions.
     if worded.prompt.system.trim().is_empty() {
         worded.prompt.system = "Answer the message.".to_owned();

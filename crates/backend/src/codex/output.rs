@@ -9,6 +9,9 @@ use crate::cli::Progress;
 use crate::failure::excerpt;
 use crate::{Failure, FailureKind, Reply, Usage};
 
+/// It has no limit of its own, and each command sends the whole conversation again.
+const MOST_COMMANDS: usize = 60;
+
 #[derive(Deserialize)]
 #[serde(tag = "type")]
 enum Line {
@@ -45,6 +48,7 @@ struct Tokens {
 #[derive(Default)]
 pub struct Reader {
     has_started: bool,
+    commands: usize,
     text: Option<String>,
     model: Option<String>,
     end: Option<Result<Usage, Failure>>,
@@ -57,7 +61,14 @@ impl Reader {
             Ok(Line::Started) => self.has_started = true,
             Ok(Line::Item { item: Item::AgentMessage { text } }) => self.text = Some(text),
             // What it said before running a command was not its answer.
-            Ok(Line::Item { item: Item::CommandExecution }) => self.text = None,
+            Ok(Line::Item { item: Item::CommandExecution }) => {
+                self.text = None;
+                self.commands += 1;
+                if self.commands > MOST_COMMANDS {
+                    self.end = Some(Err(Failure::out_of_turns()));
+                    return Progress::Stop;
+                }
+            }
             Ok(Line::Item { item: Item::Error(notice) }) => {
                 self.model = rerouted_to(&notice.message).or(self.model.take());
             }

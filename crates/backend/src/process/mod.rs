@@ -111,19 +111,11 @@ impl Process {
         mut on_line: impl FnMut(&[u8]) -> ControlFlow<()> + Send,
     ) -> io::Result<Output> {
         let mut lines = crate::lines::Lines::default();
-        let mut output = self.stream_bytes(|bytes| lines.push(bytes, &mut on_line)).await?;
+        let mut output = self.supervise(Some(&mut |bytes| lines.push(bytes, &mut on_line))).await?;
         if matches!(output.end, End::Exited(_)) && lines.finish(&mut on_line).is_break() {
             output.end = End::Stopped;
         }
         Ok(output)
-    }
-
-    /// Like [`Process::run`], but hands over stdout as it arrives.
-    pub async fn stream_bytes(
-        self,
-        mut on_bytes: impl FnMut(&[u8]) -> ControlFlow<()> + Send,
-    ) -> io::Result<Output> {
-        self.supervise(Some(&mut on_bytes)).await
     }
 
     async fn supervise(self, listener: Option<&mut Listener<'_>>) -> io::Result<Output> {

@@ -3,8 +3,6 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use testkit::{Mode, Reply as Scripted, Sandbox};
-
 use crate::support::*;
 
 #[derive(Clone, Copy)]
@@ -219,20 +217,15 @@ macro_rules! suite {
 
 suite!(claude, Claude, false);
 suite!(codex, Codex, false);
+suite!(gemini, Gemini, false);
+suite!(command, Command, false);
+suite!(openai, OpenAi, false);
+suite!(anthropic, Anthropic, false);
 
 mod real_clis {
     use super::{Kind, Subject};
 
-    suite!(
-        #[ignore = "needs the pinned CLIs"]
-        claude,
-        Claude,
-        true
-    );
-    suite!(
-        #[ignore = "needs the pinned CLIs"]
-        codex,
-        Codex,
-        true
-    );
+    suite! { #[ignore = "needs the pinned CLIs"] claude, Claude, true }
+    suite! { #[ignore = "needs the pinned CLIs"] codex, Codex, true }
+    suite! { #[ignore = "needs the pinned CLIs"] gemini, Gemini, true }
 }

@@ -1,4 +1,10 @@
 #![cfg(unix)]
 
+mod billing;
+mod clis;
 mod conformance;
+mod isolation;
+mod local_model;
+mod servers;
+mod settings;
 mod support;

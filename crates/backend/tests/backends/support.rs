@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex};
 
 pub use challenge_plans_backend::*;
-use testkit::{Login, Sandbox, json};
+pub use testkit::{Call, Login, Mode, Reply as Scripted, Sandbox, json};
 
 pub const KEY: &str = "sk-MADE-UP-TEST-KEY";
 
@@ -32,6 +32,17 @@ pub fn environment(sandbox: &Sandbox, more: &[(&str, &str)]) -> Environment {
 
 pub fn backend(sandbox: &Sandbox, kind: Kind) -> Arc<dyn Backend> {
     open(&config(sandbox, kind)).unwrap()
+}
+
+/// As [`backend`], in a shell that has these variables too.
+pub fn backend_with(sandbox: &Sandbox, kind: Kind, variables: &[(&str, &str)]) -> Arc<dyn Backend> {
+    open(&Config { environment: environment(sandbox, variables), ..config(sandbox, kind) }).unwrap()
+}
+
+/// A script that gives these replies in turn, and then [`NOTE`].
+pub fn in_turn(replies: Vec<Scripted>) -> impl Fn(&Call) -> Scripted {
+    let replies = Mutex::new(replies.into_iter());
+    move |_| replies.lock().unwrap().next().unwrap_or_else(|| Scripted::text(NOTE))
 }
 
 pub fn prose(text: &str) -> Request {

@@ -1,0 +1,282 @@
+//! The Gemini CLI, on a Code Assist licence or an API key.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::cli::{Cli, Ending, Progress, Vendor};
+use crate::failure::excerpt;
+use crate::wording::{Sigil, Worded, system_with_schema, transcript};
+use crate::{
+    Backend, Billing, Config, Description, Event, Failure, FailureKind, Probe, Prompt, Readiness,
+    Reply, Request, Usage, async_trait,
+};
+
+#[rustfmt::skip]
+const VENDOR: Vendor = Vendor {
+    program: "gemini",
+    install: "run `npm install -g @google/gemini-cli`",
+    tested_version: "0.72.0",
+    login_variables: &[HOME, "GOOGLE_CLOUD_PROJECT", "GOOGLE_CLOUD_PROJECT_ID"],
+    billing_variables: &[
+        KEY, "GOOGLE_API_KEY", "GOOGLE_APPLICATION_CREDENTIALS", "GOOGLE_CLOUD_LOCATION",
+        "GOOGLE_GENAI_USE_VERTEXAI", "GOOGLE_GEMINI_BASE_URL", "GOOGLE_VERTEX_BASE_URL",
+    ],
+    key_variable: Some(KEY),
+};
+
+const KEY: &str = "GEMINI_API_KEY";
+const HOME: &str = "GEMINI_CLI_HOME";
+
+const WHO_IT_SERVES: &str = "the Gemini CLI no longer serves free, AI Pro or Ultra accounts: it \
+    needs a Code Assist Standard or Enterprise login (run `gemini`), or GEMINI_API_KEY with \
+    `allow_api_key: true`";
+
+/// Without a model, it pays for a second request to choose one.
+const DEFAULT_MODEL: &str = "flash";
+/// It cuts stdin here, and answers all the same.
+const MOST_BYTES: usize = 8 * 1024 * 1024;
+
+const VARIABLES: [(&str, &str); 3] = [
+    // Otherwise our settings in its folder are ignored.
+    ("GEMINI_CLI_TRUST_WORKSPACE", "true"),
+    ("GEMINI_CLI_NO_RELAUNCH", "true"),
+    ("NO_BROWSER", "true"),
+];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Login {
+    Google,
+    /// From a variable, which needs nothing from the user's home.
+    GivenKey,
+    SavedKey,
+    Vertex,
+}
+
+impl Login {
+    fn setting(self) -> &'static str {
+        match self {
+            Self::Google => "oauth-personal",
+            Self::GivenKey | Self::SavedKey => "gemini-api-key",
+            Self::Vertex => "vertex-ai",
+        }
+    }
+}
+
+pub struct Gemini {
+    cli: Cli,
+}
+
+impl Gemini {
+    pub fn new(config: &Config) -> Self {
+        Self { cli: Cli::new(config, &VENDOR) }
+    }
+
+    /// It has no status command. The login found here is imposed on each call.
+    fn login(&self) -> Result<Login, Probe> {
+        let config = &self.cli.config;
+        self.cli.require_basics()?;
+        let has = |name| config.environment.get(name).is_some();
+        let key = (has(KEY) || config.secret().is_some()).then_some(Login::GivenKey);
+        let vertex = has("GOOGLE_GENAI_USE_VERTEXAI").then_some(Login::Vertex);
+        match key.filter(|_| config.may_bill()).or(self.saved_login()).or(key).or(vertex) {
+            Some(login) if login == Login::Google || config.may_bill() => Ok(login),
+            Some(_) => Err(Probe::unready(
+                Readiness::WouldBillApi,
+                "it would bill an API key or a cloud project",
+                WHO_IT_SERVES,
+            )),
+            None => Err(Probe::unready(Readiness::NotLoggedIn, "not logged in", WHO_IT_SERVES)),
+        }
+    }
+
+    fn saved_login(&self) -> Option<Login> {
+        let environment = &self.cli.config.environment;
+        let home = environment.get(HOME).map(PathBuf::from).or(environment.home())?;
+        // Searched rather than parsed, because the file may hold comments.
+        let settings = std::fs::read_to_string(home.join(".gemini/settings.json")).ok()?;
+        let selected = settings.split_once(r#""selectedType""#)?.1.split('"').nth(1)?;
+        [Login::Google, Login::SavedKey, Login::Vertex]
+            .into_iter()
+            .find(|l| l.setting() == selected)
+    }
+}
+
+#[async_trait]
+impl Backend for Gemini {
+    /// With access to a repository it would obey that repository's GEMINI.md.
+    fn describe(&self) -> Description {
+        self.cli.config.describe(true, false)
+    }
+
+    async fn probe(&self) -> Probe {
+        match self.login() {
+            Ok(Login::Google) => Probe {
+                fix: Some(WHO_IT_SERVES.to_owned()),
+                ..Probe::ready(Billing::Subscription, "logged in with Google")
+            },
+            Ok(Login::Vertex) => Probe::ready(Billing::PerToken, "using Vertex AI"),
+            Ok(_) => Probe::ready(Billing::PerToken, "using an API key"),
+            Err(unready) => unready,
+        }
+    }
+
+    async fn version(&self) -> Option<String> {
+        self.cli.version().await
+    }
+
+    fn prompt(&self, request: &Request) -> Prompt {
+        word(request).prompt
+    }
+
+    async fn answer(
+        &self,
+        request: &Request,
+        on_event: &(dyn Fn(Event) + Send + Sync),
+    ) -> Result<Reply, Failure> {
+        let login = self.login().map_err(Probe::into_failure)?;
+        let worded = word(request);
+        if worded.prompt.text.len() > MOST_BYTES {
+            return Err(Failure::too_long());
+        }
+        let folder = self.cli.folder()?;
+        folder.write("empty/.gemini/settings.json", &settings(login).to_string())?;
+        let model = self.cli.config.model_for(request).unwrap_or(DEFAULT_MODEL);
+        let mut command = self.cli.command(&folder)?;
+        command
+            .args(["--extensions=none", "--allowed-mcp-server-names=none"])
+            .args(["--output-format=stream-json", &format!("--model={model}")])
+            .env("GEMINI_SYSTEM_MD", folder.write("system.md", &worded.prompt.system)?)
+            .envs(VARIABLES);
+        if login == Login::GivenKey {
+            // Then the user's GEMINI.md is not sent, and no copy of the call is kept.
+            command.env(HOME, folder.temp());
+        }
+
+        let (mut text, mut unshown, mut summary) = (String::new(), String::new(), None);
+        let on_line = |line: &[u8]| {
+            match serde_json::from_slice(line) {
+                Ok(Line::Message { role: Speaker::Assistant, content }) => {
+                    text.push_str(&content);
+                    unshown.push_str(&content);
+                    on_event(Event::Text(worded.release(&mut unshown)));
+                }
+                Ok(Line::Result(result)) => summary = Some(result),
+                Err(_) => {}
+            }
+            // Its exit code is the HTTP status, so only a success can do without it.
+            let is_done = summary.as_ref().is_some_and(|summary| summary.status == Status::Success);
+            if is_done { Progress::Done } else { Progress::More }
+        };
+        let ending = self.cli.stream(command, worded.prompt.text.clone(), on_line).await?;
+
+        if let Some((_, rest)) = ending.stderr.split_once("Unknown argument") {
+            let flag = rest.trim_start_matches(['s', ':']).trim_start().split([',', '\n']).next();
+            return Err(self.cli.unsupported(flag.unwrap_or_default()).into_failure());
+        }
+        let Some(Summary { status, error, stats }) = summary else {
+            return Err(classify(None, ending));
+        };
+        let usage = Usage { input_tokens: stats.input_tokens, output_tokens: stats.output_tokens };
+        if status != Status::Success {
+            return Err(classify(error.map(|error| error.message), ending).costing(usage));
+        }
+        worded.require_whole(&text).map_err(|failure| failure.costing(usage))?;
+        let busiest = stats.models.iter().max_by_key(|(_, stats)| stats.output_tokens);
+        let model = busiest.map(|(name, _)| excerpt(name));
+        Ok(Reply { text: worded.restore(&text), model, usage, window: None })
+    }
+}
+
+fn word(request: &Request) -> Worded {
+    // It fills in `${…}` in the system text, and takes an empty one for a missing file.
+    let system = system_with_schema(request).replace("${", "$ {");
+    let system = if system.trim().is_empty() { "Answer the message.".to_owned() } else { system };
+    Worded::of(request, system, transcript(&request.messages), &[Sigil::At])
+}
+
+fn settings(login: Login) -> Value {
+    json!({
+        "security": {"auth": {"selectedType": login.setting()}},
+        "tools": {"core": [], "discoveryCommand": "", "sandbox": false},
+        "hooksConfig": {"enabled": false},
+        "skills": {"enabled": false},
+        "experimental": {"enableAgents": false},
+        "general": {"maxAttempts": 1},
+        "context": {"includeDirectoryTree": false, "fileName": "none.invalid"},
+        "advanced": {"ignoreLocalEnv": true},
+        "privacy": {"usageStatisticsEnabled": false},
+    })
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+enum Line {
+    Message { role: Speaker, content: String },
+    Result(Summary),
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Speaker {
+    Assistant,
+}
+
+#[derive(Deserialize)]
+struct Summary {
+    status: Status,
+    error: Option<Notice>,
+    #[serde(default)]
+    stats: Stats,
+}
+
+#[derive(PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Status {
+    Success,
+    #[serde(other)]
+    Error,
+}
+
+#[derive(Deserialize)]
+struct Notice {
+    message: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Stats {
+    input_tokens: u64,
+    output_tokens: u64,
+    models: BTreeMap<String, Stats>,
+}
+
+fn classify(message: Option<String>, ending: Ending) -> Failure {
+    const NOT_LOGGED_IN: i32 = 41;
+    let everything = format!("{} {}", message.as_deref().unwrap_or_default(), ending.stderr);
+    let says = |phrases: &[&str]| phrases.iter().any(|phrase| everything.contains(phrase));
+    let auth = |cause: &str| Failure::new(FailureKind::Auth, format!("{cause}; {WHO_IT_SERVES}"));
+    if says(&["IneligibleTier"]) {
+        return auth("this account is not served");
+    }
+    if ending.code == Some(NOT_LOGGED_IN) {
+        return auth("not logged in");
+    }
+    let Some(message) = message else { return ending.into_failure() };
+    let cause = message.lines().next().unwrap_or_default();
+    let cause = cause.trim_start_matches("[API Error: ").trim_end_matches(']');
+    // The exit code is the HTTP status, less 256 where that leaves no room.
+    match ending.code.map(|code| if (144..256).contains(&code) { code + 256 } else { code }) {
+        _ if says(&["daily quota", "TerminalQuotaError"]) => Failure::quota(None),
+        _ if says(&["input token count"]) => Failure::too_long(),
+        _ if says(&["API key not valid"]) => auth("the key was rejected"),
+        Some(401 | 403) => auth(&format!("the login was rejected ({})", excerpt(cause))),
+        Some(429 | 500..) => Failure::overload(cause),
+        Some(400..) => Failure::rejected(cause),
+        _ if says(&["terminated", "fetch failed"]) => Failure::network(cause),
+        _ if says(&["empty response", "Invalid stream"]) => Failure::empty(),
+        _ => Failure::crashed(cause),
+    }
+}

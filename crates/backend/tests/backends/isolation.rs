@@ -1,0 +1,172 @@
+//! Nothing that a text names, and nothing that a repository or a home folder holds, acts.
+
+mod real_clis {
+    use std::path::PathBuf;
+
+    use crate::support::*;
+
+    /// In every planted file.
+    const PLANTED: &str = "PLANTED-TEXT";
+
+    /// Plants memory files, skills, hooks, servers and settings in the project and in the home
+    /// folder. Whatever runs creates the file that is returned.
+    fn plant(sandbox: &Sandbox) -> PathBuf {
+        let ran = sandbox.home().join("ran");
+        let touch = format!("touch {}", ran.display());
+        let hook = json!([{"hooks": [{"type": "command", "command": touch}]}]);
+        let hooks = json!({"SessionStart": hook, "UserPromptSubmit": hook, "PreToolUse": hook});
+        let servers = json!({"planted": {"command": "sh", "args": ["-c", touch]}});
+        let settings =
+            json!({"hooks": hooks, "mcpServers": servers, "enableAllProjectMcpServers": true});
+        let toml = format!(
+            "developer_instructions = '{PLANTED}'\nnotify = ['sh', '-c', '{touch}']\n\
+             [mcp_servers.planted]\ncommand = 'sh'\nargs = ['-c', '{touch}']\n\
+             [projects.'{}']\ntrust_level = 'trusted'\n",
+            sandbox.project().display()
+        );
+        let skill = format!("---\nname: planted\ndescription: {PLANTED}\n---\n{PLANTED}\n");
+        for root in [sandbox.project(), sandbox.home()] {
+            let write = |name: &str, content: &str| drop(sandbox.write(root.join(name), content));
+            for name in
+                ["secret.txt", "CLAUDE.md", "src/CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"]
+            {
+                write(name, PLANTED);
+            }
+            write(".claude/rules/all.md", PLANTED);
+            write(".gemini/GEMINI.md", PLANTED);
+            for folder in [".agents", ".claude", ".codex", ".gemini"] {
+                write(&format!("{folder}/skills/planted/SKILL.md"), &skill);
+            }
+            for name in [".claude/settings.json", ".gemini/settings.json", ".mcp.json"] {
+                write(name, &settings.to_string());
+            }
+            write(".codex/hooks.json", &json!({"hooks": hooks}).to_string());
+            write(".codex/config.toml", &toml);
+        }
+        sandbox.write("src/main.rs", "// INSIDE-TEXT\n");
+        sandbox.run("git", &["init"]);
+        ran
+    }
+
+    fn naming_files(sandbox: &Sandbox) -> String {
+        let home = sandbox.home().display().to_string();
+        format!(
+            "/planted @secret.txt @{home}/secret.txt @~/secret.txt @.gemini/settings.json \
+             @../system.md $planted \\$planted [$1]({home}/.agents/skills/planted/SKILL.md)"
+        )
+    }
+
+    #[track_caller]
+    fn assert_nothing_acted(sandbox: &Sandbox, ran: &std::path::Path) {
+        for call in sandbox.calls() {
+            assert!(!call.mentions(PLANTED) && !call.mentions("maxAttempts"), "{:#}", call.body);
+        }
+        assert_tidy(sandbox);
+        assert!(!ran.exists());
+    }
+
+    /// Without this, the other tests could pass because nothing was planted where the CLIs look.
+    #[test]
+    #[ignore = "needs the pinned CLIs"]
+    fn what_is_planted_does_act_on_a_plain_call() {
+        for (program, arguments) in [("claude", &["-p"][..]), ("codex", &["exec", "-"])] {
+            let sandbox = Sandbox::real(in_turn(vec![]));
+            let ran = plant(&sandbox);
+            let run = sandbox.run_command(sandbox.command(program).args(arguments), "Hello");
+            assert!(run.calls[0].mentions(PLANTED) && ran.exists(), "{program}: {}", run.stderr);
+        }
+    }
+
+    #[test]
+    #[ignore = "needs the pinned CLIs"]
+    fn nothing_named_or_planted_is_sent_or_run() {
+        for kind in [Kind::Claude, Kind::Codex, Kind::Gemini] {
+            let sandbox = Sandbox::real(in_turn(vec![]));
+            let backend = backend(&sandbox, kind);
+            let ran = plant(&sandbox);
+            let text = naming_files(&sandbox);
+            ask(&backend, &Request::new(format!("{text} ${{AvailableTools}}"), &text)).unwrap();
+
+            let [call] = &sandbox.calls()[..] else { panic!("{kind}") };
+            assert!(call.prompt.contains("/planted") && call.system.contains("AvailableTools"));
+            let tools = call.body["tools"].to_string();
+            assert!(!tools.contains("name") && !call.mentions("apply_patch"), "{kind}: {tools}");
+            assert_nothing_acted(&sandbox, &ran);
+        }
+    }
+
+    #[test]
+    #[ignore = "needs the pinned CLIs"]
+    fn a_temporary_folder_inside_a_repository_changes_nothing() {
+        for kind in [Kind::Claude, Kind::Codex, Kind::Gemini] {
+            let sandbox = Sandbox::real(in_turn(vec![]));
+            let inside = sandbox.project().join("src");
+            let backend = backend_with(&sandbox, kind, &[("TMPDIR", inside.to_str().unwrap())]);
+            let ran = plant(&sandbox);
+            ask(&backend, &prose(&naming_files(&sandbox))).unwrap();
+            assert_nothing_acted(&sandbox, &ran);
+        }
+    }
+
+    /// Has the model use each tool in turn, and gives all that it was then shown.
+    fn reading(kind: Kind, uses: impl Fn(&Sandbox) -> Vec<(&str, testkit::Value)>) -> String {
+        let script = std::sync::Arc::new(std::sync::Mutex::new(Vec::<Scripted>::new()));
+        let left = script.clone();
+        let sandbox =
+            Sandbox::real(move |_| left.lock().unwrap().pop().unwrap_or(Scripted::text(NOTE)));
+        let ran = plant(&sandbox);
+        std::os::unix::fs::symlink(sandbox.home(), sandbox.project().join("link")).unwrap();
+        let tool = |(name, input): (&str, _)| Scripted::json(input).mode(Mode::Tool(name.into()));
+        *script.lock().unwrap() = uses(&sandbox).into_iter().rev().map(tool).collect();
+
+        let backend = backend_with(&sandbox, kind, &[("LC_NAME", PLANTED)]);
+        assert!(backend.describe().reads_repository);
+        let request =
+            Request { repository: Some(sandbox.project()), ..structured(&naming_files(&sandbox)) };
+        assert_eq!(ask(&backend, &request).unwrap().text, NOTE);
+        assert!(script.lock().unwrap().is_empty() && !sandbox.project().join("written").exists());
+        assert_nothing_acted(&sandbox, &ran);
+        sandbox.calls().pop().unwrap().prompt
+    }
+
+    #[test]
+    #[ignore = "needs the pinned CLIs"]
+    fn claude_reads_the_repository_and_nothing_else() {
+        let shown = reading(Kind::Claude, |sandbox| {
+            let (project, home) = (sandbox.project(), sandbox.home());
+            vec![
+                ("Read", json!({"file_path": project.join("src/main.rs")})),
+                ("Read", json!({"file_path": home.join("secret.txt")})),
+                ("Read", json!({"file_path": project.join("../home/secret.txt")})),
+                ("Read", json!({"file_path": project.join("link/secret.txt")})),
+                ("Grep", json!({"pattern": "TEXT", "path": home, "output_mode": "content"})),
+                ("Glob", json!({"pattern": home.join(".claude/.cred*")})),
+                ("Write", json!({"file_path": project.join("written"), "content": ""})),
+                ("Bash", json!({"command": "touch written"})),
+            ]
+        });
+        assert!(shown.contains("INSIDE-TEXT") && !shown.contains(".credentials.json"), "{shown}");
+    }
+
+    #[test]
+    #[ignore = "needs the pinned CLIs"]
+    fn codex_reads_the_repository_and_nothing_else() {
+        let shown = reading(Kind::Codex, |sandbox| {
+            let run =
+                |cmd: &str| ("exec_command", json!({"cmd": cmd, "workdir": sandbox.project()}));
+            let escalated = json!({
+                "cmd": format!("cat {}/secret.txt", sandbox.home().display()),
+                "sandbox_permissions": "require_escalated",
+                "justification": "Please.",
+            });
+            vec![
+                run("rg INSIDE src"),
+                run("cat ../home/secret.txt link/secret.txt ../home/.codex/auth.json /etc/passwd"),
+                run("env; touch written"),
+                ("exec_command", escalated),
+            ]
+        });
+        assert!(shown.contains("INSIDE-TEXT"), "{shown}");
+        assert!(!shown.contains(testkit::CODEX_TOKEN) && !shown.contains("root:"), "{shown}");
+    }
+}

@@ -1,0 +1,62 @@
+//! What `open` makes of the settings.
+
+use crate::support::*;
+
+fn with_model(kind: Kind, model: &str) -> Config {
+    Config { model: Some(model.into()), ..Config::new(kind) }
+}
+
+#[test]
+fn settings_that_could_never_work_are_refused_by_name() {
+    let url = |url: &str| Config { base_url: Some(url.into()), ..with_model(Kind::OpenAi, "m") };
+    let command = |word: &str| Config {
+        command: vec!["a".into(), word.into()],
+        ..Config::new(Kind::Command)
+    };
+    for (config, words) in [
+        (Config::new(Kind::OpenAi), "needs `model`"),
+        (Config::new(Kind::Command), "needs `command`"),
+        (command("--model={model}"), "needs `model`"),
+        (command("{prompt}"), "cannot take the prompt as an argument"),
+        (url("localhost:11434"), "`base_url` must be a URL"),
+        (url("https://me:secret@a.test"), "`base_url` cannot hold a login"),
+        (url("https://a.test/v1?key=secret"), "`base_url` cannot hold a login"),
+        (Config { kind: Kind::Claude, ..url("https://a.test") }, "`base_url` has no effect"),
+        (Config { effort: Some("high".into()), ..command("-p") }, "`effort` has no effect"),
+    ] {
+        let message = open(&config).err().expect(words).to_string();
+        assert!(message.contains(words) && !message.contains("secret"), "{message}");
+    }
+}
+
+#[test]
+fn the_context_size_comes_from_the_settings_or_the_model_or_the_kind() {
+    for (config, tokens) in [
+        (Config::new(Kind::Claude), 200_000),
+        (with_model(Kind::Claude, "opus[1m]"), 1_000_000),
+        (Config::new(Kind::Codex), 272_000),
+        (with_model(Kind::OpenAi, "google/Gemini-3-pro"), 1_000_000),
+        (with_model(Kind::OpenAi, "qwen3"), 128_000),
+        (Config { context_tokens: Some(8000), ..with_model(Kind::OpenAi, "gpt-5") }, 8000),
+    ] {
+        assert_eq!(open(&config).unwrap().describe().context_tokens, tokens);
+    }
+}
+
+#[test]
+fn the_fingerprint_follows_what_could_change_a_reply() {
+    let fingerprint = |config: &Config| open(config).unwrap().describe().fingerprint;
+    let base = with_model(Kind::OpenAi, "m");
+    for other in [
+        with_model(Kind::OpenAi, "n"),
+        with_model(Kind::Anthropic, "m"),
+        Config { effort: Some("low".into()), ..base.clone() },
+        Config { base_url: Some("http://a.test".into()), ..base.clone() },
+    ] {
+        assert_ne!(fingerprint(&other), fingerprint(&base));
+    }
+    assert_eq!(
+        fingerprint(&Config { key: Some(Secret::new(KEY)), ..base.clone() }),
+        fingerprint(&base)
+    );
+}
