@@ -2,6 +2,7 @@
 
 pub mod dirs;
 pub mod documents;
+pub mod settings;
 mod suggest;
 pub mod text;
 pub mod yaml;

@@ -68,6 +68,9 @@ fn explain(cause: &Cause) -> String {
         Cause::InvalidScalar { ty, .. } if ty.starts_with('u') => {
             "expected a whole number that is not negative".into()
         }
+        Cause::SerdeInvalidValue { expected, .. } if expected.contains("nonzero") => {
+            "expected a number above 0".into()
+        }
         Cause::Budget { .. }
         | Cause::AliasReplayLimitExceeded { .. }
         | Cause::AliasReplayStackDepthExceeded { .. } => format!(

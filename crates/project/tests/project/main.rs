@@ -2,5 +2,7 @@
 
 mod documents;
 mod folder;
+mod set;
+mod settings;
 mod text;
 mod yaml;

@@ -1,0 +1,113 @@
+//! Which backends a run may call.
+
+use backend::Kind;
+use verdict::Family;
+
+use super::{BackendEntry, Error, Origin};
+use crate::Suggestion;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Seating {
+    Seated,
+    /// Called only in place of a backend that names it.
+    Fallback,
+    /// Never called in this run.
+    Unused,
+}
+
+/// Sets each entry's seating, drops fallbacks outside `families`, and puts the seated first.
+pub(super) fn seat(
+    entries: &mut [BackendEntry],
+    families: &[String],
+    origin: &Origin,
+) -> Result<(), Error> {
+    let mut seated = Vec::new();
+    for word in families {
+        let chosen = chosen_by(word.trim(), entries);
+        if chosen.is_empty() {
+            let mut known: Vec<_> =
+                entries.iter().flat_map(|e| [e.family.as_str(), &e.name]).collect();
+            known.sort_unstable();
+            known.dedup();
+            let suggestion = Suggestion::new(word, known);
+            return Err(Error::UnknownFamily {
+                origin: origin.clone(),
+                name: word.clone(),
+                suggestion,
+            });
+        }
+        seated.extend(chosen);
+    }
+    if families.is_empty() {
+        seated.extend(entries.iter().filter(|entry| !is_standby(entry, entries)));
+    }
+    let names: Vec<String> = seated.iter().map(|entry| entry.name.clone()).collect();
+    let outside: Vec<String> = (entries.iter())
+        .filter(|entry| !families.is_empty() && seated.iter().all(|s| s.family != entry.family))
+        .map(|entry| entry.name.clone())
+        .collect();
+
+    for entry in entries.iter_mut() {
+        entry.fallback.take_if(|name| outside.contains(name));
+    }
+    let fallbacks: Vec<String> = (entries.iter().filter(|entry| names.contains(&entry.name)))
+        .flat_map(|entry| fallbacks(entry, entries))
+        .map(String::from)
+        .collect();
+    for entry in entries.iter_mut() {
+        if names.contains(&entry.name) {
+            entry.seating = Seating::Seated;
+        } else if fallbacks.contains(&entry.name) {
+            entry.seating = Seating::Fallback;
+        }
+    }
+    entries.sort_by_key(|entry| {
+        names.iter().position(|name| *name == entry.name).unwrap_or(names.len())
+    });
+    Ok(())
+}
+
+/// A backend's name chooses that backend, and a family's name its backends. A standby among
+/// them is left as one unless there is no other: it may bill per token.
+fn chosen_by<'a>(word: &str, entries: &'a [BackendEntry]) -> Vec<&'a BackendEntry> {
+    let named = entries.iter().find(|entry| entry.name.eq_ignore_ascii_case(word));
+    let family = word.parse::<Family>().ok();
+    let members: Vec<_> = entries.iter().filter(|e| Some(&e.family) == family.as_ref()).collect();
+    match named {
+        Some(named) if members.is_empty() || !names_its_family(named) => vec![named],
+        _ if members.iter().all(|entry| is_standby(entry, entries)) => {
+            let configured = members.iter().find(|entry| entry.origin != Origin::Default);
+            configured.or(members.first()).copied().into_iter().collect()
+        }
+        _ => members.into_iter().filter(|entry| !is_standby(entry, entries)).collect(),
+    }
+}
+
+fn names_its_family(entry: &BackendEntry) -> bool {
+    entry.name == entry.family.as_str()
+        || (entry.name == Kind::Codex.name() && entry.family == Family::gpt())
+}
+
+/// Whether it stays unseated unless it is named.
+fn is_standby(entry: &BackendEntry, entries: &[BackendEntry]) -> bool {
+    if [Kind::Claude.name(), Kind::Codex.name()].contains(&entry.name.as_str()) {
+        return false;
+    }
+    // Of backends that fall back on each other, the first one leads.
+    let position = |name: &str| entries.iter().position(|entry| entry.name == name);
+    let serves = |other: &BackendEntry| {
+        fallbacks(other, entries).any(|name| name == entry.name)
+            && (position(&other.name) < position(&entry.name)
+                || fallbacks(entry, entries).all(|name| name != other.name))
+    };
+    entry.origin == Origin::Default || entries.iter().any(serves)
+}
+
+/// Its fallback, that one's fallback, and so on. A circle repeats, but ends.
+fn fallbacks<'a>(
+    entry: &'a BackendEntry,
+    entries: &'a [BackendEntry],
+) -> impl Iterator<Item = &'a str> {
+    let next = |name: &&str| entries.iter().find(|entry| entry.name == *name)?.fallback.as_deref();
+    std::iter::successors(entry.fallback.as_deref(), next).take(entries.len())
+}
