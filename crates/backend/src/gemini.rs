@@ -39,11 +39,16 @@ const DEFAULT_MODEL: &str = "flash";
 /// It cuts stdin here, and answers all the same.
 const MOST_BYTES: usize = 8 * 1024 * 1024;
 
-const VARIABLES: [(&str, &str); 3] = [
+const VARIABLES: [(&str, &str); 4] = [
     // Otherwise our settings in its folder are ignored.
     ("GEMINI_CLI_TRUST_WORKSPACE", "true"),
     ("GEMINI_CLI_NO_RELAUNCH", "true"),
     ("NO_BROWSER", "true"),
+    // It exits without waiting for a full pipe, which would lose the reply to a long prompt.
+    (
+        "NODE_OPTIONS",
+        "--import=data:text/javascript,try{process.stdout._handle.setBlocking(true)}catch{}",
+    ),
 ];
 
 #[derive(Clone, Copy, PartialEq, Eq)]

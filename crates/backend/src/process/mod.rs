@@ -148,15 +148,11 @@ impl Process {
                     () = &mut deadline => break End::TimedOut,
                 }
             };
-            if matches!(end, End::Exited(_))
-                && !read.is_terminated()
-                && let Ok(Err(early)) = timeout(LINGER, &mut read).await
-            {
-                end = early;
+            if matches!(end, End::Exited(_)) {
+                end = drain(&mut read, LINGER).await.unwrap_or(end);
             }
             tree.stop().await;
-            if !read.is_terminated()
-                && let Ok(Err(early)) = timeout(PIPE_WAIT, &mut read).await
+            if let Some(early) = drain(&mut read, PIPE_WAIT).await
                 && end != End::TimedOut
             {
                 end = early;
@@ -166,4 +162,23 @@ impl Process {
         let truncated = stdout.is_truncated() || stderr.is_truncated();
         Ok(Output { end, stdout: stdout.into_bytes(), stderr: stderr.into_bytes(), truncated })
     }
+}
+
+/// Goes on reading for a while, and gives any reason to fail the run that turns up.
+///
+/// The wait is made of steps, so that a busy machine cannot use it up with output left unread.
+async fn drain(
+    mut read: impl FusedFuture<Output = Result<((), ()), End>> + Unpin,
+    wait: Duration,
+) -> Option<End> {
+    const STEPS: u32 = 20;
+    for _ in 0..STEPS {
+        if read.is_terminated() {
+            break;
+        }
+        if let Ok(result) = timeout(wait / STEPS, &mut read).await {
+            return result.err();
+        }
+    }
+    None
 }

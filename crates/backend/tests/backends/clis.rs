@@ -88,6 +88,28 @@ fn claudes_events_may_come_as_one_array_or_among_noise() {
     }
 }
 
+/// Runs `work` on a thread that something else keeps blocking.
+async fn while_busy<T>(work: impl Future<Output = T>) -> T {
+    let hog = async {
+        loop {
+            std::thread::sleep(std::time::Duration::from_millis(150));
+            tokio::task::yield_now().await;
+        }
+    };
+    tokio::select! {
+        result = work => result,
+        never = hog => never,
+    }
+}
+
+#[test]
+fn what_is_still_in_the_pipe_when_a_program_ends_is_read() {
+    let text = "word ".repeat(40_000) + "end";
+    let sandbox = Sandbox::fake(in_turn(vec![Scripted::text(&text)]));
+    let backend = backend(&sandbox, Kind::Command);
+    assert!(block_on(while_busy(backend.answer(&prose("Hello"), &|_| {}))).unwrap().text == text);
+}
+
 #[test]
 fn a_crash_shows_its_cause_as_plain_text() {
     for kind in CLIS {
@@ -115,7 +137,7 @@ fn a_child_is_marked_and_sees_only_what_it_needs() {
     });
     let path = format!(".:{}", sandbox.home().with_file_name("bin").display());
     let passed = [("https_proxy", "http://proxy.test"), ("SSL_CERT_FILE", "/ca.pem")];
-    let kept_back = ["GITHUB_TOKEN", "CLAUDECODE", "NODE_OPTIONS", "ANTHROPIC_BASE_URL"];
+    let kept_back = ["GITHUB_TOKEN", "CLAUDECODE", "LD_PRELOAD", "ANTHROPIC_BASE_URL"];
     let variables = [&passed[..], &kept_back.map(|name| (name, "x")), &[("PATH", &path)]].concat();
     for kind in CLIS {
         ask(&backend_with(&sandbox, kind, &variables), &prose("Hello")).unwrap();
@@ -288,6 +310,18 @@ mod real_clis {
             let sizes: Vec<_> = sandbox.calls().iter().map(|call| call.size).collect();
             assert!(sizes.iter().all(|&size| size < 3500), "{kind}: {sizes:?}");
             assert_eq!(sandbox.spawns().len(), spawns, "{kind}");
+        }
+    }
+
+    #[test]
+    #[ignore = "needs the pinned CLIs"]
+    fn a_reply_is_not_lost_when_we_are_slow_to_read_it() {
+        let text = "A line of a long plan.\n".repeat(20_000);
+        for kind in [Kind::Claude, Kind::Codex, Kind::Gemini] {
+            let sandbox = Sandbox::real(in_turn(vec![]));
+            let reply =
+                block_on(while_busy(backend(&sandbox, kind).answer(&prose(&text), &|_| {})));
+            assert_eq!(reply.unwrap().text, NOTE);
         }
     }
 
