@@ -50,7 +50,10 @@ pub fn notes(record: &Record) -> Vec<String> {
         if let Some(window) = &backend.window {
             let left = ((1.0 - window.used) * 100.0).max(0.0);
             let resets = window.resets_at.map(|at| {
-                format!(", resets {}", at.to_zoned_datetime(TimeZone::system()).strftime("%a %H:%M"))
+                format!(
+                    ", resets {}",
+                    at.to_zoned_datetime(TimeZone::system()).strftime("%a %H:%M")
+                )
             });
             notes.push(format!(
                 "{name} has {left:.0}% of its {} window left{}.",

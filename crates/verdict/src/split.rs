@@ -136,3 +136,56 @@ pub fn outline(artifact: &Artifact, capacity: usize) -> String {
     }
     outline
 }
+
+crate::words! {
+    /// Where a document is cut for a person.
+    Strategy {
+        Sections = "sections",
+        Phases = "phases",
+    }
+}
+
+/// Whether a heading begins with one of these words and a number, as `## Phase 2: Ship` does.
+pub fn is_numbered(heading: &str, words: &[&str]) -> bool {
+    let title = heading.trim_start_matches(['#', '*', ' ']).to_lowercase();
+    let mut rests = words.iter().filter_map(|word| title.strip_prefix(word));
+    rests.any(|rest| rest.trim_start().starts_with(|c: char| c.is_ascii_digit()))
+}
+
+pub const PHASE_WORDS: &[&str] = &["phase", "stage", "milestone", "阶段"];
+
+/// A document's lines, counted from 0, in parts of at most `max_lines`. A code fence or a table
+/// stays whole even if it is longer.
+pub fn by_lines(text: &str, strategy: Strategy, max_lines: usize) -> Vec<Range<usize>> {
+    let lines: Vec<_> = text.lines().collect();
+    let unbroken = lines.iter().map(|text| Line { number: 0, mark: Mark::Plain, text });
+    let boundaries = boundaries(&Source::from_lines("", crate::Role::Artifact, unbroken));
+    let starts_phase = |at: &usize| {
+        strategy == Strategy::Phases
+            && matches!(boundaries[*at], Boundary::Heading(_))
+            && is_numbered(lines[*at], PHASE_WORDS)
+    };
+    let mut parts = Vec::new();
+    let mut start = 0;
+    while start < lines.len() {
+        let most = start.saturating_add(max_lines).min(lines.len());
+        let cuttable = |at: &usize| boundaries[*at] != Boundary::Inside;
+        // Any heading beats a paragraph; among headings, rank counts only in the later half.
+        let rank = |at: &usize| match boundaries[*at] {
+            heading @ Boundary::Heading(_) if at - start > max_lines / 2 => heading,
+            Boundary::Heading(_)
+                if lines[start + 1..*at].iter().any(|line| !line.trim().is_empty()) =>
+            {
+                Boundary::Heading(7)
+            }
+            Boundary::Heading(_) => Boundary::Line,
+            other => other,
+        };
+        let end = (start + 1..most).find(starts_phase).or((most == lines.len()).then_some(most));
+        let end = end.or_else(|| (start + 1..=most).rev().filter(cuttable).min_by_key(rank));
+        let end = end.or_else(|| (most..lines.len()).find(cuttable)).unwrap_or(lines.len());
+        parts.push(start..end);
+        start = end;
+    }
+    parts
+}

@@ -1,1 +1,17 @@
-fn main() {}
+//! The `challenge-plans` command. Results go to stdout, and everything else to stderr.
+
+mod cli;
+mod commands;
+mod dry_run;
+mod exit;
+mod flags;
+mod output;
+mod progress;
+mod runtime;
+
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    let code = cli::parse().run().unwrap_or_else(|error| exit::report(&error));
+    ExitCode::from(code)
+}

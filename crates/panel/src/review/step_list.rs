@@ -3,9 +3,10 @@
 use std::ops::RangeInclusive;
 
 use record::{Step, StepStatus, Steps};
-use verdict::split::{Boundary, boundaries};
+use verdict::split::{Boundary, PHASE_WORDS, boundaries, is_numbered};
 use verdict::{ArtifactType, Source};
 
+const TASK_WORDS: &[&str] = &["task", "step", "任务", "步骤"];
 /// Lists under headings with these words hold no steps.
 const NOT_STEPS: &[&str] = &[
     "alternative",
@@ -64,19 +65,8 @@ pub struct StepList {
 }
 
 fn heading_form(title: &str) -> Option<Form> {
-    let numbered = |word: &&str| {
-        title
-            .strip_prefix(*word)
-            .is_some_and(|rest| rest.trim_start().starts_with(|c: char| c.is_ascii_digit()))
-    };
-    let any = |words: &[&str]| words.iter().any(numbered);
-    (any(&["task", "step", "任务", "步骤"]).then_some(Form::Heading)).or(any(&[
-        "phase",
-        "stage",
-        "milestone",
-        "阶段",
-    ])
-    .then_some(Form::Phase))
+    let forms = [(TASK_WORDS, Form::Heading), (PHASE_WORDS, Form::Phase)];
+    forms.into_iter().find(|(words, _)| is_numbered(title, words)).map(|(_, form)| form)
 }
 
 /// The form of the list item that this line starts, and its text.

@@ -1,0 +1,240 @@
+//! The user's decisions that a finding is not a problem, kept in a file to commit.
+
+use std::io::Write;
+use std::path::Path;
+
+use project::text::{self, Limit};
+use project::yaml;
+use serde::Deserialize;
+use verdict::dismissal::{Dismissal, QuotedText, Wording, claim_text};
+use verdict::merge::{Claim, Place, same_problem};
+use verdict::{ArtifactType, Role};
+
+use crate::{Error, Session, Started};
+
+pub const FILE: &str = ".challenge-plans/dismissed.yaml";
+const HEADER: &str = "# Findings that were dismissed with `challenge-plans dismiss`. Commit this file.\n\
+                      # An entry lapses when the text that it quotes changes.\n";
+/// How many stored runs are searched for a key.
+const RECENT_RUNS: usize = 200;
+
+/// What a dismissal needs of a JSON report, which is all that a CI run leaves.
+#[derive(Deserialize)]
+struct Report {
+    artifact_type: ArtifactType,
+    concerns: Vec<Concern>,
+}
+
+#[derive(Deserialize)]
+struct Concern {
+    key: String,
+    objections: Vec<Objection>,
+}
+
+#[derive(Deserialize)]
+struct Objection {
+    title: String,
+    concrete_failure_step: String,
+    failure_type: String,
+    status: String,
+    quotes: Vec<Quote>,
+}
+
+#[derive(Deserialize)]
+struct Quote {
+    path: String,
+    source: Role,
+    line_start: Option<u32>,
+    line_end: Option<u32>,
+    text: String,
+}
+
+impl Objection {
+    /// Those in text that every later review of it will have.
+    fn lasting_quotes(&self) -> impl Iterator<Item = &Quote> {
+        self.quotes.iter().filter(|quote| matches!(quote.source, Role::Artifact | Role::Against))
+    }
+
+    fn claim(&self) -> Claim<'_> {
+        let places = self.lasting_quotes().map(|quote| Place {
+            path: Some(&quote.path),
+            lines: Some(quote.line_start.unwrap_or(0)..=quote.line_end.unwrap_or(0)),
+        });
+        let text = claim_text(&self.title, &self.concrete_failure_step);
+        Claim { text, places: places.collect(), tag: Some(&self.failure_type) }
+    }
+
+    fn wording(&self, kind: ArtifactType) -> Wording {
+        let quotes = self.lasting_quotes().map(|quote| {
+            let in_diff = kind == ArtifactType::Diff && quote.source == Role::Artifact;
+            let file =
+                if in_diff { &quote.path } else { quote.path.rsplit('/').next().unwrap_or("") };
+            QuotedText {
+                file: file.into(),
+                line: quote.line_start.unwrap_or(0),
+                text: quote.text.clone(),
+            }
+        });
+        Wording {
+            title: self.title.clone(),
+            failure: self.concrete_failure_step.clone(),
+            tag: self.failure_type.clone(),
+            quotes: quotes.collect(),
+        }
+    }
+}
+
+pub fn parse(text: &str) -> Result<Vec<Dismissal>, Error> {
+    yaml::parse(text, FILE).map(Option::unwrap_or_default).map_err(Error::input)
+}
+
+fn read(session: &Session) -> Result<Option<String>, Error> {
+    text::read_optional(&session.root.join(FILE), Limit::DATA).map_err(Error::input)
+}
+
+/// Those in the working tree.
+pub fn load(session: &Session) -> Result<Vec<Dismissal>, Error> {
+    parse(&read(session)?.unwrap_or_default())
+}
+
+fn to_yaml(dismissals: &[Dismissal]) -> Result<String, Error> {
+    if dismissals.is_empty() {
+        Ok(String::new())
+    } else {
+        serde_saphyr::to_string(&dismissals).map_err(Error::input)
+    }
+}
+
+/// Writes `edited`, which keeps the user's comments, unless it would not read back as `wanted`.
+fn write(session: &Session, edited: String, wanted: &[Dismissal]) -> Result<(), Error> {
+    let text = if parse(&edited).is_ok_and(|read| read == wanted) {
+        edited
+    } else {
+        format!("{HEADER}{}", to_yaml(wanted)?)
+    };
+    let path = session.root.join(FILE);
+    let write = || -> std::io::Result<()> {
+        let folder = path.parent().unwrap_or(&session.root);
+        std::fs::create_dir_all(folder)?;
+        let mut file = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
+        file.write_all(text.as_bytes())?;
+        file.persist(&path).map(drop).map_err(|error| error.error)
+    };
+    write().map_err(|error| Error::input(format!("{} cannot be written: {error}", path.display())))
+}
+
+fn find_report(session: &Session, key: &str, from: Option<&Path>) -> Result<Report, Error> {
+    let (json, name) = match from {
+        Some(path) => (
+            text::read_file(&session.cwd.join(path), Limit::ARTIFACT).map_err(Error::input)?,
+            path.display().to_string(),
+        ),
+        None => {
+            let store = crate::store::Store::new(&session.dirs.data);
+            let runs = store.runs().map_err(Error::input)?;
+            let mut records = runs.iter().take(RECENT_RUNS).filter_map(|run| store.load(run).ok());
+            let found = records.find(|record| {
+                record.review().is_some_and(|review| review.findings.iter().any(|f| f.key == key))
+            });
+            let unknown = format!(
+                "no recent review has a finding with the key `{key}`. For one seen only in CI, add --from REPORT.json"
+            );
+            (
+                report::render(&found.ok_or(Error::input(unknown))?, report::Sink::Json, 0),
+                String::new(),
+            )
+        }
+    };
+    serde_json::from_str(&json).map_err(|error| {
+        Error::input(format!("{name} is not the output of `run --sink json`: {error}"))
+    })
+}
+
+pub struct Added {
+    pub dismissal: Dismissal,
+    /// Titles of objections in the same finding that may be another problem, and still count.
+    pub left: Vec<String>,
+}
+
+/// Dismisses the leading problem of a finding, in each of its wordings.
+pub fn add(
+    session: &Session,
+    key: &str,
+    reason: &str,
+    from: Option<&Path>,
+) -> Result<Added, Error> {
+    let key = key.trim_matches(['[', ']']).to_ascii_lowercase();
+    if reason.trim().is_empty() {
+        return Err(Error::input(
+            "--reason is empty. Say why this is not a problem, for whoever reads it later",
+        ));
+    }
+    let Report { artifact_type, concerns } = find_report(session, &key, from)?;
+    let known: Vec<_> = concerns.iter().map(|concern| &*concern.key).collect();
+    let unknown = || {
+        Error::input(format!(
+            "the report has no finding with the key `{key}`; it has: {}",
+            known.join(", ")
+        ))
+    };
+    let concern = concerns.iter().find(|concern| concern.key == key).ok_or_else(unknown)?;
+
+    let mut dismissals = load(session)?;
+    let is_new = |objection: &&Objection| {
+        dismissals.iter().all(|known| !known.objections.contains(&objection.wording(artifact_type)))
+    };
+    let mut left: Vec<_> =
+        concern.objections.iter().filter(|o| o.status.starts_with("open")).filter(is_new).collect();
+    if left.is_empty() {
+        return Err(Error::input(format!(
+            "{key} is already dismissed, refuted or fixed, so there is nothing to do"
+        )));
+    }
+    let mut covered = vec![left.remove(0)];
+    while let Some(at) = left
+        .iter()
+        .position(|other| covered.iter().any(|known| same_problem(&known.claim(), &other.claim())))
+    {
+        covered.push(left.remove(at));
+    }
+    let mut objections: Vec<_> =
+        covered.iter().map(|objection| objection.wording(artifact_type)).collect();
+    objections.dedup();
+    let dismissal = Dismissal {
+        key,
+        reason: reason.trim().into(),
+        date: Started::now().date().to_string(),
+        objections,
+    };
+    dismissals.push(dismissal.clone());
+    let before = read(session)?.unwrap_or(HEADER.into());
+    write(
+        session,
+        format!("{}\n{}", before.trim_end(), to_yaml(std::slice::from_ref(&dismissal))?),
+        &dismissals,
+    )?;
+    Ok(Added {
+        dismissal,
+        left: left.into_iter().map(|objection| objection.title.clone()).collect(),
+    })
+}
+
+/// Returns the entries that it removed.
+pub fn undo(session: &Session, key: &str) -> Result<Vec<Dismissal>, Error> {
+    let key = key.trim_matches(['[', ']']).to_ascii_lowercase();
+    let (removed, kept): (Vec<_>, Vec<_>) =
+        load(session)?.into_iter().partition(|dismissal| dismissal.key == key);
+    if removed.is_empty() {
+        return Err(Error::input(format!(
+            "`{key}` is not dismissed. See `challenge-plans dismiss --list`"
+        )));
+    }
+    let text = read(session)?.unwrap_or_default();
+    let lines: Vec<_> = text.split_inclusive('\n').collect();
+    let entries =
+        lines.chunk_by(|_, next| !next.starts_with(['-', '#'])).map(|entry| entry.concat());
+    let edited =
+        entries.filter(|entry| !parse(entry).is_ok_and(|read| read.iter().any(|d| d.key == key)));
+    write(session, edited.collect(), &kept)?;
+    Ok(removed)
+}

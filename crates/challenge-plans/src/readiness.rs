@@ -1,0 +1,95 @@
+//! Which of the chosen backends can be asked now.
+
+use backend::{Billing, Readiness};
+use futures_util::future::join_all;
+use jiff::tz::TimeZone;
+use panel::{Member, Roster};
+use record::words::count;
+
+use crate::memory::{limit_key, limited_until};
+use crate::store::Shelf;
+use crate::{Error, Session};
+
+/// A backend that cannot be asked, with the cause and the fix in `why`.
+struct Unready {
+    member: Member,
+    is_installed: bool,
+    why: String,
+}
+
+pub(crate) fn limit_message(resets_at: jiff::Timestamp) -> String {
+    format!(
+        "usage limit reached, resets {}",
+        resets_at.to_zoned_datetime(TimeZone::system()).strftime("%a %H:%M")
+    )
+}
+
+impl Session {
+    async fn check(&self, mut member: Member) -> Result<Member, Unready> {
+        if let Some(store) = self.store() {
+            if self.is_fresh() {
+                store.remove(Shelf::Limits, &limit_key(&member));
+            } else if let Some(resets_at) = limited_until(store, &member) {
+                let why = format!(
+                    "{}: {}; --fresh tries it anyway",
+                    member.name,
+                    limit_message(resets_at)
+                );
+                return Err(Unready { member, is_installed: true, why });
+            }
+        }
+        let probe = member.backend.probe().await;
+        member.per_token = probe.billing == Billing::PerToken;
+        if probe.readiness == Readiness::Ready {
+            return Ok(member);
+        }
+        let why = [format!("{}: {}", member.name, probe.detail)].into_iter().chain(probe.fix);
+        let is_installed = probe.readiness != Readiness::NotInstalled;
+        Err(Unready { member, is_installed, why: why.collect::<Vec<_>>().join("; ") })
+    }
+
+    /// The backends that are ready. It fails if none is or, under a gate, if too few families
+    /// are: an expired login must not weaken a gate.
+    pub async fn ready(&self, gated: bool) -> Result<Roster, Error> {
+        let chosen = self.chosen()?;
+        let (mut ready, mut unready) = (Roster::default(), Vec::new());
+        for checked in join_all(chosen.0.iter().map(|member| self.check(member.clone()))).await {
+            match checked {
+                Ok(member) => ready.0.push(member),
+                Err(backend) => unready.push(backend),
+            }
+        }
+        for Unready { member, .. } in unready.iter().filter(|backend| !backend.member.standby) {
+            let chain = std::iter::successors(Some(member), |member| {
+                chosen.named(member.fallback.as_ref()?)
+            });
+            let heir = chain
+                .take(chosen.0.len())
+                .find_map(|heir| ready.0.iter().position(|m| m.name == heir.name));
+            heir.into_iter().for_each(|heir| ready.0[heir].standby = false);
+        }
+        let (families, needed) = (ready.leads().len(), self.settings.min_families);
+        let causes: String = unready.iter().map(|backend| format!("\n  {}", backend.why)).collect();
+        if families == 0 {
+            let next = "`challenge-plans doctor` checks the set-up, and `challenge-plans demo` shows a review with no login.";
+            return Err(Error::NotReady(format!("no backend is ready.{causes}\n{next}")));
+        }
+        if gated && families < needed {
+            let next = format!(
+                "Fix that, or pass --min-families {families} to accept {}.",
+                count(families, "opinion")
+            );
+            return Err(Error::NotReady(format!(
+                "this gate needs {needed} model families, and only {families} can be asked.{causes}\n{next}"
+            )));
+        }
+        // Someone with one CLI, who has said that one is enough, need not hear of the other.
+        let named = !self.settings.families.is_empty();
+        for backend in
+            unready.iter().filter(|backend| backend.is_installed || named || families < needed)
+        {
+            self.notice(format!("Not seated: {}.", backend.why));
+        }
+        Ok(ready)
+    }
+}

@@ -1,0 +1,206 @@
+//! One user's settings, backends and store, for any mode.
+
+use std::hash::{BuildHasher, RandomState};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Instant;
+
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+use panel::{Limits, Listener, Log, Member, Panel, Roster};
+use project::dirs::{self, UserDirs};
+use project::settings::{self, BackendEntry, Layer, Seating, Settings, Sources, Variables};
+use project::text::{self, Limit};
+use record::{Outcome, Record};
+
+use crate::Error;
+use crate::memory::{Memory, Notices, limit_key};
+use crate::store::{self, RunName, Store};
+
+/// What a caller decides for one session. The default is what the command line does.
+#[derive(Clone, Default)]
+pub struct Options {
+    /// Without it, this process's.
+    pub cwd: Option<PathBuf>,
+    /// Settings that beat every other source.
+    pub flags: Layer,
+    /// Ask the models again, whatever is stored.
+    pub fresh: bool,
+    /// A folder that gets a copy of each record.
+    pub save: Option<PathBuf>,
+    pub listener: Option<Listener>,
+}
+
+/// When a run began.
+#[derive(Debug, Clone, Copy)]
+pub struct Started {
+    at: Timestamp,
+    clock: Instant,
+}
+
+impl Started {
+    pub fn now() -> Self {
+        Self { at: Timestamp::now(), clock: Instant::now() }
+    }
+
+    pub fn date(self) -> jiff::civil::Date {
+        self.at.to_zoned_datetime(TimeZone::system()).date()
+    }
+
+    /// The record of a run that ends now.
+    pub fn record(self, outcome: Outcome, log: Log) -> Record {
+        Record {
+            format: record::FORMAT,
+            id: format!("{:012x}", RandomState::new().hash_one(self.at) >> 16),
+            created_at: self.at,
+            tool_version: env!("CARGO_PKG_VERSION").into(),
+            elapsed_ms: self.clock.elapsed().as_millis() as u64,
+            canned: false,
+            replay_of: None,
+            backends: log.backends,
+            notices: Vec::new(),
+            outcome,
+            calls: log.calls,
+        }
+    }
+}
+
+pub struct Session {
+    pub cwd: PathBuf,
+    /// The project's root.
+    pub root: PathBuf,
+    pub dirs: UserDirs,
+    pub settings: Settings,
+    options: Options,
+    store: Option<Store>,
+    notices: Notices,
+}
+
+impl Session {
+    /// Reads the settings. It starts no backend.
+    pub async fn open(options: Options) -> Result<Self, Error> {
+        if std::env::var_os(backend::CHILD_MARKER).is_some() {
+            return Err(Error::input(
+                "refusing to start inside one of our own model calls, which could repeat without end",
+            ));
+        }
+        let cwd = options.cwd.clone().map_or_else(std::env::current_dir, Ok);
+        let cwd = cwd
+            .map_err(|error| Error::input(format!("the current folder cannot be read: {error}")))?;
+        let root = dirs::project_root(&cwd);
+        let dirs = UserDirs::find().map_err(Error::input)?;
+        let variables = Variables::current();
+        let project_text = text::read_optional(&root.join(settings::PROJECT_FILE), Limit::DATA)
+            .map_err(Error::input)?;
+        let settings = Settings::load(Sources {
+            flags: options.flags.clone(),
+            variables: &variables,
+            user_file: &settings::user_file(&dirs, &variables),
+            project_text: project_text.as_deref(),
+            cwd: &cwd,
+        });
+        let settings = settings.map_err(Error::input)?;
+        let store = settings.history.then(|| Store::new(&dirs.data));
+        Ok(Self { cwd, root, dirs, settings, options, store, notices: Notices::default() })
+    }
+
+    /// None if history is off.
+    pub fn store(&self) -> Option<&Store> {
+        self.store.as_ref()
+    }
+
+    pub fn is_fresh(&self) -> bool {
+        self.options.fresh
+    }
+
+    pub fn language(&self) -> Option<String> {
+        self.settings.lang.as_ref().map(ToString::to_string)
+    }
+
+    /// Adds a sentence to the reports of this session.
+    pub fn notice(&self, sentence: String) {
+        self.notices.add(sentence);
+    }
+
+    pub fn notices(&self) -> Vec<String> {
+        self.notices.all()
+    }
+
+    /// A fault in the store costs a notice, and never the run.
+    pub(crate) fn warn<T>(&self, result: Result<T, store::Error>) -> Option<T> {
+        self.notices.warn(result)
+    }
+
+    pub(crate) fn member(entry: &BackendEntry) -> Result<Member, Error> {
+        let blame = |error| {
+            Error::input(settings::Error::backend(entry.origin.clone(), entry.name.clone(), error))
+        };
+        Ok(Member {
+            timeout: entry.timeout,
+            fallback: entry.fallback.clone(),
+            standby: entry.seating != Seating::Seated,
+            declared: entry.family_declared,
+            ..Member::new(
+                &entry.name,
+                entry.family.clone(),
+                backend::open(&entry.config).map_err(blame)?,
+            )
+        })
+    }
+
+    /// Every backend that this session may call, ready or not.
+    pub fn chosen(&self) -> Result<Roster, Error> {
+        let chosen = self.settings.backends.iter().filter(|entry| entry.seating != Seating::Unused);
+        chosen.map(Self::member).collect::<Result<_, _>>().map(Roster)
+    }
+
+    /// A panel for one run, with the user's limits and cache.
+    pub fn panel(&self, roster: Roster, started: Started) -> Panel {
+        let Settings { jobs, max_calls, deadline, .. } = self.settings;
+        let deadline = deadline.and_then(|deadline| started.clock.checked_add(deadline));
+        let memory = self.store.clone().map(|store| -> Arc<dyn panel::Cache> {
+            let limit_keys =
+                roster.0.iter().map(|member| (member.name.clone(), limit_key(member))).collect();
+            Arc::new(Memory {
+                store,
+                fresh: self.options.fresh,
+                limit_keys,
+                notices: self.notices.clone(),
+            })
+        });
+        let panel = Panel::new(roster, Limits { jobs, max_calls, deadline }, started.date())
+            .with_cache(memory);
+        match &self.options.listener {
+            Some(listener) => panel.with_listener(listener.clone()),
+            None => panel,
+        }
+    }
+
+    /// Refuses a run whose calls are sure to pass the limit.
+    pub fn afford(&self, calls: usize) -> Result<(), Error> {
+        let limit = self.settings.max_calls;
+        if calls <= limit {
+            return Ok(());
+        }
+        Err(Error::input(format!(
+            "this needs at least {calls} model calls, and the limit is {limit}, so none was made. \
+             Review less at once, use --profile fast, or raise --max-calls"
+        )))
+    }
+
+    /// Gives a record this session's notices, and stores it where the user wants.
+    pub fn keep(&self, record: &mut Record) -> Option<RunName> {
+        record.notices = self.notices();
+        if let Some(Err(error)) = self
+            .options
+            .save
+            .as_ref()
+            .map(|folder| store::write_record(&self.cwd.join(folder), record))
+        {
+            self.notice(format!("Warning: the record was not saved: {error}."));
+        }
+        let name = self.store().and_then(|store| self.warn(store.save(record)));
+        record.notices = self.notices();
+        name
+    }
+}
