@@ -1,10 +1,14 @@
 //! The user's side of challenge-plans: files, settings, git, checks and reviewers.
 
+pub mod checks;
 pub mod dirs;
 pub mod documents;
+mod files;
+pub mod git;
 pub mod settings;
 mod suggest;
 pub mod text;
 pub mod yaml;
 
+pub use files::ProjectFiles;
 pub use suggest::Suggestion;

@@ -13,6 +13,8 @@ impl Limit {
     pub const ARTIFACT: Self = Self(10);
     /// For YAML, JSON and the like.
     pub const DATA: Self = Self(1);
+    /// For all the files that reviewers may read.
+    pub const REPOSITORY: Self = Self(250);
 
     pub const fn bytes(self) -> usize {
         self.0 * 1024 * 1024
@@ -55,6 +57,8 @@ pub enum Problem {
          with `pandoc FILE.docx -o FILE.md`"
     )]
     Office,
+    #[error("this link leads out of the project or to a private file; put a copy in its place")]
+    Link,
     #[error("cannot be read: {0}")]
     Io(io::Error),
 }

@@ -1,8 +1,14 @@
 //! One test binary, since linking is what takes the time.
 
+#[cfg(unix)]
+mod checks;
 mod documents;
 mod folder;
+mod git;
+mod project_files;
+mod repo;
 mod set;
 mod settings;
+mod snapshot;
 mod text;
 mod yaml;

@@ -1,0 +1,50 @@
+//! A project's own files as a commit has them, so that a change cannot choose its judges.
+
+use std::path::Path;
+
+use super::{Commit, Error, Repository, fields, lossy};
+use crate::ProjectFiles;
+use crate::dirs::{PROJECT_FOLDER, slashed};
+use crate::files::{Committed, FOLDERS};
+
+impl Repository {
+    /// The project's root, too, is as `commit` has it: a new `.challenge-plans` does not move it.
+    pub async fn project_files(&self, commit: &Commit) -> Result<ProjectFiles, Error> {
+        let roots: Vec<&Path> = Path::new(&self.prefix).ancestors().collect();
+        let folders =
+            roots.iter().flat_map(|root| FOLDERS.map(|folder| slashed(&root.join(folder))));
+        let list = self.git("ls-tree").args(["-r", "-z", "--name-only", &commit.0, "--"]);
+        let listed = list.args(folders).bytes().await?;
+        let paths: Vec<String> =
+            fields(&listed).map(lossy).filter(|path| !path.contains('\n')).collect();
+
+        let has_folder = |root: &&Path| {
+            paths.iter().any(|path| Path::new(path).starts_with(root.join(PROJECT_FOLDER)))
+        };
+        let root = roots.iter().copied().find(has_folder).unwrap_or(Path::new(""));
+        let (mut names, mut requests) = (Vec::new(), String::new());
+        for path in &paths {
+            let Ok(name) = Path::new(path).strip_prefix(root) else { continue };
+            if FOLDERS.iter().any(|folder| name.starts_with(folder)) {
+                names.push(slashed(name));
+                requests += &format!("{commit}:{path}\n");
+            }
+        }
+        let read = self.git("cat-file").args(["--batch", "--follow-symlinks"]).stdin(requests);
+        let output = read.bytes().await?;
+        let mut rest = &output[..];
+        let files: Committed = names.into_iter().map(|name| (name, next_blob(&mut rest))).collect();
+        Ok(ProjectFiles::committed(self.root.join(root).components().collect(), files))
+    }
+}
+
+/// Takes one answer of `cat-file --batch`: a line, which may end in the size of what follows it.
+fn next_blob(rest: &mut &[u8]) -> Option<Vec<u8>> {
+    let end = rest.iter().position(|&byte| byte == b'\n')?;
+    let header = lossy(&rest[..end]);
+    *rest = &rest[end + 1..];
+    let (kind, size) = header.rsplit_once(' ')?;
+    let (content, after) = rest.split_at_checked(size.parse().ok()?)?;
+    *rest = after.get(1..)?;
+    kind.ends_with(" blob").then(|| content.to_vec())
+}

@@ -1,0 +1,121 @@
+//! A change as a unified diff. Every kind of change is a comparison of two trees.
+
+use std::collections::BTreeSet;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use super::command::Git;
+use super::scratch::Scratch;
+use super::{Commit, Error, Repository, lossy};
+use crate::dirs::slashed;
+use crate::text::{self, Limit};
+
+const FORMAT: &[&str] = &[
+    "--patch",
+    "--unified=3",
+    "--abbrev=7",
+    "--find-renames",
+    "-l1000",
+    "--diff-algorithm=myers",
+    "--indent-heuristic",
+    "--no-color",
+    "--no-ext-diff",
+    "--no-textconv",
+    "--submodule=short",
+];
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Change {
+    /// From this commit to the working tree, untracked files included.
+    Since(Commit),
+    Staged,
+    /// What one commit did. For a merge, that is all it brought into its first parent.
+    Commit(Commit),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Diff {
+    /// Empty when nothing changed. It holds secret files too, which the caller must leave out.
+    pub text: String,
+    /// The changed paths that `.gitattributes` marked `linguist-generated` before the change.
+    pub generated: BTreeSet<String>,
+}
+
+impl Repository {
+    /// `paths` narrow the change. They are git's pathspecs, relative to the current folder.
+    pub async fn diff(&self, change: &Change, paths: &[PathBuf]) -> Result<Diff, Error> {
+        let scratch = Scratch::new(self)?;
+        let pathspecs: Vec<_> = paths.iter().map(|path| self.pathspec(path)).collect();
+        let (before, after) = match change {
+            Change::Since(base) => {
+                let everything = [OsString::from(":/")];
+                let wanted = if paths.is_empty() { &everything } else { &pathspecs[..] };
+                (Some(base.clone()), scratch.working_tree(wanted).await?)
+            }
+            Change::Staged => (self.find("HEAD").await?, scratch.staged_tree().await?),
+            Change::Commit(commit) => (self.parent(commit).await?, commit.0.clone()),
+        };
+        let empty = scratch.empty_tree().await?;
+        let before = before.map_or(empty.clone(), |commit| commit.0);
+        let compare = |options: &[&str], from: &str, to: &str, pathspecs: &[OsString]| -> Git {
+            let git = scratch.detached("diff-tree").folder(Path::new(&self.prefix));
+            git.args(["-r", "--ignore-submodules=none"])
+                .args(options)
+                .args([from, to, "--"])
+                .args(pathspecs)
+        };
+
+        // A misspelt path would otherwise be "nothing to review", which passes a gate.
+        for (path, pathspec) in paths.iter().zip(pathspecs.chunks(1)) {
+            let is_in = async |tree| {
+                compare(&["--quiet"], &empty, tree, pathspec)
+                    .answer()
+                    .await
+                    .map(|same| same.is_none())
+            };
+            let known =
+                slashed(path).starts_with(':') || self.root.join(&self.prefix).join(path).exists();
+            if !known && !is_in(&after).await? && !is_in(&before).await? {
+                return Err(Error::UnknownPath(path.clone()));
+            }
+        }
+
+        let patch =
+            compare(FORMAT, &before, &after, &pathspecs).most_output(Limit::ARTIFACT.bytes());
+        let text = text::decode_lossy(&patch.bytes().await?);
+        let changed = compare(&["-z", "--name-only"], &before, &after, &pathspecs).bytes().await?;
+        Ok(Diff { text, generated: generated(&scratch, &before, changed).await? })
+    }
+
+    /// Git runs in another folder, where an absolute path would be outside the tree.
+    fn pathspec(&self, path: &Path) -> OsString {
+        let real = path.is_absolute().then(|| path.canonicalize().unwrap_or_else(|_| path.into()));
+        match real.as_ref().and_then(|real| real.strip_prefix(&self.root).ok()) {
+            Some(inside) => format!(":(top){}", slashed(inside)).into(),
+            None => path.into(),
+        }
+    }
+
+    /// From the commit's own text, since git shows the oldest of a shallow clone as having none.
+    async fn parent(&self, commit: &Commit) -> Result<Option<Commit>, Error> {
+        let text = self.git("cat-file").args(["commit", &commit.0]).text().await?;
+        let Some(id) = text.lines().nth(1).and_then(|line| line.strip_prefix("parent ")) else {
+            return Ok(None);
+        };
+        self.find(id).await?.map(Some).ok_or_else(|| Error::Shallow(format!("{commit:.12}")))
+    }
+}
+
+async fn generated(
+    scratch: &Scratch<'_>,
+    tree: &str,
+    paths: Vec<u8>,
+) -> Result<BTreeSet<String>, Error> {
+    scratch.detached("read-tree").args([tree]).bytes().await?;
+    let check =
+        scratch.detached("check-attr").args(["-z", "--cached", "--stdin", "linguist-generated"]);
+    let output = check.stdin(paths).bytes().await?;
+    let answers: Vec<&[u8]> = output.split(|&byte| byte == 0).collect();
+    let marked = answers.chunks_exact(3).filter(|answer| matches!(answer[2], b"set" | b"true"));
+    Ok(marked.map(|answer| lossy(answer[0])).collect())
+}

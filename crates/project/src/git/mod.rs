@@ -1,0 +1,197 @@
+//! Changes, files and a private copy of a repository, through the `git` program.
+
+mod command;
+mod committed;
+mod diff;
+mod scratch;
+mod snapshot;
+
+use std::path::{Path, PathBuf};
+use std::{fmt, io};
+
+pub use diff::{Change, Diff};
+pub use snapshot::{PrivateCopy, Snapshot};
+
+use crate::text::Limit;
+use command::Git;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("git is not installed, or not on the PATH; install it, or review a saved diff file")]
+    NoGit,
+    #[error(
+        "{} is not in a git working tree; run this inside one, or review a saved diff file",
+        .0.display()
+    )]
+    NotARepository(PathBuf),
+    #[error("there is no commit yet; `git add` the files and use --staged, or commit first")]
+    NoCommit,
+    #[error("git knows no commit `{}`; {fix}", name.escape_debug())]
+    UnknownRef { name: String, fix: String },
+    #[error(
+        "this clone is shallow, and lacks the history that `{0}` needs; run `git fetch \
+         --unshallow`, or in GitHub Actions set `fetch-depth: 0` on actions/checkout"
+    )]
+    Shallow(String),
+    #[error("`{0}` and HEAD share no history; name the branch that this one started from")]
+    Unrelated(String),
+    #[error("some files have merge conflicts; resolve them and `git add` them first")]
+    Conflicts,
+    #[error("{}: git knows no such file or folder; check the path", .0.display())]
+    UnknownPath(PathBuf),
+    #[error(
+        "the change is larger than the limit of {}; name paths to narrow it (`src/`, or \
+         `':!vendor'` to leave one out), choose a nearer base, or put build output in .gitignore",
+        Limit::ARTIFACT
+    )]
+    TooLarge,
+    #[error(
+        "the repository's files pass the limit of {} for reviewers to read; name the files that \
+         matter with --context instead",
+        Limit::REPOSITORY
+    )]
+    RepositoryTooLarge,
+    #[error("`git {command}` failed: {message}")]
+    Failed { command: String, message: String },
+    #[error("{}: {error}", path.display())]
+    Io { path: PathBuf, error: io::Error },
+}
+
+impl Error {
+    fn io(path: &Path) -> impl FnOnce(io::Error) -> Self {
+        move |error| Self::Io { path: path.into(), error }
+    }
+}
+
+/// A commit's full id.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Commit(String);
+
+impl fmt::Display for Commit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.0)
+    }
+}
+
+/// A working tree, seen from one of its folders. Nothing here changes it, or its index.
+#[derive(Debug, Clone)]
+pub struct Repository {
+    root: PathBuf,
+    /// The current folder, under `root`: empty, or ending in a slash.
+    prefix: String,
+    git_dir: PathBuf,
+    index: PathBuf,
+    objects: PathBuf,
+    shallow: bool,
+}
+
+impl Repository {
+    pub async fn open(cwd: &Path) -> Result<Self, Error> {
+        // `--git-path` heeds the GIT_INDEX_FILE that git sets for a pre-commit hook.
+        let questions = "--show-toplevel --show-prefix --absolute-git-dir --git-path index \
+                         --git-path objects --is-shallow-repository";
+        let answers = match Git::new(cwd, "rev-parse").args(questions.split(' ')).text().await {
+            Err(Error::Failed { message, .. })
+                if message.contains("not a git repository") || message.contains("work tree") =>
+            {
+                return Err(Error::NotARepository(cwd.into()));
+            }
+            answers => answers?,
+        };
+        let [root, prefix, git_dir, index, objects, shallow] =
+            answers.lines().collect::<Vec<_>>()[..]
+        else {
+            return Err(Error::NotARepository(cwd.into()));
+        };
+        Ok(Self {
+            root: root.into(),
+            prefix: prefix.into(),
+            git_dir: git_dir.into(),
+            index: cwd.join(index),
+            objects: cwd.join(objects),
+            shallow: shallow == "true",
+        })
+    }
+
+    /// The top of the working tree. Paths in diffs and lists are relative to it.
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// The commit that a branch, tag, id or expression such as `HEAD~2` stands for.
+    pub async fn commit(&self, name: &str) -> Result<Commit, Error> {
+        if let Some(commit) = self.find(name).await? {
+            return Ok(commit);
+        }
+        let remote = format!("origin/{name}");
+        let branch = name.strip_prefix("origin/").unwrap_or(name).escape_debug();
+        let fix = if self.find("HEAD").await?.is_none() {
+            return Err(Error::NoCommit);
+        } else if self.find(&remote).await?.is_some() {
+            format!("did you mean `{remote}`?")
+        } else if self.shallow && name.contains(['~', '^']) {
+            return Err(Error::Shallow(name.into()));
+        } else if self.shallow {
+            format!(
+                "this clone is shallow, so run `git fetch --unshallow origin \
+                 {branch}:refs/remotes/origin/{branch}` and name `origin/{branch}`, or in GitHub \
+                 Actions set `fetch-depth: 0` on actions/checkout"
+            )
+        } else {
+            "`git branch --all` lists the branches, and `git fetch` gets new ones".into()
+        };
+        Err(Error::UnknownRef { name: name.into(), fix })
+    }
+
+    /// Where HEAD left `name`: the base of `--base name`.
+    pub async fn merge_base(&self, name: &str) -> Result<Commit, Error> {
+        let other = self.commit(name).await?;
+        let head = self.commit("HEAD").await?;
+        match self.git("merge-base").args([other.0, head.0]).answer().await? {
+            Some(id) => Ok(Commit(id)),
+            None if self.shallow => Err(Error::Shallow(name.into())),
+            None => Err(Error::Unrelated(name.into())),
+        }
+    }
+
+    /// The tracked files, and the untracked ones that are not ignored, in order.
+    pub async fn paths(&self) -> Result<Vec<String>, Error> {
+        let list = self.git("ls-files").args(["-z", "--cached", "--others", "--exclude-standard"]);
+        let mut paths: Vec<String> = fields(&list.bytes().await?).map(lossy).collect();
+        paths.sort_unstable();
+        paths.dedup();
+        Ok(paths)
+    }
+
+    async fn find(&self, name: &str) -> Result<Option<Commit>, Error> {
+        if name.starts_with(['-', '^']) {
+            return Ok(None);
+        }
+        let verify =
+            self.git("rev-parse").args(["--verify", "--quiet", &format!("{name}^{{commit}}")]);
+        Ok(verify.answer().await?.map(Commit))
+    }
+
+    fn git(&self, command: &'static str) -> Git {
+        let git = Git::new(&self.root, command).env("GIT_DIR", &self.git_dir);
+        git.env("GIT_WORK_TREE", &self.root).env("GIT_INDEX_FILE", &self.index)
+    }
+}
+
+/// The parts of `-z` output.
+fn fields(output: &[u8]) -> impl Iterator<Item = &[u8]> {
+    output.split(|&byte| byte == 0).filter(|field| !field.is_empty())
+}
+
+fn lossy(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).into_owned()
+}
+
+/// A folder that only this user can read, removed when it is dropped.
+fn private_folder() -> Result<tempfile::TempDir, Error> {
+    let mut builder = tempfile::Builder::new();
+    builder.prefix("challenge-plans-");
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    builder.tempdir().map_err(Error::io(&std::env::temp_dir()))
+}

@@ -1,0 +1,136 @@
+//! A private index and object store, in which uncommitted work becomes a tree.
+
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use tempfile::TempDir;
+
+use super::command::Git;
+use super::{Error, Repository, fields, lossy, private_folder};
+use crate::text::Limit;
+
+/// Git calls a file binary if it has a NUL within this many bytes.
+const SNIFFED_BYTES: u64 = 8000;
+
+pub(super) struct Scratch<'a> {
+    repository: &'a Repository,
+    folder: TempDir,
+}
+
+impl<'a> Scratch<'a> {
+    pub fn new(repository: &'a Repository) -> Result<Self, Error> {
+        let scratch = Self { repository, folder: private_folder()? };
+        let prepare = || {
+            fs::create_dir_all(scratch.path("empty").join(&repository.prefix))?;
+            fs::create_dir_all(scratch.path("objects/info"))?;
+            let objects = std::path::absolute(&repository.objects)?;
+            fs::write(
+                scratch.path("objects/info/alternates"),
+                objects.as_os_str().as_encoded_bytes(),
+            )
+        };
+        prepare().map_err(Error::io(scratch.folder.path()))?;
+        Ok(scratch)
+    }
+
+    /// Git in an empty working tree, where no `.gitattributes` applies. With `*.py -diff` in
+    /// one, a change could otherwise pass its own files off as binary.
+    pub fn detached(&self, command: &'static str) -> Git {
+        let git = self.git(command).env("GIT_INDEX_FILE", self.path("detached-index"));
+        let git = git.env("GIT_WORK_TREE", self.path("empty")).folder(&self.path("empty"));
+        git.env("GIT_ATTR_NOSYSTEM", "1")
+            .setting("core.attributesFile=/dev/null")
+            .setting("core.sparseCheckout=false")
+    }
+
+    pub async fn empty_tree(&self) -> Result<String, Error> {
+        self.git("mktree").text().await
+    }
+
+    pub async fn staged_tree(&self) -> Result<String, Error> {
+        self.copy_index()?;
+        self.write_tree().await
+    }
+
+    /// The working tree, with the untracked files that `pathspecs` match.
+    pub async fn working_tree(&self, pathspecs: &[OsString]) -> Result<String, Error> {
+        self.copy_index()?;
+        let deleted = self.git("ls-files").args(["--deleted"]).bytes().await?;
+        self.git("add").args(["--update"]).bytes().await?;
+
+        let list = self.git("ls-files").folder(Path::new(&self.repository.prefix));
+        let list = list.args(["-z", "--others", "--exclude-standard", "--full-name", "--"]);
+        let untracked = list.args(pathspecs).bytes().await?;
+        let (mut added, mut text_bytes) = (Vec::new(), 0);
+        // A name with a closing slash is another repository, which is no part of this one.
+        for name in fields(&untracked).filter(|name| !name.ends_with(b"/")) {
+            let (size, start) = sniff(&self.repository.root.join(lossy(name))).unwrap_or_default();
+            let is_huge = size > Limit::ARTIFACT.bytes() as u64;
+            if !start.contains(&0) {
+                text_bytes += size;
+                // After a deletion, the new files may be renames, which take no room in a diff.
+                if text_bytes > Limit::ARTIFACT.bytes() as u64 && deleted.is_empty() {
+                    return Err(Error::TooLarge);
+                }
+            } else if is_huge {
+                self.add_stand_in(name, start).await?;
+                continue;
+            }
+            added.extend(name.iter().chain(&[0]));
+        }
+        let add =
+            self.git("update-index").args(["-z", "--add", "--remove", "--replace", "--stdin"]);
+        add.stdin(added).bytes().await?;
+        self.write_tree().await
+    }
+
+    /// A diff shows only the name of a binary file, so a huge one need not be copied.
+    async fn add_stand_in(&self, name: &[u8], start: Vec<u8>) -> Result<(), Error> {
+        let id = self.git("hash-object").args(["-w", "--stdin"]).stdin(start).text().await?;
+        let entry = [format!("100644 {id}\t").as_bytes(), name, &[0]].concat();
+        self.git("update-index").args(["-z", "--index-info"]).stdin(entry).bytes().await.map(drop)
+    }
+
+    async fn write_tree(&self) -> Result<String, Error> {
+        // A partial clone lacks objects on purpose.
+        match self.git("write-tree").args(["--missing-ok"]).text().await {
+            Err(Error::Failed { message, .. }) if message.contains("unmerged") => {
+                Err(Error::Conflicts)
+            }
+            tree => tree,
+        }
+    }
+
+    fn copy_index(&self) -> Result<(), Error> {
+        let copy = || {
+            let mut index = File::open(&self.repository.index)?;
+            let mut copy = File::create(self.path("index"))?;
+            io::copy(&mut index, &mut copy)?;
+            // By this time git knows which files may have changed without their own times showing it.
+            copy.set_modified(index.metadata()?.modified()?)
+        };
+        match copy() {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+            result => result.map_err(Error::io(&self.repository.index)),
+        }
+    }
+
+    fn git(&self, command: &'static str) -> Git {
+        let git = self.repository.git(command).env("GIT_INDEX_FILE", self.path("index"));
+        git.env("GIT_OBJECT_DIRECTORY", self.path("objects"))
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+}
+
+/// The size and the start of a regular file.
+fn sniff(path: &Path) -> Option<(u64, Vec<u8>)> {
+    let size = path.symlink_metadata().ok().filter(fs::Metadata::is_file)?.len();
+    let mut start = Vec::new();
+    File::open(path).ok()?.take(SNIFFED_BYTES).read_to_end(&mut start).ok()?;
+    Some((size, start))
+}
