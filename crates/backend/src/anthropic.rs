@@ -48,8 +48,8 @@ struct Block {
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Stop {
+    #[serde(alias = "stop_sequence")]
     EndTurn,
-    StopSequence,
     Refusal,
     #[serde(other)]
     Early,
@@ -126,7 +126,7 @@ fn note(message: Message, draft: &mut Draft) {
     draft.count(message.usage.unwrap_or_default().into());
     message.content.into_iter().flatten().for_each(|block| draft.write(block.text));
     match message.stop_reason {
-        Some(Stop::EndTurn | Stop::StopSequence) => draft.complete(),
+        Some(Stop::EndTurn) => draft.complete(),
         Some(Stop::Refusal) => draft.fail(Failure::refused()),
         Some(Stop::Early) => draft.fail(Failure::cut_off()),
         None => {}

@@ -196,10 +196,9 @@ impl Backend for Gemini {
 }
 
 fn word(request: &Request) -> Worded {
-    // It fills in `${…}` in the system text, and takes an empty one for a missing file.
+    // It fills in `${…}` in the system text.
     let system = system_with_schema(request).replace("${", "$ {");
-    let system = if system.trim().is_empty() { "Answer the message.".to_owned() } else { system };
-    Worded::of(request, system, transcript(&request.messages), &[Sigil::At])
+    Worded::of(request, system, transcript(&request.messages), &[Sigil::At]).with_some_system()
 }
 
 fn settings(login: Login) -> Value {

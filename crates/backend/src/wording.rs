@@ -100,6 +100,14 @@ impl Worded {
         Self { prompt: Prompt { system, text }, escaped, reply_is_json: request.schema.is_some() }
     }
 
+    /// For a program that refuses to start on an empty system text.
+    pub fn with_some_system(mut self) -> Self {
+        if self.prompt.system.trim().is_empty() {
+            self.prompt.system = "Answer the message.".to_owned();
+        }
+        self
+    }
+
     /// Refuses JSON that stops short, for programs that do not say when a reply was cut off.
     pub fn require_whole(&self, reply: &str) -> Result<(), Failure> {
         let json = reply.trim_start().trim_start_matches("```").trim_start_matches("json").trim();

@@ -228,11 +228,7 @@ fn word(request: &Request) -> Worded {
             repository.display()
         );
     }
-    // It refuses to start on empty instructions.
-    if worded.prompt.system.trim().is_empty() {
-        worded.prompt.system = "Answer the message.".to_owned();
-    }
-    worded
+    worded.with_some_system()
 }
 
 fn disable(feature: &'static str) -> Flag {

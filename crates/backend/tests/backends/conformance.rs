@@ -151,6 +151,15 @@ fn an_unfinished_reply_is_never_a_reply(subject: Subject) {
     }
 }
 
+fn unfinished_prose_is_never_a_reply(subject: Subject) {
+    // These two do not say when prose reached the token cap.
+    let tells = !matches!(subject.kind, Kind::Gemini | Kind::Command);
+    for mode in [Some(Mode::Cut), tells.then_some(Mode::MaxTokens)].into_iter().flatten() {
+        let (_sandbox, backend) = subject.answering(Scripted::text("A long answer.").mode(mode));
+        ask(&backend, &prose("Hello")).unwrap_err();
+    }
+}
+
 fn a_stalled_call_times_out(subject: Subject) {
     let (sandbox, backend) = subject.answering(Scripted::fail(Mode::Hang));
     let timeout = Duration::from_millis(if subject.is_real { 3000 } else { 300 });
@@ -195,6 +204,7 @@ macro_rules! suite {
             a_rejected_login_or_request_is_named
             a_busy_service_is_tried_at_most_twice
             an_unfinished_reply_is_never_a_reply
+            unfinished_prose_is_never_a_reply
             a_stalled_call_times_out
             a_dropped_call_leaves_nothing_behind
             another_model_answering_is_reported
