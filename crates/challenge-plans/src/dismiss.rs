@@ -116,7 +116,8 @@ fn write(session: &Session, edited: String, wanted: &[Dismissal]) -> Result<(), 
     let write = || -> std::io::Result<()> {
         let folder = path.parent().unwrap_or(&session.root);
         std::fs::create_dir_all(folder)?;
-        let mut file = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
+        let mut file =
+            tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
         file.write_all(text.as_bytes())?;
         file.persist(&path).map(drop).map_err(|error| error.error)
     };

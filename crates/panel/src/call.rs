@@ -1,7 +1,7 @@
 //! The call layer that every mode shares. It validates, asks again, fails over and caches.
 
-mod ask;
 mod attempt;
+mod query;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -11,7 +11,7 @@ use jiff::civil::Date;
 use record::{BackendUse, Call, Cause, Failure};
 use tokio::sync::Semaphore;
 
-pub use ask::{Ask, Planned};
+pub use query::{Planned, Query};
 
 use crate::{Cache, CachedReply, Member, Roster};
 
@@ -139,13 +139,13 @@ impl Panel {
         Log { backends: backends.collect(), calls: std::mem::take(&mut state.calls) }
     }
 
-    pub fn plan(&self, member: &Member, ask: &Ask) -> Planned {
-        let prompt = member.backend.prompt(&ask.request(member, self.today));
+    pub fn plan(&self, member: &Member, query: &Query) -> Planned {
+        let prompt = member.backend.prompt(&query.request(member, self.today));
         Planned {
-            label: ask.label.clone(),
+            label: query.label.clone(),
             backend: member.name.clone(),
             prompt,
-            schema: ask.schema_text(),
+            schema: query.schema_text(),
         }
     }
 
@@ -153,22 +153,22 @@ impl Panel {
     pub async fn call<T>(
         &self,
         member: &Member,
-        ask: &Ask,
+        query: &Query,
         validate: impl Fn(&str) -> Result<T, String>,
     ) -> Result<T, Failure> {
-        self.call_within(member, ask, &mut { ATTEMPTS }, validate).await
+        self.call_within(member, query, &mut { ATTEMPTS }, validate).await
     }
 
     /// Asks each member in turn until one answers. Failures are returned either way.
     pub async fn call_any<'m, T>(
         &self,
         line_up: &[&'m Member],
-        ask: impl Fn(&Member) -> Ask,
+        query: impl Fn(&Member) -> Query,
         validate: impl Fn(&str) -> Result<T, String>,
     ) -> (Option<(&'m Member, T)>, Vec<Failure>) {
         let mut failures = Vec::new();
         for &member in line_up {
-            match self.call(member, &ask(member), &validate).await {
+            match self.call(member, &query(member), &validate).await {
                 Ok(value) => return (Some((member, value)), failures),
                 Err(failure) => failures.push(failure),
             }
@@ -182,7 +182,7 @@ impl Panel {
         &self,
         member: &Member,
         count: usize,
-        ask: impl Fn(&[usize]) -> Ask,
+        query: impl Fn(&[usize]) -> Query,
         read: impl Fn(&str, &[usize]) -> Result<Vec<(usize, T)>, String>,
     ) -> Vec<Result<T, Failure>> {
         const LEFT_OUT: &str = "it gave no answer with a true quote";
@@ -206,7 +206,7 @@ impl Panel {
                     Err(LEFT_OUT.into())
                 }
             };
-            match self.call_within(member, &ask(&open), &mut attempts, validate).await {
+            match self.call_within(member, &query(&open), &mut attempts, validate).await {
                 Ok(found) => {
                     found.into_iter().for_each(|(item, value)| answers[item] = Some(value))
                 }
@@ -218,12 +218,12 @@ impl Panel {
     async fn call_within<T>(
         &self,
         member: &Member,
-        ask: &Ask,
+        query: &Query,
         attempts: &mut usize,
         validate: impl Fn(&str) -> Result<T, String>,
     ) -> Result<T, Failure> {
-        let key = ask.key(member);
-        let cache = self.cache.as_ref().filter(|_| !ask.uncached);
+        let key = query.key(member);
+        let cache = self.cache.as_ref().filter(|_| !query.uncached);
         let known = match &self.replayed {
             Some(calls) => Some(replay(calls, member, &key)?),
             None => cache.and_then(|cache| cache.get(&key)),
@@ -231,7 +231,7 @@ impl Panel {
         if let Some(CachedReply { text, model }) = known
             && let Ok(value) = validate(&text)
         {
-            let entry = attempt::entry(member, ask, &key, &ask.request(member, self.today));
+            let entry = attempt::entry(member, query, &key, &query.request(member, self.today));
             self.state().calls.push(Call { reply: Some(text), model, cached: true, ..entry });
             return Ok(value);
         }
@@ -241,7 +241,7 @@ impl Panel {
         let mut complaint = None;
         loop {
             let (call, result) =
-                self.attempt(member, ask, &key, complaint.as_deref(), &validate).await?;
+                self.attempt(member, query, &key, complaint.as_deref(), &validate).await?;
             *attempts -= 1;
             if let (Ok(_), Some(cache), Some(text)) = (&result, cache, &call.reply) {
                 cache.put(&key, &CachedReply { text: text.clone(), model: call.model.clone() });

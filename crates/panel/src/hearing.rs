@@ -8,7 +8,7 @@ use verdict::{Anchor, Answer, Quote, Ruling, Severity};
 use crate::evidence::{self, Evidence};
 use crate::reply::{self, lenient};
 use crate::schema::{self, Shape};
-use crate::{Ask, Member, Panel, digest};
+use crate::{Member, Panel, Query, digest};
 
 /// An objection as a verifier sees it: no author and no severity.
 #[derive(Debug, Clone, Serialize)]
@@ -63,7 +63,7 @@ impl Heard {
 
 pub struct Hearing<'a> {
     /// All but the objections and the schema, which are added to it.
-    pub ask: Ask,
+    pub query: Query,
     pub charges: &'a [Charge],
     /// Whether evidence names its source.
     pub paths: bool,
@@ -74,19 +74,19 @@ fn id(charge: usize) -> String {
 }
 
 impl Hearing<'_> {
-    fn ask(&self, open: &[usize]) -> Ask {
-        let mut ask = self.ask.clone();
-        ask.text += "\n\nThe objections:";
+    fn query(&self, open: &[usize]) -> Query {
+        let mut query = self.query.clone();
+        query.text += "\n\nThe objections:";
         for &charge in open {
             let json = serde_json::to_string(&self.charges[charge]).unwrap_or_default();
-            ask.text += &format!("\n{} {json}", id(charge));
+            query.text += &format!("\n{} {json}", id(charge));
         }
         let shape = Shape::of::<Rulings>()
             .with_paths(self.paths)
             .allow("ids", open.iter().copied().map(id))
             .allow("ruling", ["confirmed", "refuted", "unsure"])
             .allow("severity", schema::severities());
-        Ask { schema: Some(shape.strict()), ..ask }
+        Query { schema: Some(shape.strict()), ..query }
     }
 
     /// A result for each charge. `check` finds a quote, if it may back that answer to that charge.
@@ -98,7 +98,7 @@ impl Hearing<'_> {
     ) -> Vec<Result<Heard, Failure>> {
         let read = |text: &str, open: &[usize]| {
             let Rulings { rulings } = reply::parse(text, "rulings")?;
-            let batch = digest([&self.ask.label, &self.charges[open[0]].failure, text]);
+            let batch = digest([&self.query.label, &self.charges[open[0]].failure, text]);
             let hear = |charge: usize| {
                 let names =
                     |given: &String| given.trim_start_matches(['o', 'O']).parse() == Ok(charge + 1);
@@ -123,6 +123,6 @@ impl Hearing<'_> {
             };
             Ok(open.iter().copied().filter_map(hear).collect())
         };
-        panel.call_each(verifier, self.charges.len(), |open| self.ask(open), read).await
+        panel.call_each(verifier, self.charges.len(), |open| self.query(open), read).await
     }
 }

@@ -14,7 +14,7 @@ mod schema;
 pub mod review;
 
 pub use cache::{Cache, CachedReply, digest};
-pub use call::{Ask, Event, Limits, Listener, Log, Panel, Planned};
+pub use call::{Event, Limits, Listener, Log, Panel, Planned, Query};
 pub use evidence::Repository;
 pub use member::{Member, Roster};
 pub use persona::Persona;

@@ -121,8 +121,8 @@ impl Job {
 pub fn plan(panel: &Panel, job: &Job) -> Vec<Planned> {
     let desk = Desk::new(panel, job);
     let known = earlier::known_titles(&desk.carried());
-    let asks = desk.first_seats().into_iter().flat_map(|seat| desk.asks(&seat, &known));
-    asks.map(|(member, ask)| panel.plan(member, &ask)).collect()
+    let queries = desk.first_seats().into_iter().flat_map(|seat| desk.queries(&seat, &known));
+    queries.map(|(member, query)| panel.plan(member, &query)).collect()
 }
 
 /// How many calls a review needs even if nobody objects.

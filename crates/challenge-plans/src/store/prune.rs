@@ -44,7 +44,9 @@ impl Store {
         let now = SystemTime::now();
         let cutoff = match (keep, kept.last()) {
             (Keep::Since(time), _) => Some(time),
-            (Keep::Latest(_), oldest) => oldest.and_then(|run| Some(self.load(run).ok()?.created_at)),
+            (Keep::Latest(_), oldest) => {
+                oldest.and_then(|run| Some(self.load(run).ok()?.created_at))
+            }
         };
         let cutoff = cutoff.and_then(|time| time.try_into().ok()).unwrap_or(now);
         let replies =

@@ -5,7 +5,7 @@ use std::time::Instant;
 use backend::{FailureKind, Request};
 use record::{Call, Cause, Failure};
 
-use super::{Ask, Event, Panel};
+use super::{Event, Panel, Query};
 use crate::Member;
 
 fn cause(kind: FailureKind) -> Cause {
@@ -30,11 +30,11 @@ impl Member {
     }
 }
 
-pub(super) fn entry(member: &Member, ask: &Ask, key: &str, request: &Request) -> Call {
+pub(super) fn entry(member: &Member, query: &Query, key: &str, request: &Request) -> Call {
     let backend::Prompt { system, text } = member.backend.prompt(request);
     Call {
         key: key.into(),
-        label: ask.label.clone(),
+        label: query.label.clone(),
         backend: member.name.clone(),
         model: None,
         system,
@@ -81,23 +81,23 @@ impl Panel {
     pub(super) async fn attempt<T>(
         &self,
         member: &Member,
-        ask: &Ask,
+        query: &Query,
         key: &str,
         complaint: Option<&str>,
         validate: &impl Fn(&str) -> Result<T, String>,
     ) -> Result<(Call, Result<T, Failure>), Failure> {
         let _job = self.jobs.acquire().await;
         let id = self.admit(member)?;
-        let mut request = ask.request(member, self.today);
+        let mut request = query.request(member, self.today);
         if let Some((complaint, last)) = complaint.zip(request.messages.last_mut()) {
             last.text += &format!(
                 "\n\nAn earlier reply to this could not be used: {complaint}. Answer in full, in the shape asked for."
             );
         }
-        let mut call = entry(member, ask, key, &request);
+        let mut call = entry(member, query, key, &request);
         (self.listener)(Event::Started {
             id,
-            label: ask.label.clone(),
+            label: query.label.clone(),
             backend: member.name.clone(),
         });
         let start = Instant::now();

@@ -13,7 +13,7 @@ use super::Job;
 use super::sections::Sections;
 use crate::persona::Standard;
 use crate::prompt::{self, listing, template};
-use crate::{Ask, Member, Panel};
+use crate::{Member, Panel, Query};
 
 /// One review's job, and what is worked out from it once.
 pub(super) struct Desk<'a> {
@@ -118,7 +118,7 @@ impl<'a> Desk<'a> {
     }
 
     /// A call with this system prompt, and with the repository if the member can read it.
-    pub fn ask(&self, template: &str, member: &Member, label: String) -> Ask {
+    pub fn query(&self, template: &str, member: &Member, label: String) -> Query {
         let repository =
             self.job.repository.clone().filter(|_| member.backend.describe().reads_repository);
         let kind = self.job.artifact.kind.as_str();
@@ -129,6 +129,6 @@ impl<'a> Desk<'a> {
             repository => repository.is_some(),
             loose => self.job.against.as_ref().is_some_and(|list| list.has_loose_steps()),
         };
-        Ask { label, system: prompt::render(template, values), repository, ..Ask::default() }
+        Query { label, system: prompt::render(template, values), repository, ..Query::default() }
     }
 }

@@ -20,7 +20,7 @@ use crate::evidence::{self, Evidence};
 use crate::prompt::{self, template};
 use crate::reply::{self, lenient};
 use crate::schema::{self, Shape};
-use crate::{Ask, Member, Persona};
+use crate::{Member, Persona, Query};
 
 /// A part of fewer bytes is not split again: a backend that refuses it is at fault.
 const SMALLEST_PART: usize = 512;
@@ -119,13 +119,13 @@ impl<'a> Desk<'a> {
     }
 
     /// The call for one part, and the sources that it shows.
-    pub fn ask_for(
+    pub fn query_for(
         &self,
         seat: &Seat,
         member: &Member,
         part: &Range<usize>,
         known: &[String],
-    ) -> (Ask, Vec<Source>) {
+    ) -> (Query, Vec<Source>) {
         let mut label = format!("{}:{}", member.family, seat.persona());
         if seat.order.0 > 1 {
             label += &format!(" (round {})", seat.order.0);
@@ -135,8 +135,9 @@ impl<'a> Desk<'a> {
         }
         let material = self.material(std::slice::from_ref(part), seat.duty == Duty::JudgeSteps);
         let Duty::Object(persona) = &seat.duty else {
-            let ask = Ask { text: material.text, ..self.ask(template!("steps.md"), member, label) };
-            return (ask, material.sources);
+            let query =
+                Query { text: material.text, ..self.query(template!("steps.md"), member, label) };
+            return (query, material.sources);
         };
         let leads = self
             .job
@@ -153,7 +154,7 @@ impl<'a> Desk<'a> {
             angle => persona.angle.as_str(),
         };
         let shape = Shape::of::<RawReview>().with_paths(self.paths());
-        let ask = Ask {
+        let query = Query {
             // The persona comes last, so that calls share a prefix that vendors can cache.
             text: format!(
                 "{}\n\n{}",
@@ -167,9 +168,9 @@ impl<'a> Desk<'a> {
                     .strict(),
             ),
             timeout: persona.timeout,
-            ..self.ask(template!("review.md"), member, label)
+            ..self.query(template!("review.md"), member, label)
         };
-        (ask, material.sources)
+        (query, material.sources)
     }
 
     /// `range` in as few parts as fit this member. None, if what stands beside them leaves no room.
@@ -181,11 +182,11 @@ impl<'a> Desk<'a> {
         known: &[String],
     ) -> Vec<Range<usize>> {
         let size_of = |part: &Range<usize>| {
-            let (ask, sources) = self.ask_for(seat, member, part, known);
+            let (query, sources) = self.query_for(seat, member, part, known);
             if seat.duty == Duty::JudgeSteps {
-                self.first_steps_ask(ask, &sources).size()
+                self.first_steps_query(query, &sources).size()
             } else {
-                ask.size()
+                query.size()
             }
         };
         if self.layout.size(&range) < member.room() * 2 && size_of(&range) <= member.room() {
@@ -198,13 +199,15 @@ impl<'a> Desk<'a> {
     }
 
     /// A seat's calls, if nothing fails.
-    pub fn asks(&self, seat: &Seat<'a>, known: &[String]) -> Vec<(&'a Member, Ask)> {
+    pub fn queries(&self, seat: &Seat<'a>, known: &[String]) -> Vec<(&'a Member, Query)> {
         let member = seat.line_up[0];
-        let ask = |part| match (self.ask_for(seat, member, &part, known), &seat.duty) {
-            ((ask, sources), Duty::JudgeSteps) => (member, self.first_steps_ask(ask, &sources)),
-            ((ask, _), Duty::Object(_)) => (member, ask),
+        let query = |part| match (self.query_for(seat, member, &part, known), &seat.duty) {
+            ((query, sources), Duty::JudgeSteps) => {
+                (member, self.first_steps_query(query, &sources))
+            }
+            ((query, _), Duty::Object(_)) => (member, query),
         };
-        self.parts(seat, member, self.job.artifact.whole(), known).into_iter().map(ask).collect()
+        self.parts(seat, member, self.job.artifact.whole(), known).into_iter().map(query).collect()
     }
 
     /// Has the first of `line_up` read `range`, and the next ones whatever it fails on.
@@ -254,18 +257,18 @@ impl<'a> Desk<'a> {
         part: &Range<usize>,
         known: &[String],
     ) -> Result<Reading<'a>, Failure> {
-        let (ask, sources) = self.ask_for(seat, member, part, known);
+        let (query, sources) = self.query_for(seat, member, part, known);
         let shown = Index::new(sources);
         let mut reading =
             Reading { part: part.clone(), member, items: Vec::new(), judged: Judged::default() };
         let Duty::Object(persona) = &seat.duty else {
-            reading.judged = self.judge_steps(member, ask, &shown).await?;
+            reading.judged = self.judge_steps(member, query, &shown).await?;
             return Ok(reading);
         };
-        for raw in self.panel.call(member, &ask, parse).await? {
+        for raw in self.panel.call(member, &query, parse).await? {
             let (mut anchors, mut false_quotes) = (Vec::new(), Vec::new());
             for quote in evidence::quotes(&raw.evidence) {
-                match evidence::find(&quote, &shown, ask.repository.as_ref()) {
+                match evidence::find(&quote, &shown, query.repository.as_ref()) {
                     Some(anchor) => anchors.push(anchor),
                     None => false_quotes.push(quote.text),
                 }

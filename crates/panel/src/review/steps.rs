@@ -17,7 +17,7 @@ use crate::evidence::{self, Evidence};
 use crate::prompt::{self, template};
 use crate::reply::{self, lenient};
 use crate::schema::Shape;
-use crate::{Ask, Member};
+use crate::{Member, Query};
 
 const STUB_MARKERS: &[&str] = &[
     "TODO",
@@ -108,8 +108,8 @@ impl Desk<'_> {
         self.job.against.as_ref().map_or(&[], |list| &list.entries)
     }
 
-    fn steps_ask(&self, mut ask: Ask, sources: &[Source], open: &[usize]) -> Ask {
-        let Some(list) = &self.job.against else { return ask };
+    fn steps_query(&self, mut query: Query, sources: &[Source], open: &[usize]) -> Query {
+        let Some(list) = &self.job.against else { return query };
         let stubs =
             sources.iter().filter(|source| source.role == Role::Artifact).flat_map(|source| {
                 let written = source.lines().filter(|line| {
@@ -125,30 +125,30 @@ impl Desk<'_> {
             format!("{} line {}: {start}", id(entry), list.source.line(entry.index).number)
         };
         let task = context! { leads => stubs.take(MOST_LEADS).collect::<Vec<_>>(), steps => entries().map(step).collect::<Vec<_>>() };
-        ask.text += &format!("\n\n{}", prompt::render(template!("steps-task.md"), task));
+        query.text += &format!("\n\n{}", prompt::render(template!("steps-task.md"), task));
         let statuses = ["done", "partial", "missing", "contradicted", "phantom"]
             .into_iter()
             .chain(list.has_loose_steps().then_some("background"));
-        Ask {
+        Query {
             schema: Some(
                 Shape::of::<RawSteps>()
                     .allow("id", entries().map(id))
                     .allow("status", statuses)
                     .strict(),
             ),
-            ..ask
+            ..query
         }
     }
 
-    pub fn first_steps_ask(&self, ask: Ask, sources: &[Source]) -> Ask {
-        self.steps_ask(ask, sources, &(0..self.entries().len()).collect::<Vec<_>>())
+    pub fn first_steps_query(&self, query: Query, sources: &[Source]) -> Query {
+        self.steps_query(query, sources, &(0..self.entries().len()).collect::<Vec<_>>())
     }
 
     /// Fails only if no step at all was judged.
     pub async fn judge_steps(
         &self,
         member: &Member,
-        ask: Ask,
+        query: Query,
         shown: &Index,
     ) -> Result<Judged, Failure> {
         let artifact = Index::new(
@@ -221,7 +221,7 @@ impl Desk<'_> {
             .call_each(
                 member,
                 self.entries().len(),
-                |open| self.steps_ask(ask.clone(), shown.sources(), open),
+                |open| self.steps_query(query.clone(), shown.sources(), open),
                 read,
             )
             .await;

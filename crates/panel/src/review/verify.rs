@@ -142,7 +142,7 @@ impl Desk<'_> {
         } else {
             0
         };
-        self.ask(template!("verify.md"), member, String::new()).size()
+        self.query(template!("verify.md"), member, String::new()).size()
             + self.material(&[], true).text.len()
             + edit
             + SLACK
@@ -233,12 +233,12 @@ impl Desk<'_> {
             true => format!("{author} takes a second look"),
             false => format!("{} checks {author}", member.family),
         };
-        let mut ask = self.ask(template!("verify.md"), member, label);
-        ask.text = material.text;
+        let mut query = self.query(template!("verify.md"), member, label);
+        query.text = material.text;
         let mut edit = Vec::new();
         if items.iter().any(|item| self.may_be_fixed(item)) {
             let deleted = self.deleted_for(items.iter().copied());
-            ask.text += &format!("\n\n{}", self.edit(member, &deleted));
+            query.text += &format!("\n\n{}", self.edit(member, &deleted));
             edit = [self.added.clone(), deleted].concat();
         }
         let (shown, edit) = (Index::new(material.sources), Index::new(edit));
@@ -255,7 +255,7 @@ impl Desk<'_> {
             .then_some(anchor)
         };
         let charges: Vec<_> = items.iter().map(|item| self.charge(item)).collect();
-        Hearing { ask, charges: &charges, paths: self.paths() }
+        Hearing { query, charges: &charges, paths: self.paths() }
             .hold(self.panel, member, check)
             .await
     }

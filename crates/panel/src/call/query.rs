@@ -9,7 +9,7 @@ use schemars::Schema;
 use crate::{Member, Repository, digest};
 
 #[derive(Clone, Default)]
-pub struct Ask {
+pub struct Query {
     /// What the call is for, such as `gpt:risk`. It is shown and stored, but never sent.
     pub label: String,
     /// Without the date, which is added when it is sent.
@@ -27,7 +27,7 @@ pub struct Ask {
     pub uncached: bool,
 }
 
-impl Ask {
+impl Query {
     /// In bytes.
     pub fn size(&self) -> usize {
         let history: usize = self.history.iter().map(|message| message.text.len()).sum();

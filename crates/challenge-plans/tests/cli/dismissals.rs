@@ -1,0 +1,137 @@
+use std::fs;
+
+use crate::support::*;
+
+const FILE: &str = ".challenge-plans/dismissed.yaml";
+
+fn dismiss_first(sandbox: &Sandbox, run: &Run) -> Run {
+    sandbox.run(
+        BINARY,
+        &[
+            "dismiss",
+            run.each("key")[0].as_str().unwrap(),
+            "--reason",
+            "We keep a snapshot: \"nightly\" #1",
+        ],
+    )
+}
+
+fn raising(objections: Vec<Objection>) -> impl Fn(&Call) -> Reply + Send + Sync + 'static {
+    move |call| {
+        if call.role == Role::Review {
+            call.review(objections.clone())
+        } else {
+            call.confirm(6, OUTAGE)
+        }
+    }
+}
+
+#[test]
+fn a_dismissal_holds_when_reworded_and_moved_on_a_machine_with_no_history() {
+    let (sandbox, script) = Script::sandbox(blocking);
+    dismiss_first(&sandbox, &sandbox.review(""));
+    let run = sandbox.review("--strict --sink markdown");
+    assert_eq!((run.code, run.calls.len()), (0, 0));
+    assert_says(&run.stdout, "We keep a snapshot");
+
+    sandbox.write("plan.md", format!("Owner: platform team\n\n{PLAN}"));
+    let reworded = Objection::new(9, DELETE, "Deleting the old database leaves no rollback")
+        .failure("Nothing is left to restore after a later fault.");
+    script.set(raising(vec![reworded]));
+    let run = sandbox.review("--no-history");
+    assert_eq!((run.verdict(), run.each("status")), ("approve".into(), json!(["dismissed"])));
+}
+
+#[test]
+fn it_comes_back_when_the_quoted_text_changes() {
+    let (sandbox, script) = Script::sandbox(blocking);
+    dismiss_first(&sandbox, &sandbox.review(""));
+    sandbox.review("");
+    sandbox.write("plan.md", PLAN.replace("right after", "and its backups before"));
+    script
+        .set(raising(vec![Objection { quote: "Delete the old database".into(), ..no_rollback() }]));
+    assert_eq!(sandbox.review("").verdict(), "request_changes");
+    assert_eq!(sandbox.review("--no-history").verdict(), "request_changes");
+}
+
+#[test]
+fn it_never_swallows_another_problem_on_the_same_line_or_in_the_same_finding() {
+    let audit = Objection::new(7, DELETE, "Deleting the old database breaks the audit rule")
+        .failure("Tax law requires seven years of invoices.");
+    let sandbox = sandbox(move |call| {
+        match call.role {
+        Role::Review => call.review([no_rollback(), audit.clone()]),
+        _ => call.fit(json!({"rulings": [{"ids": call.allowed(&["rulings", "ids"]), "evidence": [{"line": 7, "quote": DELETE}], "reason": "", "ruling": "confirmed", "severity": "high"}]})),
+    }
+    });
+    let first = sandbox.review("");
+    assert_eq!(first.concerns().len(), 1);
+    assert_says(
+        &dismiss_first(&sandbox, &first).stdout,
+        "Still counts: “Deleting the old database breaks the audit rule”",
+    );
+    let second = sandbox.review("");
+    assert_eq!(
+        (second.verdict(), second.each("title")),
+        ("request_changes".into(), json!(["Deleting the old database breaks the audit rule"]))
+    );
+    dismiss_first(&sandbox, &second);
+    assert_eq!(sandbox.review("").verdict(), "approve");
+}
+
+#[test]
+fn after_a_dismissal_a_fast_review_still_needs_its_second_family() {
+    let sandbox = sandbox(|call| {
+        if is_persona(call, "all-angles") && call.family == Family::Gpt {
+            clean(call)
+        } else {
+            blocking(call)
+        }
+    });
+    dismiss_first(&sandbox, &sandbox.review("--profile fast"));
+    assert_eq!(sandbox.review("--profile fast").outcome(), "approve, exit 0, 1 calls");
+}
+
+#[test]
+fn a_finding_from_ci_can_be_dismissed_listed_and_restored() {
+    let sandbox = sandbox(raising(vec![no_rollback(), long_outage()]));
+    let report = sandbox.review("--no-history");
+    sandbox.write("report.json", &report.stdout);
+    sandbox.write(FILE, "# Agreed with finance.\n");
+    let keys: Vec<_> = report
+        .concerns()
+        .iter()
+        .map(|concern| concern["key"].as_str().unwrap().to_owned())
+        .collect();
+    assert_refused(&sandbox.cli(&format!("dismiss {} --reason fine", keys[0])), "--from");
+    assert_refused(&sandbox.cli("dismiss nokey --reason fine --from report.json"), &keys[1]);
+    keys.iter().for_each(|key| {
+        assert_eq!(sandbox.cli(&format!("dismiss {key} --reason fine --from report.json")).code, 0)
+    });
+    assert_refused(
+        &sandbox.cli(&format!("dismiss {} --reason again --from report.json", keys[0])),
+        "already",
+    );
+    assert_eq!(
+        (
+            sandbox.review("").verdict(),
+            sandbox.cli("dismiss --list").stdout.matches("fine").count()
+        ),
+        ("approve".into(), 2)
+    );
+
+    sandbox.cli(&format!("dismiss --undo {}", keys[0]));
+    assert_eq!(sandbox.review("").each("status"), json!(["open", "dismissed"]));
+    assert!(
+        fs::read_to_string(sandbox.project().join(FILE))
+            .unwrap()
+            .starts_with("# Agreed with finance.")
+    );
+}
+
+#[test]
+fn a_broken_file_is_named_with_its_line() {
+    let sandbox = sandbox(clean);
+    sandbox.write(FILE, "- key: a\n  raeson: typo\n");
+    assert_refused(&sandbox.review(""), "dismissed.yaml:2");
+}
