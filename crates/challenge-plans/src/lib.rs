@@ -4,6 +4,7 @@
 //! [`review::run`]. Each mode returns a [`Record`], which [`report::render`] turns into text.
 //! Dropping a future cancels its calls and kills their processes. Nothing here prints or exits.
 
+pub mod ask;
 pub mod demo;
 pub mod dismiss;
 pub mod doctor;
@@ -11,8 +12,11 @@ mod error;
 mod memory;
 mod readiness;
 pub mod review;
+pub mod revise;
 mod session;
+pub mod solve;
 pub mod store;
+pub mod weigh;
 
 pub use {panel, project, record, report, verdict};
 

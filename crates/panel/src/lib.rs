@@ -11,7 +11,11 @@ mod prompt;
 mod reply;
 mod schema;
 
+pub mod ask;
 pub mod review;
+pub mod revise;
+pub mod solve;
+pub mod weigh;
 
 pub use cache::{Cache, CachedReply, digest};
 pub use call::{Event, Limits, Listener, Log, Panel, Planned, Query};

@@ -3,10 +3,14 @@
 //! Stored runs must open in every later version. A new field needs a default; anything else
 //! needs a new [`FORMAT`] and a migration.
 
+pub mod ask;
 mod call;
 mod finding;
 mod review;
+pub mod revise;
+pub mod solve;
 mod text;
+pub mod weigh;
 pub mod words;
 
 use jiff::Timestamp;
@@ -45,6 +49,10 @@ pub struct Record {
 #[serde(rename_all = "snake_case")]
 pub enum Outcome {
     Review(Box<Review>),
+    Revise(Box<revise::Revision>),
+    Solve(Box<solve::Solution>),
+    Ask(Box<ask::Exchange>),
+    Weigh(Box<weigh::Weighing>),
 }
 
 impl Record {
@@ -61,6 +69,7 @@ impl Record {
     pub fn review(&self) -> Option<&Review> {
         match &self.outcome {
             Outcome::Review(review) => Some(review),
+            _ => None,
         }
     }
 }

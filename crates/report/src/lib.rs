@@ -3,12 +3,16 @@
 //! Every string in a record is untrusted. It reaches a reader only through [`text`], [`page`],
 //! [`markdown`] or [`json`], which keep it text.
 
+pub mod ask;
 mod footer;
 pub mod json;
 pub mod markdown;
 pub mod page;
 pub mod review;
+pub mod revise;
+pub mod solve;
 pub mod text;
+pub mod weigh;
 
 use record::{Outcome, Record};
 
@@ -42,6 +46,10 @@ trait View {
 fn view(record: &Record) -> &dyn View {
     match &record.outcome {
         Outcome::Review(review) => &**review,
+        Outcome::Revise(revision) => &**revision,
+        Outcome::Solve(solution) => &**solution,
+        Outcome::Ask(exchange) => &**exchange,
+        Outcome::Weigh(weighing) => &**weighing,
     }
 }
 

@@ -1,6 +1,7 @@
 //! Checked quotes, standings and verdicts. Pure: no I/O, no clock, no prompt.
 
 mod artifact;
+pub mod ballot;
 mod decision;
 pub mod diff;
 pub mod dismissal;
@@ -13,6 +14,7 @@ mod quote;
 mod source;
 pub mod split;
 mod standing;
+pub mod tone;
 mod words;
 
 pub use artifact::{Artifact, Document, FileChange, Invalid, UnknownType, detect_type};

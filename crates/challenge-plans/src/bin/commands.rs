@@ -1,11 +1,19 @@
 //! A file for each command, with its `Args` and its `run`.
 
+pub mod ask;
+pub mod chat;
+pub mod check_tone;
+pub mod config;
 pub mod demo;
 pub mod dismiss;
 pub mod doctor;
 pub mod history;
+pub mod init;
+pub mod revise;
 pub mod run;
+pub mod solve;
 pub mod split;
+pub mod weigh;
 
 use crate::exit::Exit;
 
@@ -14,6 +22,14 @@ pub enum Command {
     Run(Box<run::Args>),
     Doctor(doctor::Args),
     Demo(demo::Args),
+    Weigh(Box<weigh::Args>),
+    Ask(Box<ask::Args>),
+    Chat(Box<chat::Args>),
+    Solve(Box<solve::Args>),
+    Revise(Box<revise::Args>),
+    CheckTone(Box<check_tone::Args>),
+    Config(Box<config::Args>),
+    Init(Box<init::Args>),
     Dismiss(dismiss::Args),
     History(history::Args),
     Split(split::Args),
@@ -25,6 +41,14 @@ impl Command {
             Self::Run(args) => run::run(*args),
             Self::Doctor(args) => doctor::run(args),
             Self::Demo(args) => demo::run(args),
+            Self::Weigh(args) => weigh::run(*args),
+            Self::Ask(args) => ask::run(*args),
+            Self::Chat(args) => chat::run(*args),
+            Self::Solve(args) => solve::run(*args),
+            Self::Revise(args) => revise::run(*args),
+            Self::CheckTone(args) => check_tone::run(*args),
+            Self::Config(args) => config::run(*args),
+            Self::Init(args) => init::run(*args),
             Self::Dismiss(args) => dismiss::run(args),
             Self::History(args) => history::run(args),
             Self::Split(args) => split::run(args),

@@ -2,6 +2,8 @@
 
 mod support;
 
+mod ask;
+mod config;
 mod dismissals;
 mod doctor;
 mod failures;
@@ -14,4 +16,7 @@ mod real_clis;
 mod replies;
 mod reports;
 mod rereview;
+mod revise;
+mod solve;
 mod verdicts;
+mod weigh;

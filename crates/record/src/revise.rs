@@ -1,0 +1,4 @@
+//! The outcome of `revise`.
+
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
+pub enum Revision {}

@@ -1,0 +1,4 @@
+//! The outcome of `weigh`.
+
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
+pub enum Weighing {}

@@ -1,0 +1,1 @@
+//! Finds banned words.
