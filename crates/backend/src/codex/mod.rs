@@ -33,7 +33,9 @@ const MOST_CHARACTERS: usize = 1_048_576;
 /// Features that could read, run or send something.
 const UNSAFE_FEATURES: [&str; 4] = ["view_image", "apps", "plugins", "hooks"];
 
-const WASTEFUL_FEATURES: [&str; 6] = [
+const WASTEFUL_FEATURES: [&str; 7] = [
+    // With no tools to list, this sends the instructions twice.
+    "incremental_tools",
     "goals",
     "image_generation",
     "sleep_tool",

@@ -310,6 +310,7 @@ mod real_clis {
             let sizes: Vec<_> = sandbox.calls().iter().map(|call| call.size).collect();
             assert!(sizes.iter().all(|&size| size < 3500), "{kind}: {sizes:?}");
             assert_eq!(sandbox.spawns().len(), spawns, "{kind}");
+            assert_eq!(sandbox.calls()[0].body.to_string().matches("Be brief.").count(), 1);
         }
     }
 
