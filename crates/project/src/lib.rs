@@ -5,6 +5,8 @@ pub mod dirs;
 pub mod documents;
 mod files;
 pub mod git;
+pub mod references;
+pub mod reviewers;
 pub mod settings;
 mod suggest;
 pub mod text;

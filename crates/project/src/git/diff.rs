@@ -50,7 +50,7 @@ impl Repository {
             Change::Since(base) => {
                 let everything = [OsString::from(":/")];
                 let wanted = if paths.is_empty() { &everything } else { &pathspecs[..] };
-                (Some(base.clone()), scratch.working_tree(wanted).await?)
+                (Some(base.clone()), scratch.working_tree(base, wanted).await?)
             }
             Change::Staged => (self.find("HEAD").await?, scratch.staged_tree().await?),
             Change::Commit(commit) => (self.parent(commit).await?, commit.0.clone()),

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use tempfile::TempDir;
 
 use super::command::Git;
-use super::{Error, Repository, fields, lossy, private_folder};
+use super::{Commit, Error, Repository, fields, lossy, private_folder};
 use crate::text::Limit;
 
 /// Git calls a file binary if it has a NUL within this many bytes.
@@ -55,10 +55,15 @@ impl<'a> Scratch<'a> {
     }
 
     /// The working tree, with the untracked files that `pathspecs` match.
-    pub async fn working_tree(&self, pathspecs: &[OsString]) -> Result<String, Error> {
+    pub async fn working_tree(
+        &self,
+        base: &Commit,
+        pathspecs: &[OsString],
+    ) -> Result<String, Error> {
         self.copy_index()?;
-        let deleted = self.git("ls-files").args(["--deleted"]).bytes().await?;
         self.git("add").args(["--update"]).bytes().await?;
+        // New files may be renames of the deleted ones, which take no room in a diff.
+        let most_text = Limit::ARTIFACT.bytes() as u64 + self.deleted_bytes(base).await?;
 
         let list = self.git("ls-files").folder(Path::new(&self.repository.prefix));
         let list = list.args(["-z", "--others", "--exclude-standard", "--full-name", "--"]);
@@ -70,8 +75,7 @@ impl<'a> Scratch<'a> {
             let is_huge = size > Limit::ARTIFACT.bytes() as u64;
             if !start.contains(&0) {
                 text_bytes += size;
-                // After a deletion, the new files may be renames, which take no room in a diff.
-                if text_bytes > Limit::ARTIFACT.bytes() as u64 && deleted.is_empty() {
+                if text_bytes > most_text {
                     return Err(Error::TooLarge);
                 }
             } else if is_huge {
@@ -84,6 +88,16 @@ impl<'a> Scratch<'a> {
             self.git("update-index").args(["-z", "--add", "--remove", "--replace", "--stdin"]);
         add.stdin(added).bytes().await?;
         self.write_tree().await
+    }
+
+    async fn deleted_bytes(&self, base: &Commit) -> Result<u64, Error> {
+        let list = self.git("diff-index").args(["--cached", "--diff-filter=D", &base.0, "--"]);
+        let list = list.text().await?;
+        // Each line starts with the old and new mode, and the old id.
+        let ids: Vec<&str> = list.lines().filter_map(|line| line.split(' ').nth(2)).collect();
+        let sizes =
+            self.git("cat-file").args(["--batch-check=%(objectsize)"]).stdin(ids.join("\n"));
+        Ok(sizes.text().await?.lines().filter_map(|size| size.parse::<u64>().ok()).sum())
     }
 
     /// A diff shows only the name of a binary file, so a huge one need not be copied.

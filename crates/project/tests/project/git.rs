@@ -219,6 +219,11 @@ async fn too_much_text_is_refused_but_a_huge_binary_file_is_only_named() {
     assert_says(since_main(&repo.open().await, &[]).await.unwrap_err(), &["10 MB", "narrow"]);
     repo.git("add dump");
     assert_says(staged(&repo).await.unwrap_err(), &["10 MB", "narrow"]);
+
+    repo.git("commit -m dump");
+    repo.git("branch -f main");
+    fs::rename(repo.path().join("dump"), repo.path().join("moved")).unwrap();
+    assert_says(change(&repo).await.text, &["rename to moved"]);
 }
 
 #[tokio::test]
