@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::Path;
 
 use project::text::{self, Limit};
-use project::yaml;
+use project::{ProjectFiles, yaml};
 use serde::Deserialize;
 use verdict::dismissal::{Dismissal, QuotedText, Wording, claim_text};
 use verdict::merge::{Claim, Place, same_problem};
@@ -89,12 +89,36 @@ pub fn parse(text: &str) -> Result<Vec<Dismissal>, Error> {
 }
 
 fn read(session: &Session) -> Result<Option<String>, Error> {
-    text::read_optional(&session.root.join(FILE), Limit::DATA).map_err(Error::input)
+    ProjectFiles::working(session.files.root()).read(FILE).map_err(Error::input)
 }
 
 /// Those in the working tree.
 pub fn load(session: &Session) -> Result<Vec<Dismissal>, Error> {
     parse(&read(session)?.unwrap_or_default())
+}
+
+/// Those that count in a review. Any that the change under review adds are listed, and count
+/// only if `accept_added`.
+pub(crate) fn in_force(session: &Session, accept_added: bool) -> Result<Vec<Dismissal>, Error> {
+    let mut dismissals =
+        parse(&session.files.read(FILE).map_err(Error::input)?.unwrap_or_default())?;
+    for added in load(session)? {
+        if !dismissals.contains(&added) {
+            let title = added.objections.first().map_or("", |wording| &wording.title);
+            let counts = if accept_added {
+                ""
+            } else {
+                " Under a gate that counts only with --accept-dismissals."
+            };
+            session.notice(format!(
+                "This change dismisses {} ({title}): {}.{counts}",
+                added.key,
+                added.reason.trim_end_matches('.')
+            ));
+            dismissals.extend(accept_added.then_some(added));
+        }
+    }
+    Ok(dismissals)
 }
 
 fn to_yaml(dismissals: &[Dismissal]) -> Result<String, Error> {
@@ -112,9 +136,9 @@ fn write(session: &Session, edited: String, wanted: &[Dismissal]) -> Result<(), 
     } else {
         format!("{HEADER}{}", to_yaml(wanted)?)
     };
-    let path = session.root.join(FILE);
+    let path = session.files.root().join(FILE);
     let write = || -> std::io::Result<()> {
-        let folder = path.parent().unwrap_or(&session.root);
+        let folder = path.parent().unwrap_or(session.files.root());
         std::fs::create_dir_all(folder)?;
         let mut file =
             tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;

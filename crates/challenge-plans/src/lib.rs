@@ -15,11 +15,13 @@ pub mod review;
 pub mod revise;
 mod session;
 pub mod solve;
-pub mod store;
+
+pub mod validate;
 pub mod weigh;
 
 pub use {panel, project, record, report, verdict};
 
 pub use error::Error;
+pub use project::store;
 pub use record::Record;
 pub use session::{Options, Session, Started};

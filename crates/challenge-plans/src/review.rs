@@ -1,93 +1,21 @@
 //! Reviews an artifact: replays a stored run if it can, and asks the panel if not.
 
+mod prepare;
 mod recall;
+mod request;
 
+use futures_util::future::join;
 use panel::review::{self, Job};
 use panel::{Panel, Planned, Roster};
-use project::documents;
 use record::{Outcome, Record};
-use verdict::{Artifact, ArtifactType, Document, Invalid};
+use verdict::Invalid;
 
-use crate::{Error, Session, Started, dismiss};
+pub use prepare::references;
+pub use request::{Request, Revision, read_beside};
+
+use crate::{Error, Session, Started, validate};
+use prepare::prepare;
 use recall::Recall;
-
-/// What to review. The profile, language and limits come from the session's settings.
-#[derive(Debug, Clone, Default)]
-pub struct Request {
-    /// What to call the artifact.
-    pub name: String,
-    /// Tells one artifact from another in history, whatever its text becomes.
-    pub subject: String,
-    pub documents: Vec<Document>,
-    /// Detected if left out.
-    pub kind: Option<ArtifactType>,
-    pub focus: Option<String>,
-    /// The verdict will gate something, so too few ready families is an error.
-    pub gated: bool,
-}
-
-impl Request {
-    /// For a text that has no file. Texts with one name are taken as versions of each other.
-    pub fn text(name: &str, text: impl Into<String>) -> Self {
-        Self {
-            name: name.into(),
-            subject: name.into(),
-            documents: vec![Document::new(name, text)],
-            ..Self::default()
-        }
-    }
-
-    /// For files, folders of Markdown files and `-`, which together are one artifact.
-    pub fn read(
-        inputs: &[std::path::PathBuf],
-        cwd: &std::path::Path,
-        stdin: impl std::io::Read,
-    ) -> Result<Self, Error> {
-        let documents = documents::read(inputs, cwd, stdin).map_err(Error::input)?;
-        let name = match (inputs, &documents[..]) {
-            (_, [only]) => only.path.clone(),
-            ([folder], _) => project::dirs::slashed(folder),
-            (_, [first, rest @ ..]) => format!("{} and {} more", first.path, rest.len()),
-            (_, []) => String::new(),
-        };
-        // By what was named, so that a folder stays one subject as files come and go in it.
-        let real = |input: &std::path::PathBuf| {
-            cwd.join(input).canonicalize().unwrap_or_else(|_| cwd.join(input))
-        };
-        let mut subject: Vec<_> =
-            inputs.iter().map(|input| real(input).display().to_string()).collect();
-        subject.sort();
-        let documents =
-            documents.into_iter().map(|document| Document::new(document.path, document.text));
-        Ok(Self {
-            name,
-            subject: subject.join("\n"),
-            documents: documents.collect(),
-            ..Self::default()
-        })
-    }
-}
-
-/// The job, and why there is nothing to send if that is so.
-fn prepare(session: &Session, request: &Request) -> Result<(Job, Option<Invalid>), Error> {
-    let kind = request
-        .kind
-        .map_or_else(|| verdict::detect_type(&request.documents), Ok)
-        .map_err(Error::input)?;
-    let (artifact, invalid) = match Artifact::new(kind, &request.documents, &[]) {
-        Ok(artifact) => (artifact, None),
-        Err(invalid) => (Artifact::nothing(kind), Some(invalid)),
-    };
-    let job = Job {
-        profile: session.settings.profile,
-        min_families: session.settings.min_families,
-        language: session.language(),
-        focus: request.focus.clone(),
-        dismissals: dismiss::load(session)?,
-        ..Job::new(&request.name, artifact, review::artifact_hash(&request.documents))
-    };
-    Ok((job, invalid))
-}
 
 /// Who is to review, and the stored run whose replies they will give if there is one.
 struct Sitting {
@@ -147,7 +75,7 @@ async fn sit(
 /// Reviews an artifact, and stores the run.
 pub async fn run(session: &Session, request: &Request) -> Result<Record, Error> {
     let started = Started::now();
-    let (mut job, invalid) = prepare(session, request)?;
+    let (mut job, invalid) = prepare(session, request).await?;
     let recall = Recall::new(session, request, &job)?;
     let Sitting { panel, replay_of } = sit(session, request, &mut job, &recall, started).await?;
     let review = match &invalid {
@@ -156,7 +84,9 @@ pub async fn run(session: &Session, request: &Request) -> Result<Record, Error> 
             if replay_of.is_none() {
                 session.afford(review::fewest_calls(&panel, &job))?;
             }
-            review::run(&panel, &job).await.conclude(Vec::new())
+            let checks = validate::run_checks(session, &request.checks, started);
+            let (reviewed, checks) = join(review::run(&panel, &job), checks).await;
+            reviewed.conclude(checks)
         }
     };
     let mut record =
@@ -179,7 +109,7 @@ pub struct Preview {
 /// Calls no model and stores nothing. With no backend ready, it shows those that are chosen.
 pub async fn preview(session: &Session, request: &Request) -> Result<Preview, Error> {
     let started = Started::now();
-    let (mut job, invalid) = prepare(session, request)?;
+    let (mut job, invalid) = prepare(session, request).await?;
     let recall = Recall::new(session, request, &job)?;
     let Sitting { panel, replay_of } = match sit(session, request, &mut job, &recall, started).await
     {
@@ -193,6 +123,9 @@ pub async fn preview(session: &Session, request: &Request) -> Result<Preview, Er
         other => other?,
     };
     let calls = review::plan(&panel, &job);
+    for step in job.against.iter().flat_map(|list| list.unjudged(false).steps) {
+        session.notice(format!("Step {}, line {}: {}", step.number, step.line, step.text));
+    }
     if let (Err(error), None) = (session.afford(calls.len()), &replay_of) {
         session.notice(format!("A real run would stop: {error}."));
     }

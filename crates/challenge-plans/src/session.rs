@@ -1,7 +1,7 @@
 //! One user's settings, backends and store, for any mode.
 
 use std::hash::{BuildHasher, RandomState};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -10,7 +10,7 @@ use jiff::tz::TimeZone;
 use panel::{Limits, Listener, Log, Member, Panel, Roster};
 use project::dirs::{self, UserDirs};
 use project::settings::{self, BackendEntry, Layer, Seating, Settings, Sources, Variables};
-use project::text::{self, Limit};
+use project::{ProjectFiles, git};
 use record::{Outcome, Record};
 
 use crate::Error;
@@ -24,6 +24,9 @@ pub struct Options {
     pub cwd: Option<PathBuf>,
     /// Settings that beat every other source.
     pub flags: Layer,
+    /// The commit whose project settings, reviewers, rules and dismissals hold, so that a change
+    /// cannot choose its own judges. Without it, those of the working tree do.
+    pub settings_from: Option<String>,
     /// Ask the models again, whatever is stored.
     pub fresh: bool,
     /// A folder that gets a copy of each record.
@@ -67,13 +70,17 @@ impl Started {
 
 pub struct Session {
     pub cwd: PathBuf,
-    /// The project's root.
-    pub root: PathBuf,
+    pub files: ProjectFiles,
     pub dirs: UserDirs,
     pub settings: Settings,
     options: Options,
     store: Option<Store>,
     notices: Notices,
+}
+
+async fn committed_files(cwd: &Path, name: &str) -> Result<ProjectFiles, git::Error> {
+    let repository = git::Repository::open(cwd).await?;
+    repository.project_files(&repository.commit(name).await?).await
 }
 
 impl Session {
@@ -87,11 +94,13 @@ impl Session {
         let cwd = options.cwd.clone().map_or_else(std::env::current_dir, Ok);
         let cwd = cwd
             .map_err(|error| Error::input(format!("the current folder cannot be read: {error}")))?;
-        let root = dirs::project_root(&cwd);
+        let files = match &options.settings_from {
+            Some(name) => committed_files(&cwd, name).await.map_err(Error::input)?,
+            None => ProjectFiles::working(dirs::project_root(&cwd)),
+        };
         let dirs = UserDirs::find().map_err(Error::input)?;
         let variables = Variables::current();
-        let project_text = text::read_optional(&root.join(settings::PROJECT_FILE), Limit::DATA)
-            .map_err(Error::input)?;
+        let project_text = files.read(settings::PROJECT_FILE).map_err(Error::input)?;
         let settings = Settings::load(Sources {
             flags: options.flags.clone(),
             variables: &variables,
@@ -101,12 +110,17 @@ impl Session {
         });
         let settings = settings.map_err(Error::input)?;
         let store = settings.history.then(|| Store::new(&dirs.data));
-        Ok(Self { cwd, root, dirs, settings, options, store, notices: Notices::default() })
+        Ok(Self { cwd, files, dirs, settings, options, store, notices: Notices::default() })
     }
 
     /// None if history is off.
     pub fn store(&self) -> Option<&Store> {
         self.store.as_ref()
+    }
+
+    /// How long is left of the run's deadline, if it has one.
+    pub(crate) fn time_left(&self, started: Started) -> Option<std::time::Duration> {
+        self.settings.deadline.map(|deadline| deadline.saturating_sub(started.clock.elapsed()))
     }
 
     pub fn is_fresh(&self) -> bool {

@@ -12,6 +12,7 @@ mod reply;
 mod schema;
 
 pub mod ask;
+pub mod explain;
 pub mod review;
 pub mod revise;
 pub mod solve;

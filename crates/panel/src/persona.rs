@@ -8,6 +8,10 @@ use verdict::{ArtifactType, Family};
 
 use crate::prompt::template;
 
+/// The name of the seat that holds the artifact to an earlier document.
+pub(crate) const STEPS: &str = "steps";
+const ALL_ANGLES: &str = "all-angles";
+
 #[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
 pub struct Persona {
     pub name: String,
@@ -42,12 +46,18 @@ impl Persona {
         Standard::of(kind).personas
     }
 
+    /// Whether a built-in seat has this name, which no other persona may then take.
+    pub fn is_built_in(name: &str) -> bool {
+        let mut standard = ArtifactType::ALL.iter().flat_map(|&kind| Self::standard(kind));
+        [ALL_ANGLES, STEPS].contains(&name) || standard.any(|persona| persona.name == name)
+    }
+
     /// One reviewer with the angles of several.
     pub(crate) fn all_of(personas: &[Self]) -> Self {
         let angles =
             personas.iter().map(|persona| format!("\n- {}: {}", persona.name, persona.angle));
         Self {
-            name: "all-angles".into(),
+            name: ALL_ANGLES.into(),
             angle: format!("all of these.{}", angles.collect::<String>()),
             ..Self::default()
         }

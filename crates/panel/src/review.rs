@@ -100,7 +100,17 @@ impl Job {
         !self.artifact.whole().is_empty()
     }
 
-    /// Equal for two jobs that ask the same of the same text, whatever their history.
+    /// Equal for two artifacts that look the same to a model, whatever their excluded files hold.
+    pub fn text_hash(&self) -> String {
+        let sources = self.artifact.sources();
+        let paths = sources.len() > 1 || self.artifact.kind == verdict::ArtifactType::Diff;
+        digest([
+            crate::prompt::listing(sources, paths),
+            crate::prompt::listing(&self.artifact.messages, false),
+        ])
+    }
+
+    /// Equal for two jobs that ask the same, whatever their text and history.
     pub fn fingerprint(&self) -> String {
         let settings =
             (self.artifact.kind, self.profile, self.min_families, &self.language, &self.focus);
@@ -113,7 +123,7 @@ impl Job {
             .chain(self.against.as_ref().map(|list| &list.source));
         let shown = crate::prompt::listing(&shown.cloned().collect::<Vec<_>>(), true);
         let rest = format!("{:?}", (settings, &self.personas, &self.references, repository, steps));
-        digest([&self.artifact_hash, &shown, &rest])
+        digest([shown, rest])
     }
 }
 

@@ -8,6 +8,7 @@ pub mod git;
 pub mod references;
 pub mod reviewers;
 pub mod settings;
+pub mod store;
 mod suggest;
 pub mod text;
 pub mod yaml;

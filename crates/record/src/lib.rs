@@ -10,6 +10,7 @@ mod review;
 pub mod revise;
 pub mod solve;
 mod text;
+pub mod validate;
 pub mod weigh;
 pub mod words;
 
@@ -49,6 +50,7 @@ pub struct Record {
 #[serde(rename_all = "snake_case")]
 pub enum Outcome {
     Review(Box<Review>),
+    Validate(Box<validate::Validation>),
     Revise(Box<revise::Revision>),
     Solve(Box<solve::Solution>),
     Ask(Box<ask::Exchange>),

@@ -4,6 +4,7 @@
 //! [`markdown`] or [`json`], which keep it text.
 
 pub mod ask;
+mod check;
 mod footer;
 pub mod json;
 pub mod markdown;
@@ -12,6 +13,7 @@ pub mod review;
 pub mod revise;
 pub mod solve;
 pub mod text;
+pub mod validate;
 pub mod weigh;
 
 use record::{Outcome, Record};
@@ -46,6 +48,7 @@ trait View {
 fn view(record: &Record) -> &dyn View {
     match &record.outcome {
         Outcome::Review(review) => &**review,
+        Outcome::Validate(validation) => &**validation,
         Outcome::Revise(revision) => &**revision,
         Outcome::Solve(solution) => &**solution,
         Outcome::Ask(exchange) => &**exchange,

@@ -68,8 +68,8 @@ pub fn begins_as_diff(text: &str) -> bool {
         || names_commit && text.contains("diff --")
 }
 
-/// Drops the colours of `git diff --color`.
-fn without_colour(text: &str) -> String {
+/// Drops colours, such as those of `git diff --color`.
+pub fn without_colour(text: &str) -> String {
     let mut pieces = text.split("\x1b[");
     let mut plain = pieces.next().unwrap_or("").to_owned();
     for piece in pieces {

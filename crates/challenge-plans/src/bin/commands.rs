@@ -9,10 +9,12 @@ pub mod dismiss;
 pub mod doctor;
 pub mod history;
 pub mod init;
+pub mod reviewers;
 pub mod revise;
 pub mod run;
 pub mod solve;
 pub mod split;
+pub mod validate;
 pub mod weigh;
 
 use crate::exit::Exit;
@@ -30,6 +32,8 @@ pub enum Command {
     CheckTone(Box<check_tone::Args>),
     Config(Box<config::Args>),
     Init(Box<init::Args>),
+    Validate(Box<validate::Args>),
+    Reviewers(Box<reviewers::Args>),
     Dismiss(dismiss::Args),
     History(history::Args),
     Split(split::Args),
@@ -49,6 +53,8 @@ impl Command {
             Self::CheckTone(args) => check_tone::run(*args),
             Self::Config(args) => config::run(*args),
             Self::Init(args) => init::run(*args),
+            Self::Validate(args) => validate::run(*args),
+            Self::Reviewers(args) => reviewers::run(*args),
             Self::Dismiss(args) => dismiss::run(args),
             Self::History(args) => history::run(args),
             Self::Split(args) => split::run(args),

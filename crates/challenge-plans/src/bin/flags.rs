@@ -1,13 +1,13 @@
 //! Flags that several commands share.
 
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use challenge_plans::Options;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use project::settings::{Lang, Layer, PanelLayer, Seconds};
-use verdict::{Gate, Profile, UnknownWord};
+use verdict::{Document, Gate, Profile, UnknownWord};
 
 use crate::progress::Progress;
 
@@ -142,4 +142,15 @@ impl GateFlags {
     pub fn gate(&self) -> Gate {
         Gate { enforce: self.enforce, strict: self.strict, allow_discuss: self.allow.is_some() }
     }
+}
+
+/// The one document that `--against` names.
+pub fn read_against(path: Option<&Path>, cwd: &Path) -> anyhow::Result<Option<Document>> {
+    let Some(path) = path else { return Ok(None) };
+    anyhow::ensure!(
+        !cwd.join(path).is_dir(),
+        "{} is a folder; give --against one file",
+        path.display()
+    );
+    Ok(challenge_plans::review::read_beside(&[path.into()], cwd)?.pop())
 }

@@ -26,7 +26,15 @@ pub(super) struct Recall<'a> {
 
 impl<'a> Recall<'a> {
     pub fn new(session: &'a Session, request: &Request, job: &Job) -> Result<Self, Error> {
-        let subject = digest([&*request.subject, job.artifact.kind.as_str()]);
+        let subject = {
+            let against = request.against.as_ref().map(|document| session.cwd.join(&document.path));
+            let against = against.map(|path| path.canonicalize().unwrap_or(path));
+            digest([
+                &request.subject,
+                &format!("{:?}", (job.artifact.kind, against, &request.steps)),
+            ])
+        };
+        let text_hash = job.text_hash();
         let backend = |member: &Member| {
             format!(
                 "{:?}",
@@ -40,10 +48,11 @@ impl<'a> Recall<'a> {
             )
         };
         let settings = session.chosen()?.0.iter().map(backend).collect::<String>();
-        let first_replay = digest([env!("CARGO_PKG_VERSION"), &job.fingerprint(), &settings]);
+        let first_replay =
+            digest([env!("CARGO_PKG_VERSION"), &text_hash, &job.fingerprint(), &settings]);
         Ok(Self {
             session,
-            text_hash: job.artifact_hash.clone(),
+            text_hash,
             runs: session.store().map(|store| store.indexed(&subject)).unwrap_or_default(),
             replay: digest([&first_replay, &subject]),
             subject,
@@ -102,10 +111,12 @@ impl<'a> Recall<'a> {
         found.unwrap_or_default()
     }
 
-    /// From the latest run of different text.
+    /// From the latest run of different text that was this same document.
     pub fn baseline(&self, job: &Job) -> Option<Baseline> {
-        let record = self.other_texts().find_map(|entry| self.load(entry))?;
-        let baseline = review::baseline(&record.id, record.review()?, &job.artifact);
+        let mut records = self.other_texts().filter_map(|entry| self.load(entry)).peekable();
+        records.peek()?;
+        let baseline = records
+            .find_map(|record| review::baseline(&record.id, record.review()?, &job.artifact));
         if baseline.is_none() && self.runs[0].text_hash != self.text_hash {
             self.session.notice(format!("{} is a different document from the one last reviewed, so this review starts anew.", job.name));
         }

@@ -2,11 +2,15 @@
 
 mod support;
 
+mod against;
 mod ask;
+mod checks;
 mod config;
+mod context;
 mod dismissals;
 mod doctor;
 mod failures;
+mod git;
 mod history;
 mod inputs;
 mod large;
@@ -16,7 +20,9 @@ mod real_clis;
 mod replies;
 mod reports;
 mod rereview;
+mod reviewers;
 mod revise;
+mod sinks;
 mod solve;
 mod verdicts;
 mod weigh;

@@ -207,3 +207,21 @@ pub fn assert_published(path: &str, wanted: &str) {
     let published = std::fs::read_to_string(repository_file(path)).unwrap_or_default();
     assert!(published == wanted, "{path} is out of date; run the tests with UPDATE=1");
 }
+
+pub trait Git {
+    /// Runs a shell script that must succeed.
+    fn sh(&self, script: &str);
+
+    /// Makes the project a repository with all that it holds on `main`, and starts a branch.
+    fn commit_and_branch(&self) {
+        self.sh("git init -q && git add -A && git commit -q --allow-empty -m first && git checkout -q -b work");
+    }
+}
+
+impl Git for Sandbox {
+    #[track_caller]
+    fn sh(&self, script: &str) {
+        let run = self.run("sh", &["-ec", script]);
+        assert_eq!(run.code, 0, "{}", run.stderr);
+    }
+}

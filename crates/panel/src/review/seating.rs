@@ -3,10 +3,8 @@
 use verdict::{Family, Profile};
 
 use super::material::Desk;
+use crate::persona::STEPS;
 use crate::{Member, Persona};
-
-/// The name of the seat that holds the artifact to an earlier document.
-pub(super) const STEPS: &str = "steps";
 
 #[derive(Clone, PartialEq)]
 pub(super) enum Duty {

@@ -11,9 +11,10 @@ use verdict::{Anchor, ArtifactType, Index, Mark, Quote, Role, Severity, Source};
 use super::item::{Item, Raised};
 use super::material::Desk;
 use super::read::Readings;
-use super::seating::{STEPS, Seat};
+use super::seating::Seat;
 use super::step_list::{Entry, StepList};
 use crate::evidence::{self, Evidence};
+use crate::persona::STEPS;
 use crate::prompt::{self, template};
 use crate::reply::{self, lenient};
 use crate::schema::Shape;
@@ -151,14 +152,14 @@ impl Desk<'_> {
         query: Query,
         shown: &Index,
     ) -> Result<Judged, Failure> {
-        let artifact = Index::new(
-            shown
-                .sources()
-                .iter()
-                .filter(|source| source.role == Role::Artifact)
-                .cloned()
-                .collect(),
-        );
+        // A diff may add the earlier document itself, whose words do no step.
+        let is_plan =
+            |path: &str| self.job.against.as_ref().is_some_and(|list| path == list.source.path);
+        let work = shown
+            .sources()
+            .iter()
+            .filter(|source| source.role == Role::Artifact && !is_plan(&source.path));
+        let artifact = Index::new(work.cloned().collect());
         let anchors = |evidence: &[Evidence]| -> Vec<Anchor> {
             evidence::quotes(evidence).iter().filter_map(|quote| artifact.find(quote)).collect()
         };

@@ -248,7 +248,7 @@ impl Desk<'_> {
             let anchor =
                 in_edit.or_else(|| evidence::find(quote, &shown, self.job.repository.as_ref()))?;
             // That a step is done after all must show in the artifact, not in the step.
-            let is_step = item.objection.persona == super::seating::STEPS;
+            let is_step = item.objection.persona == crate::persona::STEPS;
             (!is_step
                 || answer != Answer::Refuted
                 || !matches!(anchor.role(), Role::Against | Role::Context))

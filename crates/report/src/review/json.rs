@@ -3,10 +3,9 @@
 use record::{Aside, Change, Finding, Record, Review, Status};
 use schemars::JsonSchema;
 use serde::Serialize;
-use verdict::{
-    Answer, ArtifactType, CheckStatus, Exclusion, Profile, Role, Severity, State, Verdict,
-};
+use verdict::{Answer, ArtifactType, Exclusion, Profile, Role, Severity, State, Verdict};
 
+use crate::check::Check;
 use crate::json::{Common, Missing, PanelIntegrity};
 
 /// The report of `challenge-plans run`.
@@ -68,14 +67,6 @@ struct Voter<'a> {
     answered: bool,
     /// If it answered despite these, its seat was moved.
     failures: Vec<String>,
-}
-
-#[derive(Serialize, JsonSchema)]
-struct Check<'a> {
-    cmd: &'a str,
-    status: CheckStatus,
-    exit_code: Option<i32>,
-    output_tail: &'a str,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -321,12 +312,6 @@ impl<'a> Report<'a> {
             answered: seat.answered,
             failures: seat.failures.iter().map(ToString::to_string).collect(),
         });
-        let checks = review.checks.iter().map(|check| Check {
-            cmd: &check.command,
-            status: check.status,
-            exit_code: check.exit_code,
-            output_tail: &check.output_tail,
-        });
         let unread: std::collections::HashSet<_> = review
             .coverage
             .unread
@@ -366,7 +351,7 @@ impl<'a> Report<'a> {
             },
             panel_integrity: PanelIntegrity::new(review.seats.len(), missing.collect()),
             voters: voters.collect(),
-            project_checks: checks.collect(),
+            project_checks: review.checks.iter().map(Into::into).collect(),
             concerns: review.findings.iter().map(|finding| concern(finding, review)).collect(),
             files: (review.artifact_type == ArtifactType::Diff).then(|| files.collect()),
             coverage: &review.coverage,

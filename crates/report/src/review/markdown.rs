@@ -3,11 +3,10 @@
 use std::fmt::Write;
 
 use record::{Change, Finding, Objection, Passage, Record, Review, Status, Steps};
-use verdict::CheckStatus;
 
 use super::{also, changes, checked, gaps, mark, place, tally, why_aside, with_status};
-use crate::footer;
-use crate::markdown::{block, code, prose};
+use crate::markdown::{code, prose};
+use crate::{check, footer};
 
 pub(super) fn write(review: &Review, record: &Record) -> String {
     let mut out = format!("# challenge-plans · challenge · verdict: {}\n\n", review.verdict);
@@ -20,7 +19,7 @@ pub(super) fn write(review: &Review, record: &Record) -> String {
         None,
         with_status(review, Status::Live).map(|finding| write_finding(finding, review)),
     );
-    section(&mut out, Some("Checks"), review.checks.iter().map(write_check));
+    section(&mut out, Some("Checks"), review.checks.iter().map(check::markdown));
     if let Some(steps) = &review.steps {
         section(
             &mut out,
@@ -132,22 +131,6 @@ fn write_finding(finding: &Finding, review: &Review) -> String {
         _ => "",
     };
     out + &format!("  - Key: {}{change}\n", code(&finding.key))
-}
-
-fn write_check(check: &record::Check) -> String {
-    let output = check.output_tail.trim_end();
-    let shown = check.status != CheckStatus::Passed && !output.is_empty();
-    let exit = check
-        .exit_code
-        .filter(|&code| code != 0)
-        .map(|code| format!(" (exit {code})"))
-        .unwrap_or_default();
-    format!(
-        "- {}: {}{exit}\n{}",
-        check.status,
-        code(&check.command),
-        if shown { block(output, "  ") } else { String::new() }
-    )
 }
 
 fn write_steps(steps: &Steps, review: &Review) -> impl Iterator<Item = String> {

@@ -2,15 +2,12 @@
 
 use anstyle::Style;
 use record::{Change, Finding, Objection, Record, Review, Status, StepStatus, Steps};
-use verdict::{CheckStatus, Severity, Verdict};
+use verdict::{Severity, Verdict};
 
 use super::{also, changes, checked, gaps, mark, place, snippet, tally, why_aside, with_status};
-use crate::footer;
 use crate::page::{BAD, BOLD, DIM, GOOD, PLAIN, Page, WARN};
 use crate::text::{head, plain};
-
-/// The end of a failed check's output is where its cause is.
-const CHECK_LINES: usize = 20;
+use crate::{check, footer};
 
 fn verdict_style(verdict: Verdict) -> Style {
     match verdict {
@@ -48,7 +45,7 @@ pub(super) fn write(review: &Review, record: &Record, page: &mut Page) {
     if let Some(changes) = changes(review) {
         page.paragraph(0, &[(PLAIN, "Since the last review: "), (BOLD, &changes)]);
     }
-    write_checks(review, page);
+    review.checks.iter().for_each(|one| check::terminal(one, page));
     review.steps.iter().for_each(|steps| write_steps(steps, review, page));
     with_status(review, Status::Live).for_each(|finding| write_finding(finding, review, page));
 
@@ -157,27 +154,6 @@ fn write_finding(finding: &Finding, review: &Review, page: &mut Page) {
         2,
         &[(DIM, &format!("Raised by {}{more} · {}{doubt}", lead.seat(), checked(lead)))],
     );
-}
-
-fn write_checks(review: &Review, page: &mut Page) {
-    for check in &review.checks {
-        page.blank();
-        let passed = check.status == CheckStatus::Passed;
-        let exit = check
-            .exit_code
-            .filter(|_| !passed)
-            .map(|code| format!("  (exit {code})"))
-            .unwrap_or_default();
-        let label = format!("check {}  ", check.status.as_str().replace('_', " "));
-        page.hanging(
-            &[(if passed { GOOD } else { BAD }, &label)],
-            &[(BOLD, &check.command), (DIM, &exit)],
-        );
-        let lines: Vec<_> = check.output_tail.trim_end().lines().filter(|_| !passed).collect();
-        for line in &lines[lines.len().saturating_sub(CHECK_LINES)..] {
-            page.hanging(&[(DIM, "  │ ")], &[(PLAIN, line)]);
-        }
-    }
 }
 
 fn write_steps(steps: &Steps, review: &Review, page: &mut Page) {

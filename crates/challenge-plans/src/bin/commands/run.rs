@@ -1,22 +1,31 @@
+mod evidence;
+mod git;
+mod offline;
+
 use std::path::PathBuf;
 
 use challenge_plans::Session;
 use challenge_plans::review::{self, Preview, Request};
 use record::Record;
 use record::words::count;
+use report::text::plain;
 use verdict::{ArtifactType, Gate, Profile};
 
 use crate::dry_run::DryRunFlags;
-use crate::exit::{Exit, UNREVIEWED};
+use crate::exit::{Exit, OK, UNREVIEWED};
 use crate::flags::{DepthFlags, GateFlags, PanelFlags, word};
-use crate::output::OutputFlags;
+use crate::output::{self, OutputFlags};
 use crate::runtime::interruptible;
+use evidence::EvidenceFlags;
+use git::GitFlags;
 
 /// Review a plan, spec, decision or diff, and give one verdict
 #[derive(clap::Args)]
 pub struct Args {
     /// Files or folders of Markdown files, which together are one artifact; `-` reads stdin
-    #[arg(value_name = "FILE", required = true)]
+    ///
+    /// With --base, --staged or --commit, these paths narrow the change.
+    #[arg(value_name = "FILE", required_unless_present = "revision")]
     inputs: Vec<PathBuf>,
     /// What it is [default: diff if it reads as one, else its `artifact_type`, else plan]
     #[arg(long = "type", value_name = "TYPE", ignore_case = true, value_parser = word::<ArtifactType>(ArtifactType::WORDS, &[]))]
@@ -24,9 +33,16 @@ pub struct Args {
     /// What reviewers should look at especially
     #[arg(long, value_name = "TEXT")]
     focus: Option<String>,
+    /// Seat this reviewer too; `challenge-plans reviewers` lists them
+    #[arg(long = "persona", value_name = "NAME", value_delimiter = ',')]
+    personas: Vec<String>,
     /// Accepted from scripts that name the mode; there is only this one
     #[arg(long, hide = true, value_parser = ["challenge"])]
     mode: Option<String>,
+    #[command(flatten)]
+    git: GitFlags,
+    #[command(flatten)]
+    evidence: EvidenceFlags,
     #[command(flatten)]
     gate: GateFlags,
     #[command(flatten)]
@@ -40,13 +56,40 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Exit {
-    let gate = args.gate.gate();
-    let read = Request::read(&args.inputs, &std::env::current_dir()?, std::io::stdin())?;
-    let request = Request { kind: args.kind, focus: args.focus, gated: gate.is_on(), ..read };
+    let (gate, cwd) = (args.gate.gate(), std::env::current_dir()?);
+    let revision = args.git.revision();
+    let read = revision
+        .is_none()
+        .then(|| Request::read(&args.inputs, &cwd, std::io::stdin()))
+        .transpose()?;
+    let mut request = Request {
+        kind: args.kind,
+        focus: args.focus,
+        personas: args.personas,
+        gated: gate.is_on(),
+        ..read.unwrap_or_default()
+    };
     let (mut options, progress) = args.panel.options();
     args.depth.apply(&mut options);
+    args.git.apply(&mut options, &mut request);
+    args.evidence.apply(&mut options, &mut request, &cwd)?;
     interruptible(async {
         let session = Session::open(options).await?;
+        if args.evidence.offline {
+            return offline::show(
+                &review::references(&session, &request.documents).await?,
+                args.output.sink(),
+            );
+        }
+        if let Some(revision) = revision
+            && !request.take_change(&session, &revision, &args.inputs).await?
+        {
+            output::tell(&format!(
+                "challenge-plans: nothing to review: there are no {}",
+                plain(&request.name)
+            ));
+            return Ok(OK);
+        }
         if args.dry_run.is_on() {
             let preview = review::preview(&session, &request).await?;
             return args.dry_run.show(

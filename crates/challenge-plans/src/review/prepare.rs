@@ -1,0 +1,154 @@
+//! Gathers all that a review is given: the request, the project's files and the repository.
+
+use std::sync::Arc;
+
+use panel::Persona;
+use panel::review::{self, Job};
+use project::reviewers::{self, Reviewers};
+use project::{documents, git};
+use record::Reference;
+use verdict::{Artifact, ArtifactType, Document, Invalid, Role, Source};
+
+use super::Request;
+use crate::{Error, Session, dismiss};
+
+/// The job, and why there is nothing to send if that is so.
+pub(super) async fn prepare(
+    session: &Session,
+    request: &Request,
+) -> Result<(Job, Option<Invalid>), Error> {
+    let kind = request
+        .kind
+        .map_or_else(|| verdict::detect_type(&request.documents), Ok)
+        .map_err(Error::input)?;
+    let (artifact, invalid) = match Artifact::new(kind, &request.documents, &request.generated) {
+        Ok(artifact) => (artifact, None),
+        // Against a plan, an empty change is work that was not done.
+        Err(Invalid::EmptyDiff) if request.against.is_some() => (Artifact::nothing(kind), None),
+        Err(invalid) => (Artifact::nothing(kind), Some(invalid)),
+    };
+    let rules = reviewers::rules(&session.files).map_err(Error::input)?;
+    let mut job = Job {
+        profile: session.settings.profile,
+        min_families: session.settings.min_families,
+        language: session.language(),
+        focus: request.focus.clone(),
+        personas: personas(session, request, kind)?,
+        rules: rules.map(|text| Source::document(reviewers::RULES_FILE, Role::Context, &text)),
+        context: request.context.iter().map(|document| document.source(Role::Context)).collect(),
+        dismissals: dismiss::in_force(session, !request.gated || request.accept_dismissals)?,
+        ..Job::new(&request.name, artifact, review::artifact_hash(&request.documents))
+    };
+    if let Some(document) = &request.against {
+        job.hold_to(document, &request.steps).map_err(Error::input)?;
+    }
+    let in_repository = session.cwd.ancestors().any(|folder| folder.join(".git").exists());
+    if job.needs_models() && kind != ArtifactType::Diff && in_repository {
+        // They are only leads, so a repository that git cannot read costs nothing else.
+        job.references = references(session, &request.documents).await.unwrap_or_default();
+    }
+    if job.needs_models() && session.settings.repo {
+        match repository(session).await {
+            Ok(repository) => job.repository = Some(repository),
+            Err(git::Error::NotARepository(_)) => session.notice(
+                "This folder is in no git repository, so reviewers read only what you named."
+                    .into(),
+            ),
+            Err(error) => return Err(Error::input(error)),
+        }
+    }
+    Ok((job, invalid))
+}
+
+/// What a plan names that the repository of the current folder lacks. It needs no model.
+pub async fn references(session: &Session, plan: &[Document]) -> Result<Vec<Reference>, Error> {
+    let repository = git::Repository::open(&session.cwd).await.map_err(|error| match error {
+        git::Error::NotARepository(_) => {
+            Error::input("references are checked against a git repository; run this inside one")
+        }
+        error => Error::input(error),
+    })?;
+    let paths = repository.paths().await.map_err(Error::input)?;
+    let documents = plan.iter().cloned().map(|Document { path, text }| documents::Document {
+        file: session.cwd.join(&path).canonicalize().ok(),
+        path,
+        text,
+    });
+    let broken =
+        project::references::check(&documents.collect::<Vec<_>>(), repository.root(), &paths);
+    Ok(broken
+        .into_iter()
+        .map(|broken| Reference { path: broken.path, line: broken.line, message: broken.message })
+        .collect())
+}
+
+async fn repository(session: &Session) -> Result<panel::Repository, git::Error> {
+    let snapshot = git::Repository::open(&session.cwd).await?.snapshot().await?;
+    let copy = snapshot.copy()?;
+    let (folder, fingerprint) = (copy.path().to_owned(), snapshot.fingerprint());
+    // From the copy, since a check may change the working tree while reviewers read.
+    let read = move |path: &str| {
+        let path = std::path::Path::new(path);
+        let path = project::dirs::slashed(path.strip_prefix(copy.path()).unwrap_or(path));
+        snapshot.paths().binary_search(&path).ok()?;
+        Some(project::text::decode_lossy(&std::fs::read(copy.path().join(path)).ok()?))
+    };
+    Ok(panel::Repository { folder, fingerprint, read: Arc::new(read) })
+}
+
+/// Those of the settings that suit this type, and those that the request names.
+fn personas(
+    session: &Session,
+    request: &Request,
+    kind: ArtifactType,
+) -> Result<Vec<Persona>, Error> {
+    let standing = session.settings.personas.iter().map(|name| (name, false));
+    let mut names = standing.chain(request.personas.iter().map(|name| (name, true))).peekable();
+    if names.peek().is_none() {
+        return Ok(Vec::new());
+    }
+    let reviewers = Reviewers::load(&session.dirs.config, &session.files);
+    let standard: Vec<_> =
+        ArtifactType::ALL.iter().flat_map(|&kind| Persona::standard(kind)).collect();
+    let mut personas = Vec::new();
+    for (name, is_asked_for) in names {
+        let persona = match (
+            reviewers.find(name),
+            standard.iter().find(|p| p.name.eq_ignore_ascii_case(name)),
+        ) {
+            (Ok(reviewer), _) if Persona::is_built_in(&reviewer.name) => {
+                return Err(Error::input(format!(
+                    "{}: `{}` is the name of a built-in reviewer; choose another",
+                    reviewer.origin, reviewer.name
+                )));
+            }
+            (Ok(reviewer), _) if !reviewer.reviews(kind) && is_asked_for => {
+                let types = record::words::list(&reviewer.types);
+                return Err(Error::input(format!(
+                    "`{name}` is for the types {types}, and this is a {kind}; check --type"
+                )));
+            }
+            (Ok(reviewer), _) if !reviewer.reviews(kind) => continue,
+            (Ok(reviewer), _) => {
+                reviewer
+                    .notes
+                    .iter()
+                    .for_each(|note| session.notice(format!("{}: {note}.", reviewer.origin)));
+                let reviewer = reviewer.clone();
+                Persona {
+                    name: reviewer.name,
+                    angle: reviewer.prompt,
+                    tags: reviewer.tags,
+                    family: reviewer.family,
+                    timeout: reviewer.timeout,
+                }
+            }
+            (Err(reviewers::Error::Unknown { .. }), Some(standard)) => standard.clone(),
+            (Err(error), _) => return Err(Error::input(error)),
+        };
+        if !personas.contains(&persona) {
+            personas.push(persona);
+        }
+    }
+    Ok(personas)
+}
