@@ -11,6 +11,7 @@ mod dismissals;
 mod doctor;
 mod failures;
 mod git;
+mod hard_use;
 mod history;
 mod inputs;
 mod large;

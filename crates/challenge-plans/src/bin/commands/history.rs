@@ -119,7 +119,7 @@ fn list(store: &Store, limit: usize, sink: PlainSink) -> anyhow::Result<()> {
     for Listed { run_id, created_at, mode, subject, result, calls } in listed {
         let time = created_at.to_zoned_datetime(TimeZone::system()).strftime("%F %H:%M");
         let facts = format!(
-            "  {time}  {mode:6} {:16} {:>8}  ",
+            "  {time}  {mode:8} {:16} {:>8}  ",
             head(&plain(&result), 32),
             count(calls, "call")
         );
