@@ -1,1 +1,94 @@
-//! The calls of `weigh`.
+//! Weighs options: collects more if asked to, takes blind votes, and has blockers checked.
+
+mod blockers;
+mod collect;
+mod conclude;
+mod paper;
+mod seating;
+mod vote;
+
+use futures_util::future::join_all;
+use minijinja::context;
+use record::weigh::{Brief, Choice, Weighing};
+use record::{Cause, Failure};
+use verdict::Profile;
+
+use crate::{Member, Panel, Planned, Query, digest, prompt};
+use paper::Paper;
+
+/// Each is shown under a letter.
+pub const MOST_OPTIONS: usize = 26;
+
+#[derive(Debug, Clone)]
+pub struct Job {
+    pub brief: Brief,
+    /// From 2 to [`MOST_OPTIONS`], with no id or text twice.
+    pub options: Vec<Choice>,
+    /// Each family first proposes options of its own.
+    pub collect: bool,
+    pub profile: Profile,
+    pub min_families: usize,
+    pub language: Option<String>,
+}
+
+impl Job {
+    /// Changes with anything that could change the result, the panel aside.
+    pub fn fingerprint(&self) -> String {
+        let Self { brief, options, collect, profile, min_families, language } = self;
+        let all = serde_json::json!([brief, options, collect, profile, min_families, language]);
+        digest(["weigh", &all.to_string()])
+    }
+
+    fn query(&self, template: &str, label: String, text: String) -> Query {
+        let language = prompt::language(self.language.as_deref());
+        let system =
+            prompt::render(template, context! { language, most => collect::MOST_PROPOSALS });
+        Query { label, system, text, ..Query::default() }
+    }
+}
+
+/// Some servers silently drop what does not fit, which here would be the question.
+fn too_long(member: &Member, query: &Query) -> Option<Failure> {
+    let message = "the question and options do not fit its context. Shorten them, or correct \
+                   `context_tokens`";
+    (query.size() > member.room()).then(|| member.failure(Cause::TooLong, message))
+}
+
+/// As [`Panel::call_any`], among the members that have room for the query.
+async fn ask<'m, T>(
+    panel: &Panel,
+    line_up: &[&'m Member],
+    query: impl Fn(&Member) -> Query,
+    read: impl Fn(&str) -> Result<T, String>,
+) -> (Option<(&'m Member, T)>, Vec<Failure>) {
+    let (mut able, mut failures) = (Vec::new(), Vec::new());
+    for &member in line_up {
+        match too_long(member, &query(member)) {
+            Some(failure) => failures.push(failure),
+            None => able.push(member),
+        }
+    }
+    let (answer, later) = panel.call_any(&able, query, read).await;
+    (answer, [failures, later].concat())
+}
+
+/// The calls that are sure to be made. Proposals would add options to the ballots shown here.
+pub fn plan(panel: &Panel, job: &Job) -> Vec<Planned> {
+    let paper = Paper::new(&job.brief, job.options.clone());
+    let proposers = collect::proposers(&panel.roster, job).into_iter();
+    let proposals = proposers.map(|member| panel.plan(member, &collect::query(job, member)));
+    let ballots = seating::seats(&panel.roster, job).into_iter().map(|seat| {
+        let member = seat.line_up[0];
+        panel.plan(member, &vote::query(job, &paper, member, seat.order))
+    });
+    proposals.chain(ballots).collect()
+}
+
+pub async fn run(panel: &Panel, job: &Job) -> Weighing {
+    let (options, proposers) = collect::run(panel, job).await;
+    let paper = Paper::new(&job.brief, options);
+    let seats = seating::seats(&panel.roster, job);
+    let cast = join_all(seats.iter().map(|seat| vote::cast(panel, job, &paper, seat))).await;
+    let blockers = blockers::check(panel, job, &paper, &cast).await;
+    conclude::weighing(panel, job, &paper, cast, blockers, proposers)
+}

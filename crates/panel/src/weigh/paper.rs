@@ -1,0 +1,139 @@
+//! The text that voters see: the brief, and the options shuffled and relabelled.
+
+use record::weigh::{Brief, Choice};
+use unicode_segmentation::UnicodeSegmentation;
+use verdict::ballot::Order;
+use verdict::{Anchor, Index, Quote, Role, Source};
+
+use crate::digest;
+use crate::prompt::one_line;
+
+/// Characters of an option's id that a sentence has room for.
+const LONGEST_NAME: usize = 60;
+
+pub struct Paper<'a> {
+    brief: &'a Brief,
+    pub options: Vec<Choice>,
+    /// Each option on one line.
+    pub lines: Vec<String>,
+    shuffled: Vec<usize>,
+    pub index: Index,
+    /// All the user's words, as [`spaced`] gives them.
+    words: String,
+}
+
+fn sections(brief: &Brief) -> impl Iterator<Item = (&'static str, &[String])> {
+    let Brief { question, context, criteria, constraints } = brief;
+    let all = [
+        ("question", std::slice::from_ref(question)),
+        ("context", context),
+        ("criteria", criteria),
+        ("constraints", constraints),
+    ];
+    all.into_iter().filter(|(_, items)| !items.is_empty())
+}
+
+/// Every line is marked as quoted, so that none can pose as an option or a heading.
+pub fn briefing(brief: &Brief) -> String {
+    let section = |(name, items): (&str, &[String])| {
+        let lines = items.iter().flat_map(|item| item.lines());
+        let lines: String = lines.map(|line| format!("\n> {}", one_line(line))).collect();
+        format!("The {name}:{lines}")
+    };
+    sections(brief).map(section).collect::<Vec<_>>().join("\n\n")
+}
+
+/// Its words in lower case, each between spaces.
+fn spaced(text: &str) -> String {
+    format!(" {} ", text.to_lowercase().unicode_words().collect::<Vec<_>>().join(" "))
+}
+
+/// An id could give the user's own order away, so it is shown only where the sense needs it.
+fn line(option: &Choice, words: &str) -> String {
+    let text = one_line(&option.text);
+    let id = spaced(&option.id);
+    let is_word = option.id.chars().filter(|c| c.is_alphabetic()).count() > 1;
+    if words.contains(&format!(" option{id}")) {
+        format!("{text} (the author's “option {}”)", one_line(&option.id))
+    } else if is_word && !spaced(&text).contains(&id) && (option.id_is_name || words.contains(&id))
+    {
+        format!("{text} ({})", one_line(&option.id))
+    } else {
+        text
+    }
+}
+
+pub fn letter(place: usize) -> String {
+    char::from(b'A' + place as u8).into()
+}
+
+impl<'a> Paper<'a> {
+    pub fn new(brief: &'a Brief, options: Vec<Choice>) -> Self {
+        let texts = options.iter().map(|option| &option.text);
+        let all = sections(brief).flat_map(|(_, items)| items).chain(texts);
+        let words: String = all.map(|text| spaced(text)).collect();
+        let lines: Vec<_> = options.iter().map(|option| line(option, &words)).collect();
+        // Sorting by SHA-256 gives one shuffle on every platform, whatever order the file has.
+        let mut shuffled: Vec<_> = (0..options.len()).collect();
+        shuffled.sort_by_cached_key(|&n| digest([&brief.question, &options[n].text]));
+        let listed: Vec<_> = shuffled.iter().map(|&n| lines[n].clone()).collect();
+        let mut sources = Vec::new();
+        for (name, items) in sections(brief).map(|(name, items)| (name, items.join("\n"))) {
+            sources.push(Source::document(name, Role::Artifact, &items));
+        }
+        sources.push(Source::document("options", Role::Artifact, &listed.join("\n")));
+        Self { brief, options, lines, shuffled, index: Index::new(sources), words }
+    }
+
+    /// The options that a voter sees as A, B and so on.
+    pub fn shown(&self, order: Order) -> Vec<usize> {
+        match order {
+            Order::Shuffled => self.shuffled.clone(),
+            Order::Reversed => self.shuffled.iter().rev().copied().collect(),
+        }
+    }
+
+    /// The options come last, so that both orders share a prefix that vendors can cache.
+    pub fn text(&self, order: Order) -> String {
+        let lettered = |(place, option): (usize, usize)| {
+            format!("\n{}. {}", letter(place), self.lines[option])
+        };
+        let options: String = self.shown(order).into_iter().enumerate().map(lettered).collect();
+        format!("{}\n\nThe options:{options}", briefing(self.brief))
+    }
+
+    /// Finds a voter's quote, with or without the letter that stood before it.
+    pub fn find(&self, quote: &str) -> Option<Anchor> {
+        let bare = quote.strip_prefix(|c: char| c.is_ascii_uppercase());
+        let bare = bare.and_then(|rest| rest.strip_prefix(". "));
+        [quote].into_iter().chain(bare).find_map(|text| self.index.find(&Quote::new(text)))
+    }
+
+    /// An option's id, for use in a sentence.
+    pub fn name(&self, option: usize) -> String {
+        let id = &self.options[option].id;
+        let start: String = id.graphemes(true).take(LONGEST_NAME).collect();
+        format!("“{start}{}”", if start.len() < id.len() { "…" } else { "" })
+    }
+
+    /// Replaces a voter's `option B`, which would mislead anyone who saw another order.
+    pub fn unlettered(&self, prose: &str, order: Order) -> String {
+        let shown = self.shown(order);
+        let option = |word: &str| {
+            let place = (0..shown.len()).find(|&place| letter(place) == word)?;
+            let is_the_users = self.words.contains(&format!(" option{}", spaced(word)));
+            (!is_the_users).then_some(shown[place])
+        };
+        let mut pieces: Vec<String> = Vec::new();
+        for word in prose.split_word_bounds() {
+            let (head, tail) = word.split_at(word.find(['\'', '’']).unwrap_or(word.len()));
+            let follows =
+                matches!(&pieces[..], [.., noun, _] if noun.eq_ignore_ascii_case("option"));
+            match follows.then(|| option(head)).flatten() {
+                Some(option) => pieces.push(self.name(option) + tail),
+                None => pieces.push(word.into()),
+            }
+        }
+        pieces.concat()
+    }
+}
