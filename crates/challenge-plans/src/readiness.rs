@@ -38,7 +38,11 @@ impl Session {
                 return Err(Unready { member, is_installed: true, why });
             }
         }
-        let probe = member.backend.probe().await;
+        let patience = self.settings.deadline.unwrap_or(std::time::Duration::MAX);
+        let Ok(probe) = tokio::time::timeout(patience, member.backend.probe()).await else {
+            let why = format!("{}: the deadline passed while its login was checked", member.name);
+            return Err(Unready { member, is_installed: true, why });
+        };
         member.per_token = probe.billing == Billing::PerToken;
         if probe.readiness == Readiness::Ready {
             return Ok(member);

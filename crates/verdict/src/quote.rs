@@ -13,6 +13,8 @@ use crate::{Mark, Role, Source};
 const SHORTEST: usize = 8;
 /// A shorter quote must be a whole line, or stand in one place only.
 const DISTINCTIVE: usize = 16;
+/// A longer one is no quote, and folding it would only cost time.
+const LONGEST: usize = 16 * 1024;
 /// Matches tried, nearest to the hint first. It bounds the cost on text that repeats itself.
 const MOST_TRIED: usize = 64;
 /// Characters kept on each side of a quote, to show it in its line.
@@ -121,6 +123,9 @@ impl Index {
     }
 
     pub fn find(&self, quote: &Quote) -> Option<Anchor> {
+        if quote.text.len() > LONGEST {
+            return None;
+        }
         let as_written: Vec<_> = quote.text.lines().collect();
         let unnumbered: Vec<_> = as_written.iter().map(|line| without_number(line)).collect();
         let mut wordings = vec![as_written, unnumbered.clone()];

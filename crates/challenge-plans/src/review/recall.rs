@@ -5,7 +5,6 @@ use std::io::ErrorKind;
 use panel::review::{self, Job};
 use panel::{Member, Roster, digest};
 use record::{Baseline, Finding, Record};
-use verdict::Verdict;
 
 use super::Request;
 use crate::store::{self, Indexed};
@@ -129,9 +128,7 @@ impl<'a> Recall<'a> {
             return;
         };
         // A run that read nothing knows nothing, and must not stand between two that did.
-        let Some(review) =
-            record.review().filter(|r| r.verdict != Verdict::SchemaInvalid && !r.texts.is_empty())
-        else {
+        let Some(review) = record.review().filter(|review| !review.families.is_empty()) else {
             return;
         };
         let replay = review.complete.then_some(&self.replay);

@@ -135,3 +135,16 @@ fn a_broken_file_is_named_with_its_line() {
     sandbox.write(FILE, "- key: a\n  raeson: typo\n");
     assert_refused(&sandbox.review(""), "dismissed.yaml:2");
 }
+
+#[test]
+fn a_dismissed_finding_costs_no_call_in_a_re_review() {
+    let (sandbox, script) = Script::sandbox(blocking);
+    dismiss_first(&sandbox, &sandbox.review(""));
+    sandbox.write("plan.md", format!("{PLAN}5. Tell support.\n"));
+    script.set(clean);
+    let run = sandbox.review("");
+    assert_eq!(
+        (run.outcome(), run.each("status")),
+        ("approve, exit 0, 3 calls".into(), json!(["dismissed"]))
+    );
+}

@@ -142,3 +142,16 @@ fn split_keeps_fences_and_tables_whole_and_never_overwrites() {
     );
     assert_refused(&sandbox.cli("split plan.md --max-lines 8"), "exists");
 }
+
+#[test]
+fn what_a_small_backend_fails_on_moves_in_one_piece() {
+    for mode in [Mode::Overloaded, Mode::TooLong] {
+        let sandbox = with_long_plan(move |call| {
+            if call.family == Family::Gpt { Reply::fail(mode.clone()) } else { clean(call) }
+        });
+        sandbox.configure("backends: {codex: {context_tokens: 16000}}");
+        let run = sandbox.review("--min-families 1 --max-calls 99");
+        let by_claude = run.calls.iter().filter(|call| call.family == Family::Claude).count();
+        assert_eq!((run.verdict(), by_claude), ("approve".into(), 3));
+    }
+}

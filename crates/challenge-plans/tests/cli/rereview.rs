@@ -271,3 +271,14 @@ fn fixing_and_dismissing_leads_to_approval_on_every_sample_pair() {
         );
     }
 }
+
+#[test]
+fn deleted_text_confirms_nothing() {
+    let (sandbox, script) = Script::sandbox(|call| {
+        if call.role == Role::Review { blocking(call) } else { Reply::fail(Mode::Overloaded) }
+    });
+    sandbox.review("");
+    sandbox.write("plan.md", fixed_plan());
+    script.set(silent(|call| call.confirm(7, DELETE)));
+    assert_eq!(sandbox.review("").each("severity_verified"), json!([false]));
+}

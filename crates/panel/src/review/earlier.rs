@@ -1,6 +1,7 @@
 //! What a review takes over from earlier runs, and from the user's dismissals.
 
 use record::{Aside, Baseline, Finding, Objection, Passage, Review, Status, Text};
+use verdict::dismissal::Applicable;
 use verdict::edit::{self, Edit};
 use verdict::{Artifact, Index, Role};
 
@@ -104,15 +105,16 @@ impl Desk<'_> {
         items
     }
 
+    pub fn dismissals(&self) -> Vec<Applicable<'_>> {
+        self.job.dismissals.iter().flat_map(|d| d.applicable(&self.everything)).collect()
+    }
+
     /// Sets aside the notes, and the objections that the user dismissed.
     pub fn set_aside(&self, items: &mut [Item]) {
-        let dismissed: Vec<_> =
-            self.job.dismissals.iter().flat_map(|d| d.applicable(&self.everything)).collect();
+        let dismissals = self.dismissals();
         for item in items.iter_mut().filter(|item| item.objection.status() > Status::Dismissed) {
-            let claim = item.objection.claim();
-            if let Some(found) = dismissed.iter().find(|dismissed| dismissed.covers(&claim)) {
-                item.objection.aside =
-                    Some(Aside::Dismissed { reason: found.dismissal.reason.clone() });
+            if let Some(found) = item.dismissed_by(&dismissals) {
+                item.objection.aside = Some(Aside::Dismissed { reason: found.reason.clone() });
             } else if item.key.is_none() && self.is_note(&item.objection) {
                 item.objection.aside = Some(Aside::Note);
             }

@@ -1,6 +1,7 @@
 //! An objection while its review is under way.
 
 use record::{Objection, Passage};
+use verdict::dismissal::{Applicable, Dismissal};
 use verdict::{Anchor, Family, Severity, Standing, State};
 
 #[derive(Debug, Clone)]
@@ -97,6 +98,11 @@ impl Item {
     /// A second look that was only advice left the objection open, whatever it said.
     fn counted(&self, ruling: &record::Ruling) -> bool {
         self.objection.state != State::Open || ruling.answer == verdict::Answer::Unsure
+    }
+
+    pub fn dismissed_by<'d>(&self, dismissals: &[Applicable<'d>]) -> Option<&'d Dismissal> {
+        let claim = self.objection.claim();
+        dismissals.iter().find(|known| known.covers(&claim)).map(|known| known.dismissal)
     }
 
     /// Whether both are one family's very same words about the same text.

@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use futures_util::FutureExt;
-use futures_util::future::{BoxFuture, join_all};
+use futures_util::future::join_all;
 use minijinja::context;
 use record::{Cause, Failure};
 use schemars::JsonSchema;
@@ -24,6 +23,10 @@ use crate::{Member, Persona, Query};
 
 /// A part of fewer bytes is not split again: a backend that refuses it is at fault.
 const SMALLEST_PART: usize = 512;
+/// How often a part that a backend finds too long is cut in two.
+const MOST_SPLITS: u32 = 4;
+const NO_ROOM: &str =
+    "its context has no room for the artifact. Pass less beside it, or raise context_tokens";
 /// A longer list is a model that is stuck in a loop.
 const MOST_OBJECTIONS: usize = 200;
 const MOST_LEADS: usize = 40;
@@ -210,44 +213,46 @@ impl<'a> Desk<'a> {
         self.parts(seat, member, self.job.artifact.whole(), known).into_iter().map(query).collect()
     }
 
-    /// Has the first of `line_up` read `range`, and the next ones whatever it fails on.
-    pub fn read<'s>(
-        &'s self,
-        seat: &'s Seat<'a>,
-        line_up: &'s [&'a Member],
-        range: Range<usize>,
-        known: &'s [String],
-    ) -> BoxFuture<'s, Readings<'a>> {
-        async move {
-            let Some((&member, rest)) = line_up.split_first() else { return Readings::default() };
-            let mut parts = self.parts(seat, member, range.clone(), known);
-            let mut failures = Vec::new();
-            let mut line_up = line_up;
-            if parts.len() <= 1 {
-                let result = match parts.is_empty() {
-                    true => Err(member.failure(Cause::TooLong, "its context has no room for the artifact. Pass less beside it, or raise context_tokens")),
-                    false => self.read_part(seat, member, &range, known).await,
-                };
-                let failure = match result {
-                    Ok(reading) => return Readings { valid: vec![reading], failures },
-                    Err(failure) => failure,
-                };
-                let size = self.layout.size(&range);
-                if failure.cause == Cause::TooLong && !parts.is_empty() && size > SMALLEST_PART * 2 && range.len() > 1 {
-                    parts = self.layout.split(range, size / 4 * 3);
-                } else {
-                    (parts, line_up) = (vec![range], rest);
-                    failures.push(failure);
+    /// Has the seat's member read the artifact, and the next in line whatever that one fails on.
+    pub async fn read(&self, seat: &Seat<'a>, known: &[String]) -> Readings<'a> {
+        let mut readings = Readings::default();
+        let mut unread = vec![self.job.artifact.whole()];
+        for &member in &seat.line_up {
+            let mut parts = Vec::new();
+            for range in std::mem::take(&mut unread) {
+                let fitting = self.parts(seat, member, range.clone(), known);
+                if fitting.is_empty() {
+                    readings.failures.push(member.failure(Cause::TooLong, NO_ROOM));
+                    unread.push(range);
+                }
+                parts.extend(fitting);
+            }
+            for splits in 0..=MOST_SPLITS {
+                let reads = parts.iter().map(|part| self.read_part(seat, member, part, known));
+                let results = join_all(reads).await;
+                for (part, result) in std::mem::take(&mut parts).into_iter().zip(results) {
+                    let size = self.layout.size(&part);
+                    let can_split =
+                        splits < MOST_SPLITS && size > SMALLEST_PART * 2 && part.len() > 1;
+                    match result {
+                        Ok(reading) => readings.valid.push(reading),
+                        Err(failure) if failure.cause == Cause::TooLong && can_split => {
+                            parts.extend(self.layout.split(part, size / 4 * 3));
+                        }
+                        Err(failure) => {
+                            readings.failures.push(failure);
+                            unread.push(part);
+                        }
+                    }
                 }
             }
-            let mut all = Readings { valid: Vec::new(), failures };
-            for readings in join_all(parts.into_iter().map(|part| self.read(seat, line_up, part, known))).await {
-                all.valid.extend(readings.valid);
-                all.failures.extend(readings.failures);
-            }
-            all
+            // The next member may have room for in one call what this one needed several for.
+            unread.sort_by_key(|part| part.start);
+            let runs = unread.chunk_by(|a, b| a.end == b.start);
+            unread = runs.map(|run| run[0].start..run[run.len() - 1].end).collect();
         }
-        .boxed()
+        readings.valid.sort_by_key(|reading| reading.part.start);
+        readings
     }
 
     async fn read_part(

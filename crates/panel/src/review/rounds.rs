@@ -196,10 +196,7 @@ async fn sit<'s, 'a>(
     mut items: Vec<Item>,
     known: &[String],
 ) -> Sitting<'s, 'a> {
-    let readings = join_all(
-        seats.iter().map(|seat| desk.read(seat, &seat.line_up, desk.job.artifact.whole(), known)),
-    )
-    .await;
+    let readings = join_all(seats.iter().map(|seat| desk.read(seat, known))).await;
     let mut read: Vec<_> = seats.into_iter().zip(readings).collect();
     let mut steps = None;
     for (seat, readings) in &mut read {

@@ -44,9 +44,13 @@ impl Desk<'_> {
         let owed = |item: &Item| {
             !item.is_settled(min_families) && (can_rule || item.objection.ruling.is_none())
         };
-        let counts =
-            |item: &Item| item.objection.severity > Severity::Low && item.objection.aside.is_none();
-        // Low findings and notes ride along to be marked fixed, but never cost a call.
+        let dismissals = self.dismissals();
+        let counts = |item: &Item| {
+            item.objection.severity > Severity::Low
+                && item.objection.aside.is_none()
+                && item.dismissed_by(&dismissals).is_none()
+        };
+        // What does not count rides along to be marked fixed, but never costs a call.
         if !items.iter().any(|item| owed(item) || self.may_be_fixed(item) && counts(item)) {
             return;
         }
@@ -106,7 +110,10 @@ impl Desk<'_> {
         // Short of a fix, an earlier ruling stands, and only another family can improve on a `~`.
         let confirmed_before =
             item.objection.state.is_confirmed() && ruling.by == item.objection.family;
-        if !item.is_settled(min_families) && !confirmed_before {
+        // Text that is gone confirms nothing about the text that is there.
+        let is_stale = ruling.answer == Answer::Confirmed
+            && ruling.passages.iter().all(|p| p.role == Role::Deleted);
+        if !item.is_settled(min_families) && !confirmed_before && !is_stale {
             let objection = &item.objection;
             item.set_standing(Standing::ruled(
                 &objection.family,
