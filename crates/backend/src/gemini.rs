@@ -124,6 +124,10 @@ impl Backend for Gemini {
             },
             Ok(Login::Vertex) => Probe::ready(Billing::PerToken, "using Vertex AI"),
             Ok(_) => Probe::ready(Billing::PerToken, "using an API key"),
+            Err(unready) if unready.readiness == Readiness::NotInstalled => Probe {
+                fix: unready.fix.map(|fix| format!("{fix}; but {WHO_IT_SERVES}")),
+                ..unready
+            },
             Err(unready) => unready,
         }
     }

@@ -112,14 +112,19 @@ pub fn decode(bytes: &[u8], name: &str) -> Result<String, Error> {
     } else if damaged {
         Problem::NotUtf8 { line: line_of(char::REPLACEMENT_CHARACTER).unwrap_or(1) }
     } else {
-        return Ok(text.replace("\r\n", "\n"));
+        return Ok(with_line_feeds(&text));
     };
     Err(Error::new(name, problem))
 }
 
 /// For diffs, which hold each file in its own encoding: what is not text becomes U+FFFD.
 pub fn decode_lossy(bytes: &[u8]) -> String {
-    encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n").replace('\0', "\u{FFFD}")
+    with_line_feeds(&encoding_rs::UTF_8.decode(bytes).0).replace('\0', "\u{FFFD}")
+}
+
+/// A lone CR ends a line only in a text with no LF. Elsewhere git and editors count it as content.
+fn with_line_feeds(text: &str) -> String {
+    text.replace(if text.contains('\n') { "\r\n" } else { "\r" }, "\n")
 }
 
 pub(crate) fn open(path: &Path, name: &str) -> Result<File, Error> {

@@ -13,6 +13,7 @@ fn doctor_spends_nothing_and_gives_the_fix() {
     );
     assert!(claude["version"].as_str().unwrap().starts_with("2."));
     assert_says(&sandbox.cli("doctor").stdout, "codex login");
+    assert_says(&sandbox.cli("doctor gemini").stdout, "no longer serves free");
     sandbox.set("codex", Login::Ready);
     assert_says(&sandbox.cli("doctor").stdout, "Cross-family verification is possible");
 }

@@ -9,7 +9,7 @@ fn every_way_of_saving_gives_the_same_text() {
     let saved = "\u{FEFF}# 计划\r\nGo.\r\n";
     let little: Vec<u8> = saved.encode_utf16().flat_map(u16::to_le_bytes).collect();
     let big: Vec<u8> = saved.encode_utf16().flat_map(u16::to_be_bytes).collect();
-    for bytes in [saved.as_bytes(), &little, &big] {
+    for bytes in [saved.as_bytes(), &little, &big, "# 计划\rGo.\r".as_bytes()] {
         assert_eq!(text::decode(bytes, "plan.md").unwrap(), "# 计划\nGo.\n");
     }
 }

@@ -61,8 +61,10 @@ fn write_backend(backend: &BackendState, page: &mut Page) {
         Use::Fallback => (if backend.is_ready() { GOOD } else { WARN }, "  (fallback)"),
         Use::Seated => (if backend.is_ready() { GOOD } else { BAD }, ""),
     };
-    let detail =
-        if backend.detail == state { String::new() } else { format!(": {}", backend.detail) };
+    let (state, detail) = match !backend.is_ready() && backend.detail.contains(state) {
+        true => (&*backend.detail, String::new()),
+        false => (state, format!(": {}", backend.detail)),
+    };
     let live = if backend.answered_live { ", and answered a live call" } else { "" };
     page.blank();
     page.hanging(
