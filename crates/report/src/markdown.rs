@@ -2,13 +2,65 @@
 
 use crate::text::{plain, plain_lines};
 
+/// A space without width. It stops what a backslash does not: a mention, a link to an issue, an
+/// emoji or a bare URL.
+pub(crate) const BREAK: char = '\u{200b}';
+
+/// GitHub's parser takes no span of over 80 backticks for code, and closes any fence at 255.
+const MOST_BACKTICKS: usize = 16;
+
+fn with_short_runs(text: &str) -> String {
+    let run = "`".repeat(MOST_BACKTICKS);
+    text.replace(&run, &format!("{run}{BREAK}"))
+}
+
+/// Whether a host would act on the character at `at` and what follows it.
+fn starts_reference(text: &str, at: usize) -> bool {
+    let (before, rest) = text.split_at(at);
+    let mut chars = rest.chars();
+    let (c, after) = (chars.next(), chars.as_str());
+    let digit_after = after.starts_with(|c: char| c.is_ascii_digit());
+    match c {
+        Some('@') => after.starts_with(|c: char| !c.is_whitespace()),
+        Some('#') => after.starts_with(char::is_alphanumeric),
+        Some('!') => digit_after,
+        Some('-') => digit_after && (before.ends_with("GH") || before.ends_with("gh")),
+        Some('w' | 'W') => {
+            after.starts_with('.') && (before.ends_with("ww") || before.ends_with("WW"))
+        }
+        Some(':') => {
+            let name = after.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or("");
+            let starts_word = !name.is_empty() && !before.ends_with(char::is_alphanumeric);
+            starts_word || name.contains("_check") || after.starts_with("//")
+        }
+        _ => false,
+    }
+}
+
+/// A line that has been through [`plain`], for a field that is said to be plain text but that a
+/// host may show as Markdown. It looks unchanged, and has no link, image, tag or mention.
+pub(crate) fn inert(text: &str) -> String {
+    let mut safe = String::new();
+    for (at, c) in text.char_indices() {
+        safe.push(c);
+        let next = &text[at + c.len_utf8()..];
+        let is_markup = match c {
+            '<' | '&' => next.starts_with(|c: char| !c.is_whitespace()),
+            ']' => next.starts_with(['(', ':']),
+            _ => false,
+        };
+        safe.extend((is_markup || starts_reference(text, at)).then_some(BREAK));
+    }
+    safe
+}
+
 fn longest_backticks(text: &str) -> usize {
     text.split(|c| c != '`').map(str::len).max().unwrap_or(0)
 }
 
 /// A code span, in which nothing has any effect.
 pub fn code(text: &str) -> String {
-    let text = plain(text);
+    let text = with_short_runs(&plain(text));
     let fence = "`".repeat(longest_backticks(&text) + 1);
     let pad = if fence.len() > 1 || text.trim().is_empty() { " " } else { "" };
     format!("{fence}{pad}{}{pad}{fence}", text.trim())
@@ -16,8 +68,9 @@ pub fn code(text: &str) -> String {
 
 /// A fenced block, each line after `indent`.
 pub fn block(text: &str, indent: &str) -> String {
-    let fence = "`".repeat(longest_backticks(text).max(2) + 1);
-    format!("{fence}text\n{}\n{fence}", plain_lines(text))
+    let text = with_short_runs(&plain_lines(text));
+    let fence = "`".repeat(longest_backticks(&text).max(2) + 1);
+    format!("{fence}text\n{text}\n{fence}")
         .lines()
         .map(|line| format!("{indent}{line}\n"))
         .collect()
@@ -42,15 +95,7 @@ pub fn prose(text: &str) -> String {
             '\\' | '`' | '*' | '_' | '[' | ']' | '<' | '&' | '~' | '|' | '$' => {
                 safe.extend(['\\', c])
             }
-            // A backslash does not stop a mention, a link to an issue, an emoji or a bare URL
-            // (which could swallow a backtick). A space without width does.
-            '@' | '#' if word_after => safe.extend([c, '\u{200b}']),
-            ':' if word_after && !word_before || text[at..].starts_with("://") => {
-                safe.extend([c, '\u{200b}'])
-            }
-            '.' if text[..at].ends_with("www") || text[..at].ends_with("WWW") => {
-                safe.extend(['\u{200b}', c])
-            }
+            _ if starts_reference(&text, at) => safe.extend([c, BREAK]),
             _ => safe.push(c),
         }
     }
@@ -71,6 +116,16 @@ mod tests {
             prose("x\n# y ![i](u) <!-- @bob ✓ `"),
             "x # y !\\[i\\](u) \\<!-- @\u{200b}bob • \\`"
         );
+    }
+
+    #[test]
+    fn nothing_becomes_a_mention_a_reference_a_link_or_a_tick() {
+        let text = "@_a #1 !2 GH-3 www.b.c http://d x:white_check_mark: gpt:risk 1:2";
+        assert_eq!(
+            inert(text).replace(BREAK, "|"),
+            "@|_a #|1 !|2 GH-|3 www|.b.c http:|//d x:|white_check_mark: gpt:risk 1:2"
+        );
+        assert_eq!(prose(text).matches(BREAK).count(), 7);
     }
 
     #[test]

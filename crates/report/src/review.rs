@@ -2,6 +2,7 @@
 
 pub mod json;
 mod markdown;
+pub(crate) mod rows;
 mod snippet;
 mod terminal;
 
@@ -11,6 +12,7 @@ use verdict::{Answer, Role, State};
 
 use crate::page::Page;
 use crate::{Summary, View, footer};
+pub(crate) use terminal::write_headline;
 
 /// Of a longer list of files, the rest are counted.
 const MOST_LISTED: usize = 12;

@@ -57,31 +57,58 @@ impl DryRunFlags {
     }
 
     pub fn show(&self, summary: &str, planned: &[Planned], notices: &[String], sink: Sink) -> Exit {
+        let preview = self.preview(summary, planned, notices, 1)?;
+        output::print(&match sink {
+            Sink::Json => report::json::to_string(&preview),
+            _ => page(&[preview]),
+        })?;
+        Ok(OK)
+    }
+
+    /// For several artifacts, each with its summary, calls and notices. Its JSON is an array.
+    pub fn show_each(&self, each: &[(String, Vec<Planned>, Vec<String>)], sink: Sink) -> Exit {
+        let (mut previews, mut first) = (Vec::new(), 1);
+        for (summary, planned, notices) in each {
+            previews.push(self.preview(summary, planned, notices, first)?);
+            first += planned.len();
+        }
+        output::print(&match sink {
+            Sink::Json => report::json::to_string(&previews),
+            _ => page(&previews),
+        })?;
+        Ok(OK)
+    }
+
+    /// Prompts' files are numbered from `first`.
+    fn preview<'a>(
+        &self,
+        summary: &'a str,
+        planned: &'a [Planned],
+        notices: &'a [String],
+        first: usize,
+    ) -> anyhow::Result<Preview<'a>> {
         let mut calls = Vec::new();
-        for (number, call) in (1..).zip(planned) {
+        for (number, call) in (first..).zip(planned) {
             let file =
                 self.prompts.as_ref().map(|folder| write(folder, number, call)).transpose()?;
             let bytes = call.prompt.system.len() + call.prompt.text.len() + call.schema.len();
             calls.push(Call { seat: &call.label, backend: &call.backend, bytes, file });
         }
-        if sink == Sink::Json {
-            output::print(&report::json::to_string(&Preview {
-                dry_run: true,
-                summary,
-                calls,
-                notices,
-            }))?;
-            return Ok(OK);
-        }
-        let mut page = output::page();
+        Ok(Preview { dry_run: true, summary, calls, notices })
+    }
+}
+
+fn page(previews: &[Preview]) -> String {
+    let mut page = output::page();
+    for Preview { summary, calls, notices, .. } in previews {
+        page.blank();
         page.paragraph(0, &[(BOLD, "DRY RUN  "), (PLAIN, summary)]);
         let column = calls.iter().map(|call| call.seat.len()).max().unwrap_or(0);
         for Call { seat, backend, bytes, file } in calls {
-            let size = format!("{seat:column$}  {backend:8} {:>7.1} KB  ", bytes as f64 / 1000.0);
-            page.paragraph(2, &[(PLAIN, &size), (DIM, &file.unwrap_or_default())]);
+            let size = format!("{seat:column$}  {backend:8} {:>7.1} KB  ", *bytes as f64 / 1000.0);
+            page.paragraph(2, &[(PLAIN, &size), (DIM, file.as_deref().unwrap_or(""))]);
         }
         notices.iter().for_each(|notice| page.paragraph(0, &[(PLAIN, notice)]));
-        output::print(&page.finish())?;
-        Ok(OK)
     }
+    page.finish()
 }

@@ -1,13 +1,20 @@
 //! Where reports go, and in which sink.
 
+mod browser;
+mod target;
+
 use std::io::{ErrorKind, IsTerminal, Write};
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
+use project::dirs::slashed;
 use record::Record;
-use report::Sink;
 use report::page::Page;
+use report::text::plain;
+use report::{Batch, Sink};
 
 use crate::flags::word;
+use target::Target;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Output")]
@@ -15,10 +22,41 @@ pub struct OutputFlags {
     /// The report's format [default: terminal on a terminal, json in a pipe]
     #[arg(long, ignore_case = true, value_parser = sink())]
     sink: Option<Sink>,
+    /// Also write the report to a file, such as sarif=review.sarif (repeatable)
+    #[arg(long = "output", value_name = "SINK=FILE", value_parser = Target::parse)]
+    targets: Vec<Target>,
+    /// Show the report in your browser too
+    #[arg(long)]
+    open: bool,
 }
 
 fn sink() -> impl clap::builder::TypedValueParser<Value = Sink> {
     word(Sink::WORDS, &[("stdout", "json")])
+}
+
+/// The top of the git repository that the current folder is in, or else that folder.
+pub fn repository_root() -> PathBuf {
+    let cwd = Path::new(".").canonicalize().unwrap_or_default();
+    cwd.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(&cwd).into()
+}
+
+/// With links resolved, since a service shows no alert on one.
+fn from_root(root: &Path, path: &str) -> String {
+    let real = Path::new(path).canonicalize();
+    let real = real.or_else(|_| Path::new(".").canonicalize().map(|cwd| cwd.join(path)));
+    real.map_or(path.into(), |real| slashed(real.strip_prefix(root).unwrap_or(&real)))
+}
+
+fn add_job_summary(batch: Batch) -> anyhow::Result<()> {
+    let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty()) else {
+        return Ok(());
+    };
+    let append = || {
+        let mut file = std::fs::File::options().create(true).append(true).open(&path)?;
+        let used = usize::try_from(file.metadata()?.len()).unwrap_or(usize::MAX / 2);
+        file.write_all(batch.job_summary(used).as_bytes())
+    };
+    append().context("the job summary (GITHUB_STEP_SUMMARY) cannot be written")
 }
 
 impl OutputFlags {
@@ -32,11 +70,53 @@ impl OutputFlags {
 
     /// For a command that is read by people unless they ask otherwise.
     pub fn or_terminal(self) -> Self {
-        Self { sink: self.sink.or(Some(Sink::Terminal)) }
+        Self { sink: self.sink.or(Some(Sink::Terminal)), ..self }
+    }
+
+    /// Fails if `--output` names one of these files. Those on the command line are safe already.
+    pub fn spare(&self, inputs: impl IntoIterator<Item = PathBuf>) -> anyhow::Result<()> {
+        if self.targets.iter().any(Target::exists) {
+            for input in inputs {
+                self.targets.iter().try_for_each(|target| target.spare(&input))?;
+            }
+        }
+        Ok(())
     }
 
     pub fn emit(&self, record: &Record) -> anyhow::Result<()> {
-        print(&report::render(record, self.sink(), width()))
+        self.emit_all(std::slice::from_ref(record), false)
+    }
+
+    /// Writes one document to each place, even if another place fails. See [`Batch::is_list`].
+    pub fn emit_all(&self, records: &[Record], is_list: bool) -> anyhow::Result<()> {
+        let root = repository_root();
+        let batch = Batch { records, is_list, from_root: &|path| from_root(&root, path) };
+        let mut results: Vec<_> = self.targets.iter().map(|target| target.write(batch)).collect();
+        if self.sink() == Sink::Github || self.targets.iter().any(|t| t.sink == Sink::Github) {
+            results.push(add_job_summary(batch));
+        }
+        // A page's source is of no use to a person, so it goes to a file.
+        let is_misplaced = self.sink() == Sink::Html && std::io::stdout().is_terminal();
+        let sink = if is_misplaced { Sink::Terminal } else { self.sink() };
+        results.push(print(&batch.render(sink, width())));
+        if self.open || is_misplaced {
+            results.push(self.show_page(batch));
+        }
+        results.into_iter().collect()
+    }
+
+    fn show_page(&self, batch: Batch) -> anyhow::Result<()> {
+        let page = match self.targets.iter().find(|t| t.sink == Sink::Html && t.exists()) {
+            Some(target) => std::path::absolute(&target.path)?,
+            None => browser::save(&batch.render(Sink::Html, 0))?,
+        };
+        tell(&format!("challenge-plans: the report is in {}", plain(&page.display().to_string())));
+        if self.open
+            && let Err(error) = browser::open(&page)
+        {
+            tell(&format!("warning: {}", plain(&format!("{error:#}"))));
+        }
+        Ok(())
     }
 }
 

@@ -81,6 +81,16 @@ fn quoted(passage: &Passage, review: &Review) -> String {
     format!("({}: {})", prose(&place(passage, review)), code(&passage.text()))
 }
 
+/// `@L10` or `@src/pay.py:121`. A file that is named like a person is `@./bob:3`.
+fn at(anchor: &Passage, review: &Review) -> String {
+    let place = place(anchor, review);
+    let rest = place.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '-');
+    let has_ending = rest.strip_prefix('.').is_some_and(|r| r.starts_with(char::is_alphanumeric));
+    let is_name = rest.len() < place.len() && !has_ending && !rest.starts_with('/');
+    let is_path = place.starts_with(&anchor.path);
+    format!("@{}{}", if is_path && is_name { "./" } else { "" }, prose(&place))
+}
+
 fn badge(objection: &Objection) -> String {
     match objection.status() {
         Status::Live => format!("[{}{}]", objection.severity, mark(objection)),
@@ -90,9 +100,7 @@ fn badge(objection: &Objection) -> String {
 
 fn write_finding(finding: &Finding, review: &Review) -> String {
     let lead = &finding.lead;
-    let at = lead
-        .anchor()
-        .map_or("(unanchored)".into(), |anchor| format!("@{}", prose(&place(anchor, review))));
+    let at = lead.anchor().map_or("(unanchored)".into(), |anchor| at(anchor, review));
     let by = prose(&finding.raised_by().join(", "));
     let mut out = format!(
         "- {} {}  {at}  ({}, by {by})\n",

@@ -29,9 +29,12 @@ fn badge(objection: &Objection) -> String {
     format!("{} {}", objection.severity, mark(objection)).trim_end().into()
 }
 
-pub(super) fn write(review: &Review, record: &Record, page: &mut Page) {
-    let verdict = review.verdict.as_str().replace('_', " ").to_uppercase();
-    let style = verdict_style(review.verdict);
+fn shouted(verdict: Verdict) -> String {
+    verdict.as_str().replace('_', " ").to_uppercase()
+}
+
+pub(crate) fn write_headline(review: &Review, page: &mut Page) {
+    let (verdict, style) = (shouted(review.verdict), verdict_style(review.verdict));
     page.paragraph(
         0,
         &[
@@ -42,6 +45,11 @@ pub(super) fn write(review: &Review, record: &Record, page: &mut Page) {
             (PLAIN, &review.reason),
         ],
     );
+}
+
+pub(super) fn write(review: &Review, record: &Record, page: &mut Page) {
+    let (verdict, style) = (shouted(review.verdict), verdict_style(review.verdict));
+    write_headline(review, page);
     if let Some(changes) = changes(review) {
         page.paragraph(0, &[(PLAIN, "Since the last review: "), (BOLD, &changes)]);
     }

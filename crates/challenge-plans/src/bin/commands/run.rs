@@ -1,20 +1,22 @@
+mod each;
 mod evidence;
 mod git;
 mod offline;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use challenge_plans::Session;
 use challenge_plans::review::{self, Preview, Request};
+use challenge_plans::{Options, Session};
 use record::Record;
 use record::words::count;
 use report::text::plain;
-use verdict::{ArtifactType, Gate, Profile};
+use verdict::{ArtifactType, Document, Gate, Profile};
 
 use crate::dry_run::DryRunFlags;
 use crate::exit::{Exit, OK, UNREVIEWED};
 use crate::flags::{DepthFlags, GateFlags, PanelFlags, word};
 use crate::output::{self, OutputFlags};
+use crate::progress::Progress;
 use crate::runtime::interruptible;
 use evidence::EvidenceFlags;
 use git::GitFlags;
@@ -27,6 +29,9 @@ pub struct Args {
     /// With --base, --staged or --commit, these paths narrow the change.
     #[arg(value_name = "FILE", required_unless_present = "revision")]
     inputs: Vec<PathBuf>,
+    /// Give each file its own review and verdict; the strictest sets the exit code
+    #[arg(long, conflicts_with_all = ["revision", "offline"])]
+    each: bool,
     /// What it is [default: diff if it reads as one, else its `artifact_type`, else plan]
     #[arg(long = "type", value_name = "TYPE", ignore_case = true, value_parser = word::<ArtifactType>(ArtifactType::WORDS, &[]))]
     kind: Option<ArtifactType>,
@@ -55,24 +60,60 @@ pub struct Args {
     dry_run: DryRunFlags,
 }
 
+impl Args {
+    /// A request with all that the flags say, and no artifact yet.
+    fn request(&self, cwd: &Path) -> anyhow::Result<Request> {
+        let mut request = Request {
+            kind: self.kind,
+            focus: self.focus.clone(),
+            personas: self.personas.clone(),
+            gated: self.gate.gate().is_on(),
+            accept_dismissals: self.git.accept_dismissals,
+            ..Request::default()
+        };
+        self.evidence.read(&mut request, cwd)?;
+        self.output.spare(paths(&request.context))?;
+        Ok(request)
+    }
+
+    fn options(&self) -> (Options, Progress) {
+        let (mut options, progress) = self.panel.options();
+        self.depth.apply(&mut options);
+        self.git.apply(&mut options);
+        self.evidence.apply(&mut options);
+        (options, progress)
+    }
+}
+
+fn paths(documents: &[Document]) -> impl Iterator<Item = PathBuf> {
+    documents.iter().map(|document| PathBuf::from(&document.path))
+}
+
+/// The files that a diff from git touches.
+fn changed_paths(diffs: &[Document]) -> impl Iterator<Item = PathBuf> {
+    let root = output::repository_root();
+    let diffs = diffs.iter().filter_map(|document| verdict::diff::parse(&document.text).ok());
+    diffs.flat_map(|diff| diff.files).map(move |file| root.join(&file.source.path))
+}
+
+/// The flags' request, for the artifact of `read`.
+fn with_artifact(request: &Request, read: Request) -> Request {
+    let Request { name, subject, documents, .. } = read;
+    Request { name, subject, documents, ..request.clone() }
+}
+
 pub fn run(args: Args) -> Exit {
     let (gate, cwd) = (args.gate.gate(), std::env::current_dir()?);
+    let mut request = args.request(&cwd)?;
+    if args.each {
+        return each::run(&args, &request, &cwd);
+    }
     let revision = args.git.revision();
-    let read = revision
-        .is_none()
-        .then(|| Request::read(&args.inputs, &cwd, std::io::stdin()))
-        .transpose()?;
-    let mut request = Request {
-        kind: args.kind,
-        focus: args.focus,
-        personas: args.personas,
-        gated: gate.is_on(),
-        ..read.unwrap_or_default()
-    };
-    let (mut options, progress) = args.panel.options();
-    args.depth.apply(&mut options);
-    args.git.apply(&mut options, &mut request);
-    args.evidence.apply(&mut options, &mut request, &cwd)?;
+    if revision.is_none() {
+        request = with_artifact(&request, Request::read(&args.inputs, &cwd, std::io::stdin())?);
+        args.output.spare(paths(&request.documents))?;
+    }
+    let (options, progress) = args.options();
     interruptible(async {
         let session = Session::open(options).await?;
         if args.evidence.offline {
@@ -81,14 +122,17 @@ pub fn run(args: Args) -> Exit {
                 args.output.sink(),
             );
         }
-        if let Some(revision) = revision
-            && !request.take_change(&session, &revision, &args.inputs).await?
-        {
-            output::tell(&format!(
-                "challenge-plans: nothing to review: there are no {}",
-                plain(&request.name)
-            ));
-            return Ok(OK);
+        if let Some(revision) = revision {
+            if !request.take_change(&session, &revision, &args.inputs).await? {
+                let name = plain(&request.name);
+                output::tell(&format!("challenge-plans: nothing to review: there are no {name}"));
+                // An earlier report must not be taken for this run's.
+                if !args.dry_run.is_on() {
+                    args.output.emit_all(&[], false)?;
+                }
+                return Ok(OK);
+            }
+            args.output.spare(changed_paths(&request.documents))?;
         }
         if args.dry_run.is_on() {
             let preview = review::preview(&session, &request).await?;

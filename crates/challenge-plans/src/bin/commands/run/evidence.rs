@@ -34,7 +34,7 @@ pub struct EvidenceFlags {
     #[arg(long)]
     no_repo: bool,
     /// Only check the paths, lines and scripts that a plan names: no model, no verdict
-    #[arg(long, conflicts_with_all = ["revision", "against", "verify", "enforce", "strict"])]
+    #[arg(long, conflicts_with_all = ["revision", "against", "verify", "enforce", "strict", "targets", "open"])]
     pub offline: bool,
 }
 
@@ -47,14 +47,12 @@ fn steps(text: &str) -> Result<RangeInclusive<usize>, &'static str> {
 }
 
 impl EvidenceFlags {
-    pub fn apply(
-        &self,
-        options: &mut Options,
-        request: &mut Request,
-        cwd: &Path,
-    ) -> anyhow::Result<()> {
+    pub fn apply(&self, options: &mut Options) {
         options.flags.verify_timeout = self.verify_timeout;
         options.flags.repo = (self.repo || self.no_repo).then_some(self.repo);
+    }
+
+    pub fn read(&self, request: &mut Request, cwd: &Path) -> anyhow::Result<()> {
         request.against = read_against(self.against.as_deref(), cwd)?;
         request.steps = self.steps.clone();
         request.checks = self.verify.clone();

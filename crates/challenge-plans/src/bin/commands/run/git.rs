@@ -1,7 +1,7 @@
 //! Flags that take the artifact, or its judges, from git.
 
 use challenge_plans::Options;
-use challenge_plans::review::{Request, Revision};
+use challenge_plans::review::Revision;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "From git")]
@@ -20,7 +20,7 @@ pub struct GitFlags {
     settings_from: Option<String>,
     /// Under a gate, count the dismissals that the change itself adds
     #[arg(long)]
-    accept_dismissals: bool,
+    pub accept_dismissals: bool,
 }
 
 impl GitFlags {
@@ -31,8 +31,7 @@ impl GitFlags {
             .or(self.commit.clone().map(Revision::Commit))
     }
 
-    pub fn apply(&self, options: &mut Options, request: &mut Request) {
+    pub fn apply(&self, options: &mut Options) {
         options.settings_from = self.settings_from.clone().or(self.base.clone());
-        request.accept_dismissals = self.accept_dismissals;
     }
 }

@@ -27,7 +27,7 @@ pub fn show(references: &[Reference], sink: Sink) -> Exit {
                 .map(|reference| format!("- {}\n", report::markdown::code(&reference.to_string())));
             format!("{}\n{tally}\n", lines.collect::<String>())
         }
-        _ => {
+        Sink::Terminal => {
             let mut page = output::page();
             references
                 .iter()
@@ -35,6 +35,7 @@ pub fn show(references: &[Reference], sink: Sink) -> Exit {
             page.paragraph(0, &[(DIM, &tally)]);
             page.finish()
         }
+        _ => anyhow::bail!("--offline has no {sink} report; use terminal, markdown or json"),
     })?;
     Ok(OK)
 }

@@ -1,0 +1,41 @@
+//! Shows a page in the user's browser.
+
+use std::ffi::OsString;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use anyhow::Context;
+
+const OPENER: &str = if cfg!(target_os = "macos") {
+    "open"
+} else if cfg!(windows) {
+    "explorer"
+} else {
+    "xdg-open"
+};
+
+/// Only this user can read the file. It stays, since the browser reads it after we have gone.
+pub fn save(page: &str) -> anyhow::Result<PathBuf> {
+    let save = || -> std::io::Result<PathBuf> {
+        let mut file =
+            tempfile::Builder::new().prefix("challenge-plans-").suffix(".html").tempfile()?;
+        file.write_all(page.as_bytes())?;
+        Ok(file.keep()?.1)
+    };
+    save().context("the page cannot be written to the temporary folder; use --output html=FILE")
+}
+
+/// It does not wait, since some browsers return only when they are closed.
+pub fn open(page: &Path) -> anyhow::Result<()> {
+    let chosen = std::env::var_os("BROWSER").filter(|program| !program.is_empty());
+    let program = chosen.unwrap_or_else(|| OsString::from(OPENER));
+    let mut command = Command::new(&program);
+    command.arg(page).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    // So that closing the terminal does not close the browser.
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(&mut command, 0);
+    command.spawn().map(drop).with_context(|| {
+        format!("open that file yourself, or set BROWSER: `{}` did not start", program.display())
+    })
+}
