@@ -1,0 +1,18 @@
+//! Exit codes, which mean what those of `challenge-plans` do.
+
+pub const OK: u8 = 0;
+const BAD_INPUT: u8 = 2;
+pub const UNREVIEWED: u8 = 3;
+const INTERRUPTED: u8 = 130;
+
+#[derive(Debug, thiserror::Error)]
+#[error("interrupted; run the same command to resume")]
+pub struct Interrupted;
+
+pub fn code(error: &anyhow::Error) -> u8 {
+    match error.downcast_ref() {
+        Some(challenge_plans::Error::NotReady(_)) => UNREVIEWED,
+        _ if error.is::<Interrupted>() => INTERRUPTED,
+        _ => BAD_INPUT,
+    }
+}

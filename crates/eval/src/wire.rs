@@ -1,0 +1,55 @@
+//! What the evaluation reads of a review's requests and replies.
+
+use backend::Request;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+/// The persona of the seat that holds a diff to its plan.
+pub const STEPS: &str = "steps";
+
+/// Whether the reply must have this field.
+pub fn wants(request: &Request, field: &str) -> bool {
+    let fields = request.schema.as_ref().and_then(|schema| schema.get("properties"));
+    fields.is_some_and(|fields| fields.get(field).is_some())
+}
+
+pub fn text(request: &Request) -> &str {
+    request.messages.last().map_or("", |message| &message.text)
+}
+
+pub fn is_for(request: &Request, persona: &str) -> bool {
+    match persona {
+        STEPS => wants(request, "steps"),
+        _ => wants(request, "objections") && text(request).contains(&format!("({persona}): ")),
+    }
+}
+
+/// Of a call labelled `gpt:risk` or `gpt:risk (round 2)`. A verifier's call has none.
+pub fn persona(label: &str) -> Option<&str> {
+    label.split_once(':')?.1.split(' ').next()
+}
+
+/// A reply that is one JSON object, in a code fence or not.
+pub fn parse<T: DeserializeOwned>(reply: &str) -> Option<T> {
+    serde_json::from_str(reply.trim().trim_matches('`').trim_start_matches("json")).ok()
+}
+
+/// An objection that a verifier was asked about.
+#[derive(Clone, PartialEq, Deserialize, serde::Serialize)]
+pub struct Sent {
+    pub id: String,
+    pub claim: String,
+}
+
+/// The objections in a verifier's prompt.
+pub fn sent(prompt: &str) -> Vec<Sent> {
+    #[derive(Deserialize)]
+    struct Charge {
+        failure: String,
+    }
+    let one = |line: &str| {
+        let (id, json) = line.split_once(' ').filter(|(id, _)| id.starts_with('o'))?;
+        Some(Sent { id: id.into(), claim: serde_json::from_str::<Charge>(json).ok()?.failure })
+    };
+    prompt.lines().filter_map(one).collect()
+}
