@@ -72,23 +72,24 @@ pub(crate) fn ranking(weighing: &Weighing, vote: &Vote) -> String {
     names.collect::<Vec<_>>().join(" > ")
 }
 
-/// The case for the first option and against it, each after a one-word label.
+/// The case for the first option and against it, each after a short label.
 pub(crate) fn arguments(weighing: &Weighing) -> Vec<(&'static str, String)> {
     let Some(top) = weighing.options.first().filter(|top| top.rank.is_some() && !top.removed)
     else {
         return Vec::new();
     };
     let id = &top.choice.id;
+    let why = if weighing.recommendation().is_some() { "Why" } else { "For" };
     let case = |Case { by, prefers, reason }: &Case| {
         format!("{by} prefers {}: {reason}", name(weighing, prefers))
     };
-    let mut arguments: Vec<_> = weighing.support.iter().map(|c| ("Why", case(c))).collect();
+    let mut arguments: Vec<_> = weighing.support.iter().map(|c| (why, case(c))).collect();
     let own = weighing.votes().filter_map(|(voter, vote)| {
         Some((voter.name(), vote.ranking.iter().find(|assessment| assessment.option == *id)?))
     });
     // A compromise can win without being anyone's first choice.
     if let Some((by, seen)) = own.clone().next().filter(|_| arguments.is_empty()) {
-        arguments.push(("Why", format!("{by} on {}: {}", name(weighing, id), seen.strength)));
+        arguments.push((why, format!("{by} on {}: {}", name(weighing, id), seen.strength)));
     }
     let remains = |rival: &str| weighing.options.iter().any(|t| t.choice.id == rival && !t.removed);
     let duels = top.head_to_head.iter().filter(|duel| remains(&duel.rival));
@@ -121,6 +122,24 @@ pub(crate) fn missing_options(weighing: &Weighing) -> Vec<(String, &str)> {
         missing.extend(new.map(|text| (voter.name(), text)));
     }
     missing
+}
+
+/// Blockers with one option and one standing, the weightiest group first. Each has its first
+/// blocker, and a sentence for each of the rest.
+pub(crate) fn grouped(weighing: &Weighing) -> Vec<(&Blocker, Vec<String>)> {
+    let mut groups: Vec<(&Blocker, Vec<String>)> = Vec::new();
+    for blocker in &weighing.blockers {
+        let kind = |blocker: &Blocker| (blocker.option.clone(), blocker.state, blocker.removes);
+        match groups.iter_mut().find(|(lead, _)| kind(lead) == kind(blocker)) {
+            Some((lead, also)) if lead.failure == blocker.failure => {
+                also.push(format!("Also raised by {}", blocker.by))
+            }
+            Some((_, also)) => also.push(format!("Also {}: {}", blocker.by, blocker.failure)),
+            None => groups.push((blocker, Vec::new())),
+        }
+    }
+    groups.sort_by_key(|(lead, _)| std::cmp::Reverse((lead.removes, lead.state)));
+    groups
 }
 
 /// Such as `blocker ✓`.

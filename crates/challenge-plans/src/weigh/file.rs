@@ -14,7 +14,7 @@ use node::{Node, Shape};
 /// A question and its options, for `challenge-plans weigh`.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-#[schemars(title = "challenge-plans options")]
+#[schemars(title = "challenge-plans options", extend("required" = ["question", "options"]))]
 struct File {
     /// What is to be decided.
     #[schemars(with = "String")]
@@ -23,16 +23,13 @@ struct File {
     #[schemars(schema_with = "options")]
     options: Node,
     /// What voters need to know.
-    #[serde(default)]
-    #[schemars(schema_with = "notes", !default)]
+    #[schemars(schema_with = "notes")]
     context: Option<Node>,
     /// What to judge the options by.
-    #[serde(default)]
-    #[schemars(schema_with = "notes", !default)]
+    #[schemars(schema_with = "notes")]
     criteria: Option<Node>,
     /// What every option must keep to. One that is shown to break a constraint is removed.
-    #[serde(default)]
-    #[schemars(schema_with = "notes", !default)]
+    #[schemars(schema_with = "notes")]
     constraints: Option<Node>,
     /// Where an editor finds this schema.
     #[serde(rename = "$schema")]

@@ -23,8 +23,9 @@ fn show_gives_each_origin_and_no_secret_and_starts_nothing() {
     let mut command = sandbox.command(BINARY);
     command.args(["config", "show"]).env("KEY", "SECRET").env("CHALLENGE_PLANS_LANG", "zh");
     let run = sandbox.run_command(&mut command, "");
-    assert_says(&run.stdout, &format!("jobs 2 {}", sandbox.home().join(FILE).display()));
+    assert_says(&run.stdout, &format!("Your file: {}", sandbox.home().join(FILE).display()));
     for words in [
+        "jobs 2 your file",
         "profile deep .challenge-plans/config.yaml",
         "lang zh CHALLENGE_PLANS_LANG",
         "max_calls 40 default",

@@ -215,12 +215,13 @@ fn a_failed_seat_goes_to_a_family_that_has_not_voted() {
 
 #[test]
 fn no_valid_ballot_gives_no_ranking_and_exit_3_without_a_gate() {
-    let wrong: [fn(&mut Value); 5] = [
+    let wrong: [fn(&mut Value); 6] = [
         |ballot| *ballot = json!({}),
         |ballot| ballot["ranking"] = json!(["A", "B"]),
         |ballot| ballot["ranking"] = json!(["A", "A", "B"]),
         |ballot| ballot["ranking"] = json!(["A", "B", "Z"]),
         |ballot| ballot["assessments"] = json!([]),
+        |ballot| ballot["assessments"][0]["blocker"] = (0..1000).collect(),
     ];
     for edit in wrong {
         let run = vote(&voting(move |call| edited(for_sqs(call), edit)), "--profile fast");
@@ -336,6 +337,7 @@ fn no_option_or_voter_can_forge_a_line_a_tick_or_an_escape() {
 
 #[test]
 fn the_published_schemas_are_those_of_the_code() {
+    assert_eq!(weigh::schema().get("required"), Some(&json!(["question", "options"])));
     assert_published("schemas/options.schema.json", &report::json::to_string(&weigh::schema()));
     assert_published(
         "schemas/weigh.schema.json",

@@ -53,7 +53,8 @@ fn line(option: &Choice, words: &str) -> String {
     let text = one_line(&option.text);
     let id = spaced(&option.id);
     let is_word = option.id.chars().filter(|c| c.is_alphabetic()).count() > 1;
-    if words.contains(&format!(" option{id}")) {
+    let is_only_elsewhere = |name: &str| words.contains(name) && !spaced(&text).contains(name);
+    if is_only_elsewhere(&format!(" option{id}")) {
         format!("{text} (the author's “option {}”)", one_line(&option.id))
     } else if is_word && !spaced(&text).contains(&id) && (option.id_is_name || words.contains(&id))
     {
@@ -102,11 +103,17 @@ impl<'a> Paper<'a> {
         format!("{}\n\nThe options:{options}", briefing(self.brief))
     }
 
-    /// Finds a voter's quote, with or without the letter that stood before it.
+    /// Finds a voter's quote, with or without the letter or mark that we put before it.
     pub fn find(&self, quote: &str) -> Option<Anchor> {
-        let bare = quote.strip_prefix(|c: char| c.is_ascii_uppercase());
-        let bare = bare.and_then(|rest| rest.strip_prefix(". "));
-        [quote].into_iter().chain(bare).find_map(|text| self.index.find(&Quote::new(text)))
+        let bare = |line| {
+            let lettered = str::strip_prefix(line, |c: char| c.is_ascii_uppercase());
+            lettered
+                .and_then(|rest| rest.strip_prefix(". "))
+                .or(line.strip_prefix("> "))
+                .unwrap_or(line)
+        };
+        let bare = quote.lines().map(bare).collect::<Vec<_>>().join("\n");
+        [quote, &bare].into_iter().find_map(|text| self.index.find(&Quote::new(text)))
     }
 
     /// An option's id, for use in a sentence.

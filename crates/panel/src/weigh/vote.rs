@@ -15,6 +15,9 @@ use crate::reply::{self, lenient};
 use crate::schema::Shape;
 use crate::{Member, Panel, Query};
 
+/// For each option, on average. The prompt asks for one at most, and each must be checked.
+const MOST_BLOCKERS: usize = 4;
+
 #[derive(Deserialize, JsonSchema)]
 struct RawBallot {
     assessments: Vec<RawAssessment>,
@@ -141,6 +144,9 @@ fn read(text: &str, paper: &Paper, order: Order) -> Result<Marked, String> {
             let failure = prose(if is_nothing(&failure) { &weakness } else { &failure });
             blockers.push((option, Claim { quote, failure }));
         }
+    }
+    if blockers.len() > MOST_BLOCKERS * shown.len() {
+        return Err("it has more than one blocker for an option".into());
     }
     Ok(Marked {
         ranking,

@@ -3,7 +3,9 @@
 use record::Record;
 use record::weigh::{Blocker, Tally, Weighing};
 
-use super::{arguments, badge, bar, checked, figures, name, passages, ranking, remarks, totals};
+use super::{
+    arguments, badge, bar, checked, figures, grouped, name, passages, ranking, remarks, totals,
+};
 use crate::footer;
 use crate::markdown::{code, prose};
 
@@ -16,7 +18,10 @@ pub(super) fn write(weighing: &Weighing, record: &Record) -> String {
     let panel = remarks(weighing).into_iter().chain(notes).map(labelled);
     let sections: [(_, String); 5] = [
         ("Options", weighing.options.iter().map(|tally| option(weighing, tally)).collect()),
-        ("Blockers", weighing.blockers.iter().map(|b| blocker(weighing, b)).collect()),
+        (
+            "Blockers",
+            grouped(weighing).iter().map(|(b, also)| blocker(weighing, b, also)).collect(),
+        ),
         ("Reasons", arguments(weighing).into_iter().map(labelled).collect()),
         ("Ballots", votes.collect()),
         ("Panel", panel.chain([format!("- {}\n", prose(&totals(weighing, record)))]).collect()),
@@ -43,7 +48,7 @@ fn option(weighing: &Weighing, tally: &Tally) -> String {
     format!("- [{rank}] {}{text}\n  - {filled}{empty} {figures}\n", code(&choice.id))
 }
 
-fn blocker(weighing: &Weighing, blocker: &Blocker) -> String {
+fn blocker(weighing: &Weighing, blocker: &Blocker, also: &[String]) -> String {
     let option = code(&name(weighing, &blocker.option));
     let mut out = format!("- [{}] {option}: {}\n", badge(blocker), prose(&blocker.failure));
     if blocker.passage.is_none() && !blocker.quote.is_empty() {
@@ -52,5 +57,8 @@ fn blocker(weighing: &Weighing, blocker: &Blocker) -> String {
     for passage in passages(blocker) {
         out += &format!("  - Quote, {}: {}\n", prose(&passage.path), code(&passage.text()));
     }
-    out + &format!("  - {}\n", prose(&checked(blocker)))
+    out.extend(
+        [&checked(blocker)].into_iter().chain(also).map(|line| format!("  - {}\n", prose(line))),
+    );
+    out
 }

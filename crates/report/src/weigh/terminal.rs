@@ -5,7 +5,9 @@ use record::weigh::{Blocker, Tally, Weighing};
 use verdict::State;
 use verdict::ballot::Status;
 
-use super::{arguments, badge, bar, checked, figures, name, passages, ranking, remarks, totals};
+use super::{
+    arguments, badge, bar, checked, figures, grouped, name, passages, ranking, remarks, totals,
+};
 use crate::footer;
 use crate::page::{BAD, BOLD, DIM, GOOD, PLACE, PLAIN, Page, WARN};
 use crate::text::{head, plain};
@@ -20,7 +22,10 @@ pub(super) fn write(weighing: &Weighing, record: &Record, page: &mut Page) {
     page.paragraph(0, &[(PLAIN, &weighing.reason)]);
     page.blank();
     weighing.options.iter().for_each(|tally| write_option(weighing, tally, page));
-    weighing.blockers.iter().for_each(|blocker| write_blocker(weighing, blocker, page));
+    for (blocker, also) in grouped(weighing) {
+        write_blocker(weighing, blocker, page);
+        also.iter().for_each(|other| page.paragraph(2, &[(DIM, other)]));
+    }
 
     let votes = weighing
         .votes()

@@ -114,10 +114,14 @@ fn show(settings: &Settings, sink: PlainSink) -> anyhow::Result<()> {
     for shown in &settings.shown {
         let value = if shown.value.is_null() { "not set".into() } else { shown.text() };
         let style = if shown.origin == Origin::Default { PLAIN } else { BOLD };
+        let origin = match &shown.origin {
+            Origin::User(_) => "your file".into(),
+            other => plain(&other.to_string()),
+        };
         page.row(&[
             (PLAIN, &padded(&shown.key, keys)),
             (style, &padded(&value, VALUE_COLUMN)),
-            (DIM, &plain(&shown.origin.to_string())),
+            (DIM, &origin),
         ]);
     }
     page.blank();

@@ -46,7 +46,7 @@ fn guide() -> Exit {
         let file = user_file()?;
         let (mut settings, mut diagnosis) = examine().await?;
         let state = if create(&file)? { "Created " } else { "Keeping " };
-        output::print(&format!("{state}{}\n", plain(&file.to_string_lossy())))?;
+        output::print(&format!("\n{state}{}\n", plain(&file.to_string_lossy())))?;
         let is_short = |found: &Diagnosis| found.ready_families.len() < found.min_families;
         // Someone who has chosen their families would have to choose again.
         let may_add = asks && settings.families.is_empty();
@@ -100,7 +100,6 @@ async fn examine() -> anyhow::Result<(Settings, Diagnosis)> {
         let name = format!("{:8} ", backend.name);
         page.hanging(&[(BOLD, &name)], &[state, (PLAIN, &fix.unwrap_or_default())]);
     }
-    page.blank();
     output::print(&page.finish())?;
     Ok((session.settings, diagnosis))
 }
@@ -137,7 +136,8 @@ async fn add_backend(file: &Path, settings: &Settings, found: &Diagnosis) -> any
             PLAIN,
             "the address of an OpenAI-compatible server (Ollama's is http://127.0.0.1:11434/v1) ",
         ),
-        (PLAIN, "or a command that reads a prompt on stdin."),
+        (PLAIN, "or a command that reads a prompt on stdin. Switch that command's tools off, "),
+        (PLAIN, "since text under review may try to use them."),
     ])?;
     loop {
         let answer = ask("Add a backend? (Enter to skip)").await?;

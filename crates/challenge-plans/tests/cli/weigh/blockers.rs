@@ -64,6 +64,7 @@ fn a_blocker_is_kept_whatever_its_shape_or_quote() {
         (json!({"quote": "", "failure": "It needs servers."}), false),
         (json!({"quote": "Servers are banned", "failure": "It needs servers."}), false),
         (json!({"quote": "C. Kafka on our own servers", "failure": "It needs servers."}), true),
+        (json!({"quote": format!("> {RULE}"), "failure": "It needs servers."}), true),
         (json!({"blocker": "It needs servers.", "anchor": ""}), false),
         (json!(["It needs servers."]), false),
     ] {
@@ -103,4 +104,19 @@ fn a_family_that_checks_itself_removes_an_option_only_where_one_is_enough() {
     let report = vote(&sandbox, "--min-families 1 --sink markdown").stdout;
     assert_says(&report, "[blocker ~] `k1`");
     assert_says(&report, "Choose “s2”.");
+}
+
+#[test]
+fn blockers_on_one_option_are_shown_together_and_none_is_hidden() {
+    let sandbox = voting(|call| match call.role {
+        Role::Vote => {
+            let failure = format!("Seen after {}.", shown(call)[0]);
+            with_blocker(call, &["Kafka"], json!({"quote": RULE, "failure": failure}))
+        }
+        _ => call.confirm(1, RULE),
+    });
+    for sink in ["terminal", "markdown"] {
+        let report = vote(&sandbox, &format!("--sink {sink}")).stdout;
+        assert_eq!((report.matches('✓').count(), report.matches("Seen after").count()), (1, 2));
+    }
 }

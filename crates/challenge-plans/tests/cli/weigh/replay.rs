@@ -30,6 +30,7 @@ fn a_vote_by_one_family_passes_no_gate_and_is_completed_when_a_second_arrives() 
     let sandbox = voting(for_sqs).with("codex", Login::LoggedOut);
     assert_eq!(result(&vote(&sandbox, "")), "discuss, exit 0, 2 calls");
     assert_eq!(result(&vote(&sandbox, "")), "discuss, exit 0, 0 calls");
+    assert_eq!(vote(&sandbox, "").json()["notices"].as_array().unwrap().len(), 1);
     assert_eq!(vote(&sandbox, "--enforce --allow discuss").code, 3);
     sandbox.set("codex", Login::Ready);
     assert_eq!(result(&vote(&sandbox, "")), "s2, exit 0, 2 calls");
