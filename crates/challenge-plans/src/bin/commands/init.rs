@@ -224,15 +224,16 @@ async fn offer_review(found: &Diagnosis, asks: bool) -> anyhow::Result<Option<Co
         ])?;
     }
     output::print("\n")?;
-    while asks && can_review {
-        match &*ask("A first review? Name a plan file, or `demo` (Enter to skip)").await? {
-            "" | "n" | "no" => break,
-            "demo" => return command(&["demo"]),
-            path if Path::new(path).exists() => return command(&["run", "--", path]),
-            path => output::tell(&format!("There is no file {}.", plain(path))),
+    if asks && can_review {
+        loop {
+            match &*ask("A first review? Name a plan file, or `demo` (Enter to skip)").await? {
+                "" | "n" | "no" => break,
+                "demo" => return command(&["demo"]),
+                path if Path::new(path).exists() => return command(&["run", "--", path]),
+                path => output::tell(&format!("There is no file {}.", plain(path))),
+            }
         }
-    }
-    if asks && !can_review && agrees("See a sample review, on canned replies?").await? {
+    } else if asks && agrees("See a sample review, on canned replies?").await? {
         return command(&["demo"]);
     }
     output::print(

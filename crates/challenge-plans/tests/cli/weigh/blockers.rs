@@ -45,7 +45,8 @@ fn a_verified_blocker_removes_the_option_that_everyone_put_first() {
 
 #[test]
 fn only_a_ruling_with_a_true_quote_settles_a_blocker_on_the_winner() {
-    let rulings: [(fn(&Call) -> Reply, &str); 6] = [
+    type Verifier = fn(&Call) -> Reply;
+    let rulings: [(Verifier, &str); 6] = [
         (|call| call.refute(1, "We are four developers"), "k1, exit 0, 5 calls"),
         (|call| call.unsure(1, ""), "discuss, exit 4, 5 calls"),
         (|call| rule_each(call, |_| ("confirmed", "low", RULE.into())), "discuss, exit 4, 5 calls"),
