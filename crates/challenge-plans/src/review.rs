@@ -3,6 +3,7 @@
 mod prepare;
 mod recall;
 mod request;
+mod series;
 
 use futures_util::future::join;
 use panel::review::{self, Job};
@@ -12,6 +13,7 @@ use verdict::Invalid;
 
 pub use prepare::references;
 pub use request::{Request, Revision, read_beside};
+pub(crate) use series::Series;
 
 use crate::{Error, Session, Started, validate};
 use prepare::prepare;
@@ -74,7 +76,21 @@ async fn sit(
 
 /// Reviews an artifact, and stores the run.
 pub async fn run(session: &Session, request: &Request) -> Result<Record, Error> {
-    let started = Started::now();
+    Ok(sit_and_keep(session, request, Started::now()).await?.record)
+}
+
+/// A stored review, and what it takes to go on from it.
+struct Sat {
+    record: Record,
+    job: Job,
+    panel: Panel,
+}
+
+async fn sit_and_keep(
+    session: &Session,
+    request: &Request,
+    started: Started,
+) -> Result<Sat, Error> {
     let (mut job, invalid) = prepare(session, request).await?;
     let recall = Recall::new(session, request, &job)?;
     let Sitting { panel, replay_of } = sit(session, request, &mut job, &recall, started).await?;
@@ -92,7 +108,7 @@ pub async fn run(session: &Session, request: &Request) -> Result<Record, Error> 
     let mut record =
         Record { replay_of, ..started.record(Outcome::Review(Box::new(review)), panel.take_log()) };
     recall.keep(&mut record);
-    Ok(record)
+    Ok(Sat { record, job, panel })
 }
 
 /// What a review would do.

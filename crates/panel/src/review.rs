@@ -5,6 +5,7 @@ mod earlier;
 mod findings;
 mod item;
 mod material;
+pub(crate) mod objections;
 mod read;
 mod rounds;
 mod seating;
@@ -22,7 +23,7 @@ use verdict::dismissal::Dismissal;
 use verdict::{Artifact, Profile, Role, Source};
 
 pub use conclude::{Reviewed, invalid};
-pub use earlier::baseline;
+pub use earlier::{baseline, carry_over};
 pub use step_list::{NoSuchSteps, StepList};
 
 use crate::{Panel, Persona, Planned, Repository, digest};

@@ -42,11 +42,7 @@ pub(super) async fn prepare(
     if let Some(document) = &request.against {
         job.hold_to(document, &request.steps).map_err(Error::input)?;
     }
-    let in_repository = session.cwd.ancestors().any(|folder| folder.join(".git").exists());
-    if job.needs_models() && kind != ArtifactType::Diff && in_repository {
-        // They are only leads, so a repository that git cannot read costs nothing else.
-        job.references = references(session, &request.documents).await.unwrap_or_default();
-    }
+    job.references = leads(session, &job, &request.documents).await;
     if job.needs_models() && session.settings.repo {
         match repository(session).await {
             Ok(repository) => job.repository = Some(repository),
@@ -58,6 +54,16 @@ pub(super) async fn prepare(
         }
     }
     Ok((job, invalid))
+}
+
+/// The broken references that reviewers are told of.
+pub(super) async fn leads(session: &Session, job: &Job, plan: &[Document]) -> Vec<Reference> {
+    let in_repository = session.cwd.ancestors().any(|folder| folder.join(".git").exists());
+    if !job.needs_models() || job.artifact.kind == ArtifactType::Diff || !in_repository {
+        return Vec::new();
+    }
+    // They are only leads, so a repository that git cannot read costs nothing else.
+    references(session, plan).await.unwrap_or_default()
 }
 
 /// What a plan names that the repository of the current folder lacks. It needs no model.

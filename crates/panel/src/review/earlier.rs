@@ -24,18 +24,22 @@ pub fn baseline(run_id: &str, earlier: &Review, artifact: &Artifact) -> Option<B
             passage.text().split_whitespace().count() > 3 && index.find(&passage.quote()).is_some()
         })
     };
-    if !edit::is_same_document(&old, new) && !still_quoted() {
-        return None;
-    }
-    let Edit { added, deleted } = Edit::between(&old, new);
+    (edit::is_same_document(&old, new) || still_quoted())
+        .then(|| carry_over(run_id, earlier, artifact))
+}
+
+/// The baseline that an earlier review gives to what is known to be a version of its artifact.
+pub fn carry_over(run_id: &str, earlier: &Review, artifact: &Artifact) -> Baseline {
+    let old: Vec<_> = earlier.texts.iter().map(Text::source).collect();
+    let Edit { added, deleted } = Edit::between(&old, artifact.sources());
     let had_quorum = earlier.complete && earlier.families.len() >= earlier.min_families;
-    Some(Baseline {
+    Baseline {
         run_id: run_id.into(),
         complete_at: had_quorum.then_some(earlier.profile),
         added: added.iter().map(Into::into).collect(),
         deleted: deleted.iter().map(Into::into).collect(),
         findings: earlier.findings.clone(),
-    })
+    }
 }
 
 /// One title for each problem, to tell reviewers what not to repeat.

@@ -21,7 +21,7 @@ pub(super) struct Item {
 }
 
 /// What a reviewer says, before anyone has ruled on it.
-pub(super) struct Raised {
+pub struct Raised {
     pub title: String,
     pub failure: String,
     pub fix: String,
@@ -31,12 +31,12 @@ pub(super) struct Raised {
     pub false_quotes: Vec<String>,
 }
 
-impl Item {
-    pub fn raised(raised: Raised, family: &Family, persona: &str, order: (u32, usize)) -> Self {
-        let Raised { title, failure, fix, tag, severity, anchors, false_quotes } = raised;
+impl Raised {
+    pub fn objection(self, family: &Family, persona: &str) -> Objection {
+        let Raised { title, failure, fix, tag, severity, anchors, false_quotes } = self;
         let mut passages: Vec<Passage> = anchors.iter().map(Into::into).collect();
         passages.dedup();
-        let objection = Objection {
+        Objection {
             family: family.clone(),
             persona: persona.into(),
             title,
@@ -52,10 +52,15 @@ impl Item {
             unanswered_because: None,
             aside: None,
             from_baseline: false,
-        };
+        }
+    }
+}
+
+impl Item {
+    pub fn raised(raised: Raised, family: &Family, persona: &str, order: (u32, usize)) -> Self {
         Self {
-            objection,
-            standing: Standing::open(severity),
+            standing: Standing::open(raised.severity),
+            objection: raised.objection(family, persona),
             key: None,
             joint: None,
             order,

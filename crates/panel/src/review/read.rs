@@ -1,24 +1,18 @@
 //! One seat reads the artifact: whole if it fits, else in parts, moving on when a backend fails.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 use futures_util::future::join_all;
 use minijinja::context;
 use record::{Cause, Failure};
-use schemars::JsonSchema;
-use serde::Deserialize;
-use serde::de::IgnoredAny;
-use verdict::{Index, Mark, Severity, Source};
+use verdict::{Index, Mark, Source};
 
-use super::item::{Item, Raised};
+use super::item::Item;
 use super::material::Desk;
+use super::objections;
 use super::seating::{Duty, Seat};
 use super::steps::Judged;
-use crate::evidence::{self, Evidence};
 use crate::prompt::{self, template};
-use crate::reply::{self, lenient};
-use crate::schema::{self, Shape};
 use crate::{Member, Persona, Query};
 
 /// A part of fewer bytes is not split again: a backend that refuses it is at fault.
@@ -27,53 +21,7 @@ const SMALLEST_PART: usize = 512;
 const MOST_SPLITS: u32 = 4;
 const NO_ROOM: &str =
     "its context has no room for the artifact. Pass less beside it, or raise context_tokens";
-/// A longer list is a model that is stuck in a loop.
-const MOST_OBJECTIONS: usize = 200;
 const MOST_LEADS: usize = 40;
-
-#[derive(Deserialize, JsonSchema)]
-struct RawReview {
-    #[serde(default, deserialize_with = "lenient::text")]
-    steelman: String,
-    objections: Vec<RawObjection>,
-    #[serde(flatten)]
-    #[schemars(skip)]
-    other_fields: BTreeMap<String, Option<IgnoredAny>>,
-}
-
-#[derive(Deserialize, JsonSchema)]
-struct RawObjection {
-    #[serde(default, deserialize_with = "lenient::quotes")]
-    evidence: Vec<Evidence>,
-    #[serde(default, deserialize_with = "lenient::text")]
-    failure: String,
-    #[serde(default, deserialize_with = "lenient::text")]
-    title: String,
-    #[serde(default, deserialize_with = "lenient::word")]
-    tag: String,
-    #[serde(default = "lenient::unknown_severity", deserialize_with = "lenient::severity")]
-    severity: Severity,
-    #[serde(default, deserialize_with = "lenient::text")]
-    fix: String,
-}
-
-fn parse(text: &str) -> Result<Vec<RawObjection>, String> {
-    let RawReview { steelman, objections, other_fields } = reply::parse(text, "objections")?;
-    // Beside an error, findings under another name or a refusal in prose, `[]` is not clean.
-    let amid_prose = !text.trim_start().starts_with(['{', '`']) && steelman.is_empty();
-    if objections.is_empty() && (amid_prose || other_fields.values().any(Option::is_some)) {
-        return Err(
-            "its empty list comes with other text, so it is not clearly a clean review".into()
-        );
-    }
-    if objections.iter().any(|raw| raw.title.is_empty() && raw.failure.is_empty()) {
-        return Err("an objection has no title and no failure".into());
-    }
-    if objections.len() > MOST_OBJECTIONS {
-        return Err(format!("it has more than {MOST_OBJECTIONS} objections"));
-    }
-    Ok(objections)
-}
 
 /// A valid review of one part.
 pub(super) struct Reading<'a> {
@@ -156,7 +104,6 @@ impl<'a> Desk<'a> {
             persona => persona.name.as_str(),
             angle => persona.angle.as_str(),
         };
-        let shape = Shape::of::<RawReview>().with_paths(self.paths());
         let query = Query {
             // The persona comes last, so that calls share a prefix that vendors can cache.
             text: format!(
@@ -164,12 +111,7 @@ impl<'a> Desk<'a> {
                 material.text,
                 prompt::render(template!("review-task.md"), task)
             ),
-            schema: Some(
-                shape
-                    .allow("tag", self.tags(persona))
-                    .allow("severity", schema::severities())
-                    .strict(),
-            ),
+            schema: Some(objections::schema(self.paths(), self.tags(persona))),
             timeout: persona.timeout,
             ..self.query(template!("review.md"), member, label)
         };
@@ -270,28 +212,8 @@ impl<'a> Desk<'a> {
             reading.judged = self.judge_steps(member, query, &shown).await?;
             return Ok(reading);
         };
-        for raw in self.panel.call(member, &query, parse).await? {
-            let (mut anchors, mut false_quotes) = (Vec::new(), Vec::new());
-            for quote in evidence::quotes(&raw.evidence) {
-                match evidence::find(&quote, &shown, query.repository.as_ref()) {
-                    Some(anchor) => anchors.push(anchor),
-                    None => false_quotes.push(quote.text),
-                }
-            }
-            // A finding is shown at its first anchor, which should be in what is reviewed.
-            anchors.sort_by_key(verdict::Anchor::role);
-            let tag = self
-                .tags(persona)
-                .find(|tag| tag.to_lowercase().replace([' ', '-'], "_") == raw.tag);
-            let raised = Raised {
-                title: if raw.title.is_empty() { raw.failure.clone() } else { raw.title },
-                failure: raw.failure,
-                fix: raw.fix,
-                tag: tag.map_or("other", |tag| tag).into(),
-                severity: raw.severity,
-                anchors,
-                false_quotes,
-            };
+        for raw in self.panel.call(member, &query, objections::parse).await? {
+            let raised = raw.checked(&shown, query.repository.as_ref(), self.tags(persona));
             let item = Item::raised(raised, &member.family, &persona.name, seat.order);
             if !reading.items.iter().any(|other| other.repeats(&item)) {
                 reading.items.push(item);
