@@ -1,0 +1,103 @@
+//! Finds where an edit stands in a text, and makes it.
+
+use record::revise::Edit;
+
+/// How much of a passage a complaint repeats, in characters.
+const SHOWN: usize = 60;
+
+/// An edit whose `old` is at `start`.
+#[derive(Clone)]
+pub(super) struct Placed {
+    start: usize,
+    pub edit: Edit,
+}
+
+impl Placed {
+    fn end(&self) -> usize {
+        self.start + self.edit.old.len()
+    }
+}
+
+pub(super) struct Text<'a> {
+    text: &'a str,
+    line_starts: Vec<usize>,
+}
+
+impl<'a> Text<'a> {
+    pub fn new(text: &'a str) -> Self {
+        let starts = text.match_indices('\n').map(|(at, _)| at + 1);
+        Self { text, line_starts: [0].into_iter().chain(starts).collect() }
+    }
+
+    fn line_at(&self, at: usize) -> u32 {
+        self.line_starts.partition_point(|&start| start <= at) as u32
+    }
+
+    /// `line` only chooses among several matches. The error is a complaint for the model.
+    pub fn place(
+        &self,
+        findings: Vec<String>,
+        line: Option<u32>,
+        old: String,
+        new: String,
+    ) -> Result<Placed, String> {
+        let [old, new] = [old, new].map(|text| text.replace("\r\n", "\n"));
+        let shown: String = old.chars().take(SHOWN).collect();
+        if old.is_empty() {
+            return Err("an edit has an empty `old`".into());
+        }
+        if new.chars().any(|c| c.is_control() && !matches!(c, '\n' | '\t') && !old.contains(c)) {
+            return Err(format!("the edit of {shown:?} adds a control character"));
+        }
+        let mut starts: Vec<_> = self.text.match_indices(&old).map(|(at, _)| at).collect();
+        if starts.is_empty() {
+            return Err(format!("{shown:?} is not in the text, character for character"));
+        }
+        if starts.len() > 1 {
+            starts.retain(|&start| Some(self.line_at(start)) == line);
+        }
+        let [start] = starts[..] else {
+            return Err(format!("{shown:?} stands in several places, so quote more of it"));
+        };
+        let edit = Edit { findings, line: self.line_at(start), old, new, by: String::new() };
+        Ok(Placed { start, edit })
+    }
+
+    /// One reply's edits in the order of the text, each once, if they can all be made.
+    pub fn reconcile(&self, mut placed: Vec<Placed>) -> Result<Vec<Placed>, String> {
+        placed.sort_by_key(|placed| placed.start);
+        placed.dedup_by(|later, first| {
+            let same = (later.start, later.end(), &later.edit.new)
+                == (first.start, first.end(), &first.edit.new);
+            if same {
+                first.edit.findings.append(&mut later.edit.findings);
+            }
+            same
+        });
+        if let Some(pair) = placed.windows(2).find(|pair| pair[0].end() > pair[1].start) {
+            return Err(format!(
+                "two edits overlap on line {}, so make them one",
+                pair[1].edit.line
+            ));
+        }
+        if self.apply(placed.clone()).0.trim().is_empty() {
+            return Err("it deletes the whole text".into());
+        }
+        Ok(placed)
+    }
+
+    /// The new text, and the edits that were made. Of two that overlap, which only different
+    /// replies can, the later waits for the next round.
+    pub fn apply(&self, mut placed: Vec<Placed>) -> (String, Vec<Edit>) {
+        placed.sort_by_key(|placed| placed.start);
+        let (mut text, mut made, mut copied) = (String::new(), Vec::new(), 0);
+        for placed in placed {
+            if placed.start >= copied {
+                text.extend([&self.text[copied..placed.start], &placed.edit.new]);
+                copied = placed.end();
+                made.push(placed.edit);
+            }
+        }
+        (text + &self.text[copied..], made)
+    }
+}

@@ -1,0 +1,229 @@
+//! The critic's side: a review of every line of a draft, and the arbiter's rulings.
+
+use std::cmp::Reverse;
+
+use futures_util::future::join_all;
+use minijinja::context;
+use record::solve::Round;
+use record::{Cause, Failure, Objection};
+use verdict::{Family, Index, Role, Source, Standing};
+
+use super::{Cast, Job, LEAST_ROOM};
+use crate::hearing::{Charge, Hearing};
+use crate::prompt::{self, listing, one_line, template};
+use crate::review::objections;
+use crate::revise::parts::{self, Part};
+use crate::{Member, Panel, Query};
+
+const TAGS: [&str; 7] = [
+    "misses_task",
+    "breaks_rule",
+    "fails_checklist",
+    "unsupported_claim",
+    "contradiction",
+    "unclear",
+    "other",
+];
+/// How often a critic's room is halved when it finds a part too long.
+const MOST_HALVINGS: u32 = 2;
+/// Of the objections to the last draft, the critic is reminded of this many.
+const MOST_EARLIER: usize = 20;
+
+pub(super) struct Judges<'a> {
+    panel: &'a Panel,
+    job: &'a Job,
+    cast: &'a Cast,
+    /// The task and the rules, which may be quoted too.
+    background: Vec<Source>,
+    pub failures: Vec<Failure>,
+}
+
+fn charge(objection: &Objection) -> Charge {
+    let found = objection.passages.iter().map(|p| format!("{}: {}", p.place(false), p.text()));
+    let missing = objection.false_quotes.iter().map(|q| format!("(not found in the text) {q}"));
+    Charge {
+        earlier: false,
+        title: objection.title.clone(),
+        failure: objection.failure.clone(),
+        quotes: found.chain(missing).collect(),
+    }
+}
+
+impl<'a> Judges<'a> {
+    pub fn new(panel: &'a Panel, job: &'a Job, cast: &'a Cast) -> Self {
+        let checklist = job.checklist.join("\n");
+        let texts = [("task", &job.task), ("rules", &job.constitution), ("checklist", &checklist)];
+        let given = texts.into_iter().filter(|(_, text)| !text.trim().is_empty());
+        let background = given.map(|(path, text)| Source::document(path, Role::Context, text));
+        Self { panel, job, cast, background: background.collect(), failures: Vec::new() }
+    }
+
+    fn query(&self, template: &str, part: &Part, earlier: &[String]) -> Query {
+        let system = context! {
+            kind => "draft",
+            role => one_line(&self.job.critic_role),
+            severities => template!("solve-severities.md").trim_end(),
+            language => prompt::language(self.job.language.as_deref()),
+            repository => false,
+        };
+        let material = context! {
+            background => listing(&self.background, true),
+            outline => part.outline.as_str(),
+            draft => listing(&part.sources, true),
+            earlier => earlier.to_vec(),
+        };
+        Query {
+            system: prompt::render(template, system),
+            text: prompt::render(template!("solve-material.md"), material),
+            ..Query::default()
+        }
+    }
+
+    fn critic_query(&self, part: &Part, earlier: &[String]) -> Query {
+        let query = self.query(template!("solve-critic.md"), part, earlier);
+        Query { schema: Some(objections::schema(true, TAGS)), ..query }
+    }
+
+    /// The size of a critic's call with none of the draft.
+    pub fn overhead(&self) -> usize {
+        self.critic_query(&Part::default(), &[]).size()
+    }
+
+    fn index(&self, part: &Part) -> Index {
+        Index::new([&part.sources[..], &self.background].concat())
+    }
+
+    /// A failure never leaves a family to pass its own text, unless the user accepts one family.
+    fn critics(&self, generators: &[Family]) -> Vec<&'a Member> {
+        let Cast { generator, critic, .. } = self.cast;
+        let is_own = |member: &Member| generators.contains(&member.family);
+        let is_cast_so =
+            |m: &Member| generator.family == critic.family && m.family == critic.family;
+        let mut line = self.cast.line_up(critic, &self.panel.roster);
+        line.retain(|member| !is_own(member) || is_cast_so(member) || self.job.min_families <= 1);
+        line.sort_by_key(|member| {
+            let has_failed = self.failures.iter().any(|failure| failure.backend == member.name);
+            (has_failed, is_own(member) && !is_cast_so(member))
+        });
+        line
+    }
+
+    /// The round of this text. None unless one critic gave a valid review of every part.
+    pub async fn criticise(
+        &mut self,
+        text: String,
+        generators: Vec<Family>,
+        before: &[Round],
+    ) -> Option<Round> {
+        let earlier = before.last().into_iter().flat_map(Round::standing).take(MOST_EARLIER);
+        let earlier: Vec<_> = earlier.map(|objection| one_line(&objection.title)).collect();
+        let overhead = self.critic_query(&Part::default(), &earlier).size();
+        let critics = self.critics(&generators);
+        if critics.is_empty() {
+            let why = "its family had to write the draft, and no other can review it. Run again \
+                       later, or pass --min-families 1";
+            self.failures.push(self.cast.critic.failure(Cause::Unusable, why));
+        }
+        for critic in critics {
+            let mut room = critic.room().saturating_sub(overhead);
+            for halvings in 0..=MOST_HALVINGS {
+                match self.read(critic, &text, room, &earlier, before.len() + 1).await {
+                    Ok(objections) => {
+                        let tone = self.job.banned.as_ref().map(|lexicon| lexicon.check(&text));
+                        let critic = critic.family.clone();
+                        return Some(Round { text, generators, critic, objections, tone });
+                    }
+                    Err(failure) if failure.cause == Cause::TooLong && halvings < MOST_HALVINGS => {
+                        room = room.min(text.len()) / 2
+                    }
+                    Err(failure) => {
+                        self.failures.push(failure);
+                        break;
+                    }
+                }
+            }
+        }
+        None
+    }
+
+    async fn read(
+        &self,
+        critic: &Member,
+        text: &str,
+        room: usize,
+        earlier: &[String],
+        round: usize,
+    ) -> Result<Vec<Objection>, Failure> {
+        if room < LEAST_ROOM / 2 {
+            let why = "its context has no room for the draft. Shorten the task or the rules";
+            return Err(critic.failure(Cause::TooLong, why));
+        }
+        let parts = parts::of("draft", text, room);
+        let calls = parts.iter().map(|part| async move {
+            let label = format!("{}:critic {round}{}", critic.family, part.label());
+            let query = Query { label, ..self.critic_query(part, earlier) };
+            let replies = self.panel.call(critic, &query, objections::parse).await?;
+            let shown = self.index(part);
+            let raised = replies.into_iter().map(|raw| raw.checked(&shown, None, TAGS));
+            Ok(raised.map(|raised| raised.objection(&critic.family, "critic")).collect())
+        });
+        let all: Result<Vec<Vec<_>>, Failure> = join_all(calls).await.into_iter().collect();
+        let mut all = all?.concat();
+        all.sort_by_key(|objection| Reverse(objection.weight()));
+        all.dedup();
+        Ok(all)
+    }
+
+    /// Has the arbiter rule on what stands, and returns its name if it was asked.
+    pub async fn arbitrate(&mut self, round: &mut Round) -> Option<String> {
+        let is_alone = self.panel.roster.leads().len() == 1;
+        // A failover may have given it another role since it was cast.
+        let arbiter = self.cast.arbiter.as_ref().filter(|arbiter| {
+            is_alone
+                || arbiter.family != round.critic && !round.generators.contains(&arbiter.family)
+        })?;
+        let charges: Vec<_> = round.standing().map(charge).collect();
+        let overhead = self.overhead() + serde_json::to_string(&charges).map_or(0, |s| s.len());
+        let room = arbiter.room().saturating_sub(overhead).max(LEAST_ROOM);
+        let parts = parts::of("draft", &round.text, room);
+        let standing = round.objections.iter_mut().filter(|objection| objection.stands());
+        let this = &*self;
+        let batches = parts::deal(&parts, standing, |objection| parts::line_of(objection));
+        let hearings = batches.into_iter().map(|(part, batch)| this.hear(arbiter, part, batch));
+        let mut failures = join_all(hearings).await.concat();
+        failures.dedup();
+        self.failures.extend(failures);
+        Some(arbiter.name.clone())
+    }
+
+    async fn hear(
+        &self,
+        arbiter: &Member,
+        part: &Part,
+        batch: Vec<&mut Objection>,
+    ) -> Vec<Failure> {
+        let label = format!("{}:arbiter{}", arbiter.family, part.label());
+        let query = Query { label, ..self.query(template!("verify.md"), part, &[]) };
+        let charges: Vec<_> = batch.iter().map(|objection| charge(objection)).collect();
+        let shown = self.index(part);
+        let hearing = Hearing { query, charges: &charges, paths: true };
+        let results = hearing.hold(self.panel, arbiter, |_, _, quote| shown.find(quote)).await;
+        let mut failures = Vec::new();
+        for (objection, result) in batch.into_iter().zip(results) {
+            let Objection { family, raised_severity, .. } = &*objection;
+            let standing = match &result {
+                Ok(heard) => {
+                    Standing::ruled(family, *raised_severity, &heard.ruling, self.job.min_families)
+                }
+                Err(_) => Standing::unanswered(*raised_severity),
+            };
+            if let Some((state, severity)) = standing.established() {
+                (objection.state, objection.severity) = (state, severity);
+            }
+            objection.ruling = result.as_ref().ok().map(|heard| heard.record());
+            objection.unanswered_because = result.as_ref().err().map(ToString::to_string);
+            failures.extend(result.err());
+        }
+        failures
+    }
+}
