@@ -11,7 +11,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use verdict::{Family, Profile};
 
 use super::values::{Lang, Seconds, VariableName};
-use super::{Error, PROJECT_FILE, keys};
+use super::{AskLayer, Error, PROJECT_FILE, keys};
 use crate::yaml;
 
 /// All that a repository, which is untrusted, may choose.
@@ -47,6 +47,9 @@ pub struct Layer {
     pub repo: Option<bool>,
     /// Whether runs are stored. Default: true.
     pub history: Option<bool>,
+    /// Defaults for `ask` and `chat`.
+    #[serde(default, deserialize_with = "section")]
+    pub ask: AskLayer,
     /// Ways to reach a model, by name. `claude`, `codex` and `gemini` need no entry.
     #[serde(default, deserialize_with = "section")]
     #[schemars(with = "BTreeMap<String, Option<BackendLayer>>")]

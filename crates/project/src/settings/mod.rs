@@ -3,6 +3,7 @@
 //! A new key is a field of [`Layer`], a field of [`Settings`] and a line that resolves it.
 //! Its variable, its place in the schema and `config set` follow from the field.
 
+mod ask;
 mod backends;
 mod edit;
 mod keys;
@@ -18,13 +19,14 @@ use std::time::Duration;
 
 use verdict::Profile;
 
+pub use ask::{AskLayer, AskSettings};
 pub use backends::{BackendEntry, Problem};
 pub use edit::{Scope, Written, set};
 pub use keys::schema;
 pub use layer::{BackendLayer, Layer, PanelLayer};
 pub use resolve::{Origin, Shown};
 pub use seating::Seating;
-pub use values::{BadValue, Lang, Seconds};
+pub use values::{BadValue, Lang, Seconds, Threshold};
 pub use variables::Variables;
 
 use crate::dirs::UserDirs;
@@ -100,6 +102,7 @@ pub struct Settings {
     pub checks: Vec<String>,
     pub repo: bool,
     pub history: bool,
+    pub ask: AskSettings,
     /// Every known backend. The seated ones come first, in seating order.
     pub backends: Vec<BackendEntry>,
     /// Each value and its origin, for `config show`. It holds no secret.
@@ -141,6 +144,7 @@ impl Settings {
             checks: r.or("checks", |l| &l.checks, vec![]),
             repo: r.or("repo", |l| &l.repo, false),
             history: r.or("history", |l| &l.history, true),
+            ask: AskSettings::resolve(&mut r),
             backends,
             shown: r.into_shown().chain(definitions.shown()).collect(),
         })

@@ -18,6 +18,8 @@ pub enum BadValue {
     Seconds,
     #[error("expected a language of at most 40 letters, such as `zh` or `German`")]
     Lang,
+    #[error("expected a number from 0 to 1, such as `0.75`")]
+    Threshold,
     /// The value is not repeated, since it may be the key.
     #[error("expected the name of a variable, such as `OPENAI_API_KEY`, and not the key itself")]
     VariableName,
@@ -77,6 +79,45 @@ impl JsonSchema for Seconds {
 
     fn json_schema(_: &mut SchemaGenerator) -> Schema {
         json_schema!({"type": ["number", "string"], "exclusiveMinimum": 0})
+    }
+}
+
+/// A confidence, from 0 to 1.
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize, Serialize)]
+#[serde(try_from = "f64")]
+pub struct Threshold(f64);
+
+impl Threshold {
+    pub(super) const DEFAULT: Self = Self(0.75);
+
+    pub fn get(self) -> f64 {
+        self.0
+    }
+}
+
+impl TryFrom<f64> for Threshold {
+    type Error = BadValue;
+
+    fn try_from(value: f64) -> Result<Self, BadValue> {
+        (0.0..=1.0).contains(&value).then_some(Self(value)).ok_or(BadValue::Threshold)
+    }
+}
+
+impl FromStr for Threshold {
+    type Err = BadValue;
+
+    fn from_str(text: &str) -> Result<Self, BadValue> {
+        text.trim().parse::<f64>().map_err(|_| BadValue::Threshold)?.try_into()
+    }
+}
+
+impl JsonSchema for Threshold {
+    fn schema_name() -> Cow<'static, str> {
+        "Threshold".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({"type": "number", "minimum": 0, "maximum": 1})
     }
 }
 

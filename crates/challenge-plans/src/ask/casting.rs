@@ -1,0 +1,104 @@
+//! Turns the names in the settings into the members who play each role.
+
+use backend::{Billing, Readiness};
+use panel::ask::{Cast, Wishes};
+use panel::{Member, Roster};
+use project::Suggestion;
+use project::settings::{AskSettings, BackendEntry, Seating};
+use record::ask::Role;
+use verdict::Family;
+
+use crate::memory::limited_until;
+use crate::readiness::limit_message;
+use crate::{Error, Session};
+
+pub(super) fn nobody() -> Error {
+    Error::NotReady("no backend is ready; `challenge-plans doctor` checks the set-up".into())
+}
+
+/// The backend with this name, or else the first of this family.
+fn entry<'s>(session: &'s Session, role: Role, name: &str) -> Result<&'s BackendEntry, Error> {
+    let all = &session.settings.backends;
+    let family = name.parse::<Family>().ok();
+    let named = all.iter().find(|entry| entry.name.eq_ignore_ascii_case(name.trim()));
+    let found = named.or_else(|| all.iter().find(|entry| Some(&entry.family) == family.as_ref()));
+    let entry = found.ok_or_else(|| {
+        let mut known: Vec<_> = all.iter().flat_map(|e| [e.family.as_str(), &e.name]).collect();
+        known.sort_unstable();
+        known.dedup();
+        let (suggestion, name) = (Suggestion::new(name, known), name.escape_debug());
+        Error::input(format!("unknown family or backend `{name}` as {role}; {suggestion}"))
+    })?;
+    let families = &session.settings.families;
+    if entry.seating == Seating::Unused && !families.is_empty() {
+        return Err(Error::input(format!(
+            "{} cannot be the {role}, since only {} may be used; add it to --families",
+            entry.name,
+            families.join(", ")
+        )));
+    }
+    Ok(entry)
+}
+
+/// One that is not seated plays only the role that it was named for.
+async fn member(
+    session: &Session,
+    roster: &mut Roster,
+    role: Role,
+    entry: &BackendEntry,
+) -> Result<Member, Error> {
+    if let Some(member) = roster.named(&entry.name) {
+        return Ok(member.clone());
+    }
+    let unready = |why| Error::NotReady(format!("{} cannot be the {role}: {why}", entry.name));
+    let mut member = Member { standby: true, ..Session::member(entry)? };
+    let store = session.store().filter(|_| !session.is_fresh());
+    if let Some(resets_at) = store.and_then(|store| limited_until(store, &member)) {
+        return Err(unready(format!("{}; --fresh tries it anyway", limit_message(resets_at))));
+    }
+    let probe = member.backend.probe().await;
+    if probe.readiness != Readiness::Ready {
+        let why: Vec<_> = [probe.detail].into_iter().chain(probe.fix).collect();
+        return Err(unready(why.join("; ")));
+    }
+    member.per_token = probe.billing == Billing::PerToken;
+    roster.0.push(member.clone());
+    Ok(member)
+}
+
+/// Every name is checked before anything is started.
+pub(super) async fn cast(session: &Session, ask: &AskSettings) -> Result<(Roster, Cast), Error> {
+    let classifies = !ask.no_mirror && !ask.no_classify;
+    let mut wishes = Wishes::default();
+    let roles = [
+        (Role::Original, &ask.original, true, &mut wishes.original),
+        (Role::Challenger, &ask.challenger, !ask.no_mirror, &mut wishes.challenger),
+        (Role::Judge, &ask.judge, !ask.no_mirror && !ask.no_judge, &mut wishes.judge),
+        (Role::Classifier, &ask.classifier, classifies, &mut wishes.classifier),
+    ];
+    let mut named = Vec::new();
+    for (role, name, plays, wish) in roles {
+        let entry = name.as_ref().map(|name| entry(session, role, name)).transpose()?;
+        named.extend(entry.filter(|_| plays).map(|entry| (role, entry, wish)));
+    }
+    let mut roster = match session.ready(false).await {
+        // The one that was named may be the only one that is ready.
+        Err(Error::NotReady(_)) if ask.original.is_some() => Roster::default(),
+        ready => ready?,
+    };
+    for (role, entry, wish) in named {
+        *wish = Some(member(session, &mut roster, role, entry).await?);
+    }
+    if roster.leads().is_empty() {
+        roster.0.iter_mut().for_each(|member| member.standby = false);
+    }
+    let mut cast = Cast::new(&roster, wishes).ok_or_else(nobody)?;
+    // Under a name of its own, so that a model that is unknown or used up does not put its
+    // whole backend out of play.
+    if let Some(model) = ask.classifier_model.as_ref().filter(|_| classifies) {
+        cast.classifier.name += &format!("/{model}");
+        cast.classifier.standby = true;
+        roster.0.push(cast.classifier.clone());
+    }
+    Ok((roster, cast))
+}

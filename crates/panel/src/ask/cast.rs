@@ -1,0 +1,85 @@
+//! Who plays each role, and who takes over.
+
+use verdict::Family;
+
+use crate::{Member, Roster};
+
+/// The members that the user chose for a role. Only its own family or a fallback replaces one.
+#[derive(Clone, Default)]
+pub struct Wishes {
+    pub original: Option<Member>,
+    pub challenger: Option<Member>,
+    pub judge: Option<Member>,
+    pub classifier: Option<Member>,
+}
+
+#[derive(Clone)]
+pub struct Cast {
+    pub original: Member,
+    pub challenger: Member,
+    pub classifier: Member,
+    wishes: Wishes,
+}
+
+/// `first`, and who may take over from it.
+fn line_up<'a>(roster: &'a Roster, first: &'a Member, is_wished: bool) -> Vec<&'a Member> {
+    let mut line = roster.line_up(first);
+    if is_wished {
+        let chain = std::iter::successors(Some(first), |m| roster.named(m.fallback.as_ref()?));
+        let fallbacks: Vec<_> = chain.take(line.len()).map(|member| &member.name).collect();
+        line.retain(|member| member.family == first.family || fallbacks.contains(&&member.name));
+    }
+    line
+}
+
+/// Those that would not be the other side's own family, and the rest.
+fn apart<'a>(line: Vec<&'a Member>, other: &Member) -> (Vec<&'a Member>, Vec<&'a Member>) {
+    let own = &line[0].family;
+    line.iter().partition(|member| member.family == *own || member.family != other.family)
+}
+
+impl Cast {
+    /// Gives the roles to different families as far as there are any. None for an empty roster.
+    pub fn new(roster: &Roster, wishes: Wishes) -> Option<Self> {
+        let is_of = |wish: &Option<Member>, member: &Member| {
+            wish.as_ref().is_some_and(|wish| wish.family == member.family)
+        };
+        let choose = |wish: &Option<Member>, opponent: &Option<Member>| {
+            let leads = roster.leads().into_iter();
+            let free = leads.min_by_key(|lead| (is_of(opponent, lead), is_of(&wishes.judge, lead)));
+            wish.as_ref().or(free).cloned()
+        };
+        let original = choose(&wishes.original, &wishes.challenger);
+        let challenger = choose(&wishes.challenger, &original)?;
+        let original = original?;
+        let classifier = wishes.classifier.clone().unwrap_or_else(|| original.clone());
+        Some(Self { original, challenger, classifier, wishes })
+    }
+
+    /// Who answers beside a challenger, and who else may if there is no challenge.
+    pub(super) fn originals<'a>(
+        &'a self,
+        roster: &'a Roster,
+    ) -> (Vec<&'a Member>, Vec<&'a Member>) {
+        apart(line_up(roster, &self.original, self.wishes.original.is_some()), &self.challenger)
+    }
+
+    pub(super) fn challengers<'a>(&'a self, roster: &'a Roster) -> Vec<&'a Member> {
+        apart(line_up(roster, &self.challenger, self.wishes.challenger.is_some()), &self.original).0
+    }
+
+    /// A family that wrote neither answer comes first, and that of the original comes last.
+    pub fn judges<'a>(
+        &'a self,
+        roster: &'a Roster,
+        original: &Family,
+        challenger: &Family,
+    ) -> Vec<&'a Member> {
+        if let Some(judge) = &self.wishes.judge {
+            return line_up(roster, judge, true);
+        }
+        let mut line = roster.line_up(&self.challenger);
+        line.sort_by_key(|m| (m.standby, m.family == *original, m.family == *challenger));
+        line
+    }
+}
