@@ -202,7 +202,11 @@ fn tally(record: &Record, stats: bool) -> Vec<String> {
     let lines = costs.filter(|(_, cost)| stats && cost.calls > 0).map(|(role, cost)| {
         let Cost { calls, input_tokens, output_tokens, latency_ms } = cost;
         let (calls, seconds) = (count(calls, "call"), latency_ms as f64 / 1000.0);
-        format!("{role}: {calls}, {input_tokens} tokens in, {output_tokens} out, {seconds:.1} s")
+        let tokens = match (input_tokens, output_tokens) {
+            (0, 0) => "tokens not reported".into(),
+            _ => format!("{input_tokens} tokens in, {output_tokens} out"),
+        };
+        format!("{role}: {calls}, {tokens}, {seconds:.1} s")
     });
     let mut whole = footer::cost(record);
     if !stats {

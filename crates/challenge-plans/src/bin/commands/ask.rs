@@ -39,11 +39,12 @@ pub struct Args {
 
 pub fn run(args: Args) -> Exit {
     let request = request(&args)?;
+    args.flags.output.spare(request.attachments.iter().map(|file| file.path.clone().into()))?;
     interruptible(async {
         let session = Session::open(args.flags.options()).await?;
         if args.dry_run.is_on() {
             let calls = ask::preview(&session, &request).await?;
-            return args.dry_run.show(PLAN, &calls, &session.notices(), args.flags.sink());
+            return args.dry_run.show(PLAN, &calls, &session.notices(), args.flags.output.sink());
         }
         let mut chat = Chat::single(&session, &request).await?;
         let mut stage = args.flags.stage(&session);

@@ -2,7 +2,7 @@ mod input;
 mod signals;
 mod slash;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use challenge_plans::Session;
 use challenge_plans::ask::Chat;
 use record::ask::Attachment;
@@ -33,6 +33,11 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Exit {
+    ensure!(
+        !args.flags.shared.has_copies,
+        "each turn would replace the last, so chat has no --output or --open; pass them to \
+         `challenge-plans history show`, or redirect `chat --sink markdown`"
+    );
     // Before the handlers are in place, since a signal cannot end a blocked read.
     let files = slash::read(&args.flags.files)?;
     let (input, reader) = Input::open()?;
@@ -101,7 +106,7 @@ fn resume(chat: &mut Chat, id: &str, flags: &AskFlags, stage: &Stage) -> anyhow:
     if let Some(name) = &flags.challenge.persona {
         chat.set_persona(Some(name))?;
     }
-    if stage.is_interactive && flags.sink() == Sink::Terminal {
+    if stage.is_interactive && flags.output.sink() == Sink::Terminal {
         stage.show(&last)?;
         output::tell("");
         say(&[(PLAIN, &format!("Resumed with {}.", count(chat.turns().len(), "turn")))]);
@@ -113,7 +118,7 @@ fn resume(chat: &mut Chat, id: &str, flags: &AskFlags, stage: &Stage) -> anyhow:
 /// questions after it would be paid for on the wrong terms.
 async fn converse(
     chat: &mut Chat<'_>,
-    stage: &mut Stage,
+    stage: &mut Stage<'_>,
     input: &mut Input,
     signals: &mut Signals,
 ) -> Exit {

@@ -25,7 +25,7 @@ fn an_exchange_is_stored_whole_and_shown_again_in_any_sink() {
     let sandbox = sandbox(usual);
     let run = ask(&sandbox, "");
     assert_eq!(sandbox.cli("history show").stdout, run.stdout);
-    for sink in ["terminal", "markdown"] {
+    for sink in ["terminal", "markdown", "html", "comment"] {
         let shown = sandbox.cli(&format!("history show --sink {sink}")).stdout;
         for words in [QUESTION, ANSWER, CHALLENGE, SYNTHESIS, "40/100", "Nobody set a target."] {
             assert_says(&shown, words);
@@ -95,4 +95,17 @@ fn what_a_model_writes_stays_text_in_every_sink() {
             assert!(!shown.contains(act), "{act:?} in {shown}");
         }
     }
+}
+
+#[test]
+fn a_copy_goes_to_a_file_but_never_over_an_attachment_or_an_earlier_turn() {
+    let sandbox = sandbox(usual);
+    let run = ask(&sandbox, "--sink markdown --output json=exchange.json");
+    assert_says(&run.stdout, SYNTHESIS);
+    assert_says(
+        &std::fs::read_to_string(sandbox.project().join("exchange.json")).unwrap(),
+        SYNTHESIS,
+    );
+    assert_refused(&ask(&sandbox, "--file . --output markdown=plan.md"), "plan.md");
+    assert_refused(&sandbox.cli("chat --output json=chat.json"), "chat has no --output");
 }

@@ -6,7 +6,6 @@ use challenge_plans::{Options, Session};
 use clap::{ArgMatches, Command};
 use project::settings::{AskLayer, Threshold};
 use record::ask::{Intensity, Layout};
-use report::Sink;
 
 use super::stage::Stage;
 use crate::flags::{PanelFlags, word};
@@ -21,13 +20,13 @@ pub struct AskFlags {
     pub challenge: ChallengeFlags,
     #[command(flatten)]
     roles: RoleFlags,
-    // Before `panel`, which takes these values away as it reads them.
+    // Before `panel` and `output`, which take these values away as they read them.
     #[command(flatten)]
-    volume: Volume,
+    pub shared: Shared,
     #[command(flatten)]
     panel: PanelFlags,
     #[command(flatten)]
-    output: OutputFlags,
+    pub output: OutputFlags,
     /// Where two answers stand [default: auto, which is side by side from 80 columns]
     #[arg(long, help_heading = "Output", ignore_case = true, value_parser = word::<Layout>(Layout::WORDS, &[]))]
     layout: Option<Layout>,
@@ -91,24 +90,30 @@ struct RoleFlags {
     classifier_model: Option<String>,
 }
 
-/// The `--quiet` and `--debug` that [`PanelFlags`] defines.
+/// What a stage must know of the flags that [`PanelFlags`] and [`OutputFlags`] define.
 #[derive(Clone, Copy)]
-pub struct Volume {
+pub struct Shared {
     pub quiet: bool,
     pub debug: bool,
+    /// The report also goes to a file or a browser.
+    pub has_copies: bool,
 }
 
-impl clap::FromArgMatches for Volume {
+impl clap::FromArgMatches for Shared {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        Ok(Self { quiet: matches.get_flag("quiet"), debug: matches.get_flag("debug") })
+        Ok(Self {
+            quiet: matches.get_flag("quiet"),
+            debug: matches.get_flag("debug"),
+            has_copies: matches.contains_id("targets") || matches.get_flag("open"),
+        })
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
-        Self::from_arg_matches(matches).map(|volume| *self = volume)
+        Self::from_arg_matches(matches).map(|shared| *self = shared)
     }
 }
 
-impl clap::Args for Volume {
+impl clap::Args for Shared {
     fn augment_args(command: Command) -> Command {
         command
     }
@@ -148,11 +153,7 @@ impl AskFlags {
         options
     }
 
-    pub fn sink(&self) -> Sink {
-        self.output.sink()
-    }
-
-    pub fn stage(&self, session: &Session) -> Stage {
-        Stage::new(self.sink(), self.volume, &session.settings.ask)
+    pub fn stage(&self, session: &Session) -> Stage<'_> {
+        Stage::new(&self.output, self.shared, &session.settings.ask)
     }
 }

@@ -9,17 +9,17 @@ use record::ask::Layout;
 use report::Sink;
 use report::ask::{Look, terminal};
 
-use super::flags::Volume;
+use super::flags::Shared;
 use super::live::Live;
 use super::tty::{self, Modes};
-use crate::output;
+use crate::output::{self, OutputFlags};
 use crate::progress::Progress;
 
-pub struct Stage {
+pub struct Stage<'a> {
     /// A line editor reads what is typed during a turn.
     pub is_interactive: bool,
-    sink: Sink,
-    volume: Volume,
+    output: &'a OutputFlags,
+    shared: Shared,
     layout: Layout,
     stats: bool,
     /// The notes under the last turn, which are not repeated under the next.
@@ -35,10 +35,10 @@ async fn unless<T>(cancel: impl Future<Output = ()>, work: impl Future<Output = 
     }
 }
 
-impl Stage {
-    pub fn new(sink: Sink, volume: Volume, settings: &AskSettings) -> Self {
+impl<'a> Stage<'a> {
+    pub fn new(output: &'a OutputFlags, shared: Shared, settings: &AskSettings) -> Self {
         let AskSettings { layout, stats, .. } = *settings;
-        Self { is_interactive: false, sink, volume, layout, stats, said: Vec::new() }
+        Self { is_interactive: false, output, shared, layout, stats, said: Vec::new() }
     }
 
     fn look(&self) -> Look {
@@ -52,8 +52,9 @@ impl Stage {
         question: &str,
         cancel: impl Future<Output = ()>,
     ) -> anyhow::Result<Option<Record>> {
-        let Volume { quiet, debug } = self.volume;
-        if self.sink == Sink::Terminal && !quiet && !debug && tty::can_redraw() {
+        let Shared { quiet, debug, has_copies } = self.shared;
+        let is_plain = quiet || debug || has_copies;
+        if self.output.sink() == Sink::Terminal && !is_plain && tty::can_redraw() {
             return self.live(chat, question, cancel).await;
         }
         let mut cancel = pin!(cancel);
@@ -96,10 +97,14 @@ impl Stage {
 
     /// Prints a finished exchange.
     pub fn show(&self, record: &Record) -> anyhow::Result<()> {
-        output::print(&match (self.sink, record.exchange()) {
-            (Sink::Terminal, Some(exchange)) => terminal::whole(exchange, record, self.look()),
-            (Sink::Markdown, Some(exchange)) => report::ask::markdown(exchange, record, self.stats),
-            _ => report::render(record, self.sink, output::width()),
-        })
+        match (self.output.sink(), record.exchange().filter(|_| !self.shared.has_copies)) {
+            (Sink::Terminal, Some(exchange)) => {
+                output::print(&terminal::whole(exchange, record, self.look()))
+            }
+            (Sink::Markdown, Some(exchange)) => {
+                output::print(&report::ask::markdown(exchange, record, self.stats))
+            }
+            _ => self.output.emit(record),
+        }
     }
 }
