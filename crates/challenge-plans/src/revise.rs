@@ -155,7 +155,7 @@ pub async fn run(session: &Session, request: &Request) -> Result<Record, Error> 
     };
     if let Some(original) = request.original.as_ref().filter(|_| !revision.diff.is_empty()) {
         if request.write {
-            revision.not_written = match revision.last().complete {
+            revision.not_written = match revision.is_reviewed() {
                 true => original.write(&revision.text).err(),
                 false => Some("the edits were not fully reviewed. Run again to resume".into()),
             };
@@ -168,6 +168,8 @@ pub async fn run(session: &Session, request: &Request) -> Result<Record, Error> 
         }
     }
     let mut record = started.record(Outcome::Revise(Box::new(revision)), series.into_log());
+    // So that it is the last run in history, after the reviews that it stored.
+    record.created_at = jiff::Timestamp::now();
     session.keep(&mut record);
     Ok(record)
 }

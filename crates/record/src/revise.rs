@@ -79,6 +79,11 @@ impl Revision {
         self.rounds.last().map_or(&self.first, |round| &round.review)
     }
 
+    /// Whether [`Self::text`] had a whole review, whatever its verdict.
+    pub fn is_reviewed(&self) -> bool {
+        self.last().complete || self.last().verdict == verdict::Verdict::Approve
+    }
+
     /// A finding, as the latest review that has it left it.
     pub fn finding(&self, key: &str) -> Option<&Finding> {
         self.reviews().rev().flat_map(|review| &review.findings).find(|finding| finding.key == key)

@@ -44,8 +44,7 @@ pub fn patch(revision: &Revision) -> String {
     if revision.diff.is_empty() {
         return String::new();
     }
-    let warning =
-        (!revision.last().complete).then(|| "These edits were not fully reviewed.".into());
+    let warning = (!revision.is_reviewed()).then(|| "These edits were not fully reviewed.".into());
     let comments = answers(revision).into_iter().chain(warning);
     comments.map(|line| format!("# {}\n", plain(&line))).collect::<String>() + &revision.diff
 }

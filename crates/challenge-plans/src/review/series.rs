@@ -87,7 +87,7 @@ impl<'a> Series<'a> {
         let calls =
             self.log.calls[self.latest..].iter().map(|call| Call { cached: true, ..call.clone() });
         let log = Log { backends: self.log.backends.clone(), calls: calls.collect() };
-        let mut record = self.started.record(Outcome::Review(Box::new(review.clone())), log);
+        let mut record = Started::now().record(Outcome::Review(Box::new(review.clone())), log);
         if let Ok(recall) = Recall::new(self.session, self.request, &self.job) {
             recall.keep(&mut record);
         }

@@ -63,6 +63,7 @@ fn writing_costs_no_further_call_and_neither_does_the_next_review() {
     revise(&sandbox, "");
     let run = revise(&sandbox, "--write");
     assert_eq!((run.code, run.calls.len(), plan(&sandbox)), (0, 0, PLAN.replace(DELETE, KEEP)));
+    assert_eq!(sandbox.cli("history show last").json()["written"], true);
     let review = sandbox.review("");
     assert_eq!(
         (&*review.outcome(), review.each("change")),
@@ -109,6 +110,35 @@ fn the_patch_applies_to_the_file_as_it_was_saved() {
             );
         }
     }
+}
+
+#[test]
+fn distant_edits_give_the_hunks_that_diff_gives() {
+    let filler: String = (1..=30).map(|n| format!("Check table {n}.\n")).collect();
+    let before = format!("{PLAN}{filler}");
+    let pairs = [
+        ("# Move", "Draft\n\n# Move"),
+        (DELETE, KEEP),
+        ("Check table 14.\nCheck table 15.\nCheck table 16.\n", ""),
+        ("Check table 30.\n", "Check table 30.\nTell support.\nGo home."),
+    ];
+    let sandbox =
+        Sandbox::fake(
+            move |call| if call.wants("edits") { edits(call, &pairs) } else { fixing(call) },
+        );
+    sandbox.write("plan.md", &before);
+    sandbox.write("old.md", &before);
+    let run = revise(&sandbox, "--write --profile fast");
+    assert_eq!(
+        plan(&sandbox),
+        pairs.iter().fold(before, |text, (old, new)| text.replace(old, new))
+    );
+    let hunks = |diff: &str| diff[diff.find("\n@@").unwrap()..].to_owned();
+    assert_eq!(
+        hunks(&run.stdout),
+        hunks(&sandbox.run("diff", &["-u", "old.md", "plan.md"]).stdout)
+    );
+    assert_eq!(run.stdout.matches("\n@@").count(), 3);
 }
 
 #[test]

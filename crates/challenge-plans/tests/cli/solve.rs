@@ -145,7 +145,7 @@ fn a_false_quote_is_marked_and_a_low_objection_does_not_block() {
 fn a_pipe_gets_the_exact_text_and_a_report_a_harmless_one() {
     let text = "\u{1b}]0;x\u{7}\tdone ✓\n::error::no\n";
     let sandbox = writing(text);
-    assert_eq!(solve(&sandbox, "").stdout, text);
+    assert_eq!(sandbox.cli("solve Announce").stdout, text);
     for sink in ["terminal", "markdown"] {
         let shown = solve(&sandbox, &format!("--sink {sink}")).stdout;
         assert!(

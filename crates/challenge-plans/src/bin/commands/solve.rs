@@ -27,6 +27,9 @@ use product::ProductFlags;
 #[command(group = clap::ArgGroup::new("work").required(true))]
 pub struct Args {
     /// What to write; `-` reads it from stdin
+    #[arg(value_name = "TASK", group = "work")]
+    words: Option<String>,
+    /// The same, as a flag
     #[arg(long, short, value_name = "TEXT", group = "work", allow_hyphen_values = true)]
     task: Option<String>,
     /// A YAML or JSON list of tasks. Running it again resumes it
@@ -74,7 +77,7 @@ pub struct Args {
 
 impl Args {
     fn requests(&self) -> anyhow::Result<Vec<Request>> {
-        let task = match self.task.as_deref().unwrap_or_default() {
+        let task = match self.task.as_deref().or(self.words.as_deref()).unwrap_or_default() {
             "-" => text::read(std::io::stdin(), "stdin", Limit::DATA)?,
             task => task.into(),
         };

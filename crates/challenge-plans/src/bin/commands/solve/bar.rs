@@ -57,9 +57,13 @@ impl Bar {
         self.bar.inc(1);
         if let Some(solution) = record.solution().filter(|_| !self.quiet) {
             let (done, total) = (self.bar.position(), self.bar.length().unwrap_or(0));
-            let earlier = if record.replay_of.is_some() { " (finished earlier)" } else { "" };
+            let remark = match record.replay_of {
+                Some(_) => " (finished earlier)",
+                None if !solution.complete => " (a failure cut it short)",
+                None => "",
+            };
             let line =
-                format!("[{done}/{total}] {}: {}{earlier}", plain(&request.id), solution.status);
+                format!("[{done}/{total}] {}: {}{remark}", plain(&request.id), solution.status);
             self.bar.suspend(|| tell(&line));
         }
     }
