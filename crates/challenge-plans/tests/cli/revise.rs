@@ -228,7 +228,8 @@ fn silence_after_a_rewrite_fixes_nothing() {
 
 #[test]
 fn edits_that_code_cannot_make_are_asked_for_again_and_never_guessed_at() {
-    let faults: [(fn(&Call) -> Reply, &str); 5] = [
+    type Fault = fn(&Call) -> Reply;
+    let faults: [(Fault, &str); 5] = [
         (|call| edits(call, &[("delete the OLD database", KEEP)]), "is not in the text"),
         (|call| edits(call, &[("order", "sale")]), "stands in several places"),
         (

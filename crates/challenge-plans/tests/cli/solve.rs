@@ -198,7 +198,8 @@ fn when_no_generator_revises_the_reviewed_draft_is_kept() {
 
 #[test]
 fn a_third_family_settles_a_dispute_only_with_a_true_quote() {
-    let rulings: [(fn(&Call) -> Reply, &str); 4] = [
+    type Rule = fn(&Call) -> Reply;
+    let rulings: [(Rule, &str); 4] = [
         (|call| call.refute(1, "Offline mode is here"), "PASS, exit 0, 4 calls"),
         (|call| call.confirm(2, CLAIM), "PENDING_REVIEW, exit 1, 4 calls"),
         (|call| call.unsure(2, CLAIM), "PENDING_REVIEW, exit 1, 4 calls"),
