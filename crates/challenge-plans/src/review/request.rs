@@ -150,17 +150,17 @@ impl Request {
         // A plan is often written in the same branch, and is no part of the work that it asks for.
         if let Some(plan) =
             self.against.as_ref().and_then(|plan| in_repository(session.cwd.join(&plan.path)))
-        {
-            if !repository
+            && !repository
                 .diff(&change, &[format!(":(top,literal){plan}").into()])
                 .await?
                 .text
                 .is_empty()
-            {
-                session.notice(format!("{plan} changed too. It is what the rest is held to, and is not itself reviewed."));
-                pathspecs.extend(paths.is_empty().then(|| ":/".into()));
-                pathspecs.push(format!(":(top,literal,exclude){plan}").into());
-            }
+        {
+            session.notice(format!(
+                "{plan} changed too. It is what the rest is held to, and is not itself reviewed."
+            ));
+            pathspecs.extend(paths.is_empty().then(|| ":/".into()));
+            pathspecs.push(format!(":(top,literal,exclude){plan}").into());
         }
         let diff = repository.diff(&change, &pathspecs).await?;
         self.generated = diff.generated.into_iter().collect();
