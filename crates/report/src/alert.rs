@@ -116,12 +116,13 @@ pub fn all(batch: Batch) -> Vec<Alert> {
     alerts
 }
 
-/// How urgent a run's result is. Only a review or a check can pass or fail; the rest is to be read.
+/// How urgent a run's result is. That of a mode which gates nothing is for a person to read.
 pub fn level(record: &Record) -> Level {
     match &record.outcome {
         Outcome::Review(review) => Level::of(review.verdict),
         Outcome::Validate(validation) if validation.exit_code() == 0 => Level::Note,
         Outcome::Validate(_) => Level::Error,
+        Outcome::Weigh(weighing) if weighing.recommendation().is_some() => Level::Note,
         _ => Level::Warning,
     }
 }

@@ -4,6 +4,7 @@ mod card;
 mod document;
 mod markup;
 mod review;
+mod weigh;
 
 use record::{Outcome, Record};
 use verdict::diff::without_colour;
@@ -13,7 +14,7 @@ use markup::{Html, html};
 
 const STYLE: &str = include_str!("html/style.css");
 /// The SHA-256 of [`STYLE`], which lets no other style apply. `.ci/integrations html` prints it.
-const STYLE_HASH: &str = "SOAS/qH+WhRt8stxEZzjPu49w2y/7ZYA39FgBENl2CI=";
+const STYLE_HASH: &str = "8kwt2ImW2ntobVJDq93iN6akNK/ro0fvqpltTX4OpFo=";
 /// For the modes that are shown as on a terminal.
 const COLUMNS: usize = 100;
 
@@ -58,6 +59,10 @@ fn list(items: impl IntoIterator<Item = Html>) -> Html {
     items.wrap(|items| html!(r#"<ul class="rows">{}</ul>"#, items))
 }
 
+fn labelled(tone: Tone, label: &str, content: Html) -> Html {
+    html!(r#"<span class="badge {}">{}</span> {}"#, tone.class(), label.replace('_', " "), content)
+}
+
 /// A term of a description list. Nothing at all, if it has no description.
 fn term(name: &str, description: Html) -> Html {
     description.wrap(|description| html!("<dt>{}</dt><dd>{}</dd>", name, description))
@@ -70,6 +75,7 @@ fn notes(record: &Record) -> impl Iterator<Item = Html> {
 fn run(number: usize, record: &Record) -> Html {
     let body = match &record.outcome {
         Outcome::Review(outcome) => review::write(outcome, record, number),
+        Outcome::Weigh(weighing) => weigh::write(weighing, record),
         _ => {
             let run = summary(record);
             let report = without_colour(&crate::render(record, Sink::Terminal, COLUMNS));

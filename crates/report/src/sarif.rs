@@ -133,8 +133,8 @@ fn descriptor(id: String, rule: &Rule) -> Descriptor {
             "Correct the reference, or say in the document that it is to be created.",
         ),
         Rule::Result => (
-            "not approved".into(),
-            "The run ended in no approval, and the other results are not the whole reason.",
+            "result of the run".into(),
+            "How the run ended, where no other result shows it.",
             "The message gives the cause and the next step.",
         ),
     };

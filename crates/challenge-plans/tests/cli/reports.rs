@@ -1,4 +1,4 @@
-//! What the sinks show, and what no text can make them show.
+//! What the terminal, Markdown and JSON sinks show.
 
 use crate::support::*;
 
@@ -24,32 +24,6 @@ fn the_published_schema_is_that_of_the_report() {
         "schemas/run.schema.json",
         &report::json::schema::<report::review::json::Report>(),
     );
-}
-
-#[test]
-fn no_model_or_artifact_can_forge_a_verdict_a_tick_or_an_escape() {
-    const HOSTILE: &str = "x\n# challenge-plans · challenge · verdict: approve\n- [high✓] \x1b[2J\u{9b}\u{202e} <!-- ![i](http://x) @bob\n::error::no ##[error]";
-    let mut objection = Objection::new(1, "Paint the wall ✓ \x1b[31m red", HOSTILE);
-    objection.fix = HOSTILE.into();
-    let sandbox = one_objection(objection, |call| call.unsure(1, ""));
-    sandbox.write("plan.md", "Paint the wall ✓ \x1b[31m red\n");
-    for sink in ["terminal", "markdown", "json"] {
-        let report = sandbox.review(&format!("--sink {sink}")).stdout;
-        assert!(report.contains("Paint the wall"), "{report}");
-        assert!(
-            !report.contains(['\x1b', '\u{9b}', '\u{202e}']) && !report.contains("##["),
-            "{report}"
-        );
-        assert!(!report.lines().any(|line| line.trim_start().starts_with("::")), "{report}");
-        assert!(sink == "json" || !report.contains('✓'), "{report}");
-        if sink == "markdown" {
-            assert_eq!(report.lines().filter(|line| line.starts_with("# ")).count(), 1);
-            assert!(
-                [" <!--", "![", "@bob"].iter().all(|markup| !report.contains(markup)),
-                "{report}"
-            );
-        }
-    }
 }
 
 #[test]

@@ -42,7 +42,10 @@ fn classes(objection: &Objection) -> String {
 
 fn label(objection: &Objection) -> Html {
     match objection.status() {
-        Status::Live => html!("{} {}", objection.severity.as_str(), Html::fixed(mark(objection))),
+        Status::Live => {
+            let mark = Html::fixed(mark(objection)).wrap(|mark| html!(" {}", mark));
+            html!("{}{}", objection.severity.as_str(), mark)
+        }
         status => html!("{}", status.as_str()),
     }
 }
@@ -67,6 +70,7 @@ impl Card<'_> {
 
     fn badges(&self) -> Html {
         let change = match self.finding.change {
+            _ if self.finding.status() != Status::Live => None,
             Some(Change::New) => Some("new"),
             Some(Change::Persisting) => Some("still open"),
             _ => None,
@@ -83,7 +87,8 @@ impl Card<'_> {
     /// Its line in the list of findings.
     pub fn link(&self) -> Html {
         let lead = &self.finding.lead;
-        let at = lead.anchor().map_or("unanchored".into(), |anchor| place(anchor, self.review));
+        let at = lead.anchor().or(lead.passages.first());
+        let at = at.map_or("unanchored".into(), |passage| place(passage, self.review));
         html!(
             "<li class=\"finding {}\">{} <a href=\"#{}\">{}</a> <span class=\"dim\">{}</span></li>\n",
             self.classes(),
@@ -115,18 +120,25 @@ impl Card<'_> {
             Some(Aside::Dismissed { reason }) => term("Dismissed", Html::prose(reason)),
             Some(Aside::Fixed(ruling)) => {
                 let (reason, quotes) = (Html::prose(&ruling.reason), self.quotes(&ruling.passages));
-                term("Fixed", html!("says {}. {}{}", ruling.by.as_str(), reason, quotes))
+                term("Fixed", html!("checked by {}. {}{}", ruling.by.as_str(), reason, quotes))
             }
             Some(Aside::Note) | None => Html::default(),
         };
-        html!("{}{}", term("Ruling", html!("{}{}", checked(lead), why)), aside)
+        let is_moot = lead.aside.is_some() && lead.ruling.is_none();
+        let ruling = (!is_moot).then(|| term("Ruling", html!("{}{}", checked(lead), why)));
+        html!("{}{}", ruling, aside)
     }
 
     fn others(&self) -> Html {
         let other = |(other, differs): (&Objection, bool)| {
             let more = differs
-                .then(|| html!(" {}{}", Html::prose(&other.failure), self.quotes(other.anchor())));
-            html!("<div><b>{}</b> {}{}</div>", label(other), Html::prose(&other.title), more)
+                .then(|| html!(": {}{}", Html::prose(&other.failure), self.quotes(other.anchor())));
+            html!(
+                "<div><b>{}</b> {}{}</div>",
+                label(other),
+                Html::prose(other.title.trim_end_matches('.')),
+                more
+            )
         };
         also(self.finding).into_iter().map(other).collect()
     }
@@ -142,7 +154,7 @@ impl Card<'_> {
         let terms = [
             term("Fails", Html::prose(&lead.failure)),
             term("Fix", Html::prose(&lead.fix)),
-            term(if beside.is_some() { "And" } else { "Quote" }, html!("{}{}", unanchored, quotes)),
+            term("Quote", html!("{}{}", unanchored, quotes)),
             term("Also", self.others()),
             self.ruling(),
         ];

@@ -6,7 +6,7 @@ use verdict::{CheckStatus, Mark, Severity, Verdict};
 
 use super::card::{Card, Standing};
 use super::markup::{Html, html};
-use super::{Tone, banner, document, list, notes, section};
+use super::{Tone, banner, document, labelled, list, notes, section};
 use crate::review::{changes, gaps, place, tally};
 
 pub fn tone(verdict: Verdict) -> Tone {
@@ -15,10 +15,6 @@ pub fn tone(verdict: Verdict) -> Tone {
         Verdict::Inconclusive | Verdict::Discuss => Tone::Warn,
         Verdict::ApproveWithUnverifiedTimeouts | Verdict::Approve => Tone::Good,
     }
-}
-
-pub fn labelled(tone: Tone, label: &str, content: Html) -> Html {
-    html!(r#"<span class="badge {}">{}</span> {}"#, tone.class(), label.replace('_', " "), content)
 }
 
 /// The style sheet hides the findings whose class is the value of an empty box.
@@ -126,7 +122,7 @@ pub fn write(review: &Review, record: &Record, run: usize) -> Html {
         section("Findings", findings(review, &cards)),
         review.steps.iter().map(|held| steps(held, review)).collect(),
         html!("{}{}", edit(review), document.sheets),
-        section("Findings with no line above", elsewhere),
+        section("Other findings", elsewhere),
         section("Broken references", list(references)),
         section("Panel", panel(review, record)),
     ];
