@@ -116,14 +116,19 @@ pub fn all(batch: Batch) -> Vec<Alert> {
     alerts
 }
 
-/// How urgent a run's result is. That of a mode which gates nothing is for a person to read.
+/// How urgent a run's result is.
 pub fn level(record: &Record) -> Level {
     match &record.outcome {
         Outcome::Review(review) => Level::of(review.verdict),
         Outcome::Validate(validation) if validation.exit_code() == 0 => Level::Note,
         Outcome::Validate(_) => Level::Error,
         Outcome::Weigh(weighing) if weighing.recommendation().is_some() => Level::Note,
-        _ => Level::Warning,
+        Outcome::Weigh(_) => Level::Warning,
+        Outcome::Revise(revision) => Level::of(revision.last().verdict),
+        Outcome::Solve(solution) if solution.status == record::solve::Status::Pass => Level::Note,
+        Outcome::Solve(_) => Level::Warning,
+        Outcome::Ask(_) if record.calls.iter().all(|call| call.failure.is_none()) => Level::Note,
+        Outcome::Ask(_) => Level::Warning,
     }
 }
 

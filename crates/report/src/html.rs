@@ -14,7 +14,7 @@ use markup::{Html, html};
 
 const STYLE: &str = include_str!("html/style.css");
 /// The SHA-256 of [`STYLE`], which lets no other style apply. `.ci/integrations html` prints it.
-const STYLE_HASH: &str = "8kwt2ImW2ntobVJDq93iN6akNK/ro0fvqpltTX4OpFo=";
+const STYLE_HASH: &str = "GM7J3H1eFlYi7cOhr4VNN8vUX3RR0hTsUXHBnfZD8RE=";
 /// For the modes that are shown as on a terminal.
 const COLUMNS: usize = 100;
 

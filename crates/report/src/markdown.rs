@@ -1,6 +1,6 @@
 //! Untrusted text as Markdown that shows it and does nothing else.
 
-use crate::text::{plain, plain_lines};
+use crate::text::{not_a_command, plain, plain_lines};
 
 /// A space without width. It stops what a backslash does not: a mention, a link to an issue, an
 /// emoji or a bare URL.
@@ -68,7 +68,9 @@ pub fn code(text: &str) -> String {
 
 /// A fenced block, each line after `indent`.
 pub fn block(text: &str, indent: &str) -> String {
-    let text = with_short_runs(&plain_lines(text));
+    // Scripts and agents read the source, where even a fenced line could pass for the verdict's.
+    let text = with_short_runs(&plain_lines(text))
+        .replace("# challenge-plans ·", &format!("#{BREAK} challenge-plans ·"));
     let fence = "`".repeat(longest_backticks(&text).max(2) + 1);
     format!("{fence}text\n{text}\n{fence}")
         .lines()
@@ -76,11 +78,17 @@ pub fn block(text: &str, indent: &str) -> String {
         .collect()
 }
 
-/// Prose for the middle of a line. It keeps its simple code spans; nothing else is markup.
+/// Whether it would be a heading, a quote or an item at the start of a line.
+fn starts_block(text: &str) -> bool {
+    let word = text.split_whitespace().next().unwrap_or("");
+    word.starts_with('>') || !word.is_empty() && word.chars().all(|c| "#-+=".contains(c))
+}
+
+/// Prose on one line. It keeps its simple code spans; nothing else is markup.
 pub fn prose(text: &str) -> String {
-    let text = plain(text);
+    let text = not_a_command(&plain(text));
     let spans = longest_backticks(&text) == 1 && text.matches('`').count() % 2 == 0;
-    let mut safe = String::new();
+    let mut safe = String::from_iter(starts_block(&text).then_some(BREAK));
     let mut in_code = false;
     for (at, c) in text.char_indices() {
         let word_before = text[..at].ends_with(char::is_alphanumeric);
@@ -126,6 +134,7 @@ mod tests {
             "@|_a #|1 !|2 GH-|3 www|.b.c http:|//d x:|white_check_mark: gpt:risk 1:2"
         );
         assert_eq!(prose(text).matches(BREAK).count(), 7);
+        assert_eq!([prose("# a"), prose("--fresh")], ["\u{200b}# a", "--fresh"]);
     }
 
     #[test]

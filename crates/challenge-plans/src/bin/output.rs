@@ -47,6 +47,11 @@ fn from_root(root: &Path, path: &str) -> String {
     real.map_or(path.into(), |real| slashed(real.strip_prefix(root).unwrap_or(&real)))
 }
 
+fn with_batch<T>(records: &[Record], is_list: bool, work: impl FnOnce(Batch) -> T) -> T {
+    let root = repository_root();
+    work(Batch { records, is_list, from_root: &|path| from_root(&root, path) })
+}
+
 fn add_job_summary(batch: Batch) -> anyhow::Result<()> {
     let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty()) else {
         return Ok(());
@@ -89,20 +94,28 @@ impl OutputFlags {
 
     /// Writes one document to each place, even if another place fails. See [`Batch::is_list`].
     pub fn emit_all(&self, records: &[Record], is_list: bool) -> anyhow::Result<()> {
-        let root = repository_root();
-        let batch = Batch { records, is_list, from_root: &|path| from_root(&root, path) };
-        let mut results: Vec<_> = self.targets.iter().map(|target| target.write(batch)).collect();
-        if self.sink() == Sink::Github || self.targets.iter().any(|t| t.sink == Sink::Github) {
-            results.push(add_job_summary(batch));
-        }
-        // A page's source is of no use to a person, so it goes to a file.
-        let is_misplaced = self.sink() == Sink::Html && std::io::stdout().is_terminal();
-        let sink = if is_misplaced { Sink::Terminal } else { self.sink() };
-        results.push(print(&batch.render(sink, width())));
-        if self.open || is_misplaced {
-            results.push(self.show_page(batch));
-        }
-        results.into_iter().collect()
+        let sink = if self.is_page_on_terminal() { Sink::Terminal } else { self.sink() };
+        let printed = with_batch(records, is_list, |batch| print(&batch.render(sink, width())));
+        self.deliver(records, is_list).and(printed)
+    }
+
+    /// All but stdout: the files, the job summary and the browser.
+    pub fn deliver(&self, records: &[Record], is_list: bool) -> anyhow::Result<()> {
+        with_batch(records, is_list, |batch| {
+            let mut results: Vec<_> = self.targets.iter().map(|file| file.write(batch)).collect();
+            if self.sink() == Sink::Github || self.targets.iter().any(|t| t.sink == Sink::Github) {
+                results.push(add_job_summary(batch));
+            }
+            if self.open || self.is_page_on_terminal() {
+                results.push(self.show_page(batch));
+            }
+            results.into_iter().collect()
+        })
+    }
+
+    /// A page's source is of no use to a person, so it then goes to a file.
+    fn is_page_on_terminal(&self) -> bool {
+        self.sink() == Sink::Html && std::io::stdout().is_terminal()
     }
 
     fn show_page(&self, batch: Batch) -> anyhow::Result<()> {

@@ -143,8 +143,8 @@ pub struct Document {
 pub fn write(review: &Review, cards: &[Card]) -> Document {
     let files: Vec<_> = review.texts.iter().map(File::new).collect();
     let edited = |file: &File| {
-        let added = review.baseline.iter().flat_map(|baseline| &baseline.added);
-        let added = added.filter(|text| text.path == file.path && !file.is_change);
+        let added = review.baseline.iter().filter(|_| !file.is_change).flat_map(|b| &b.added);
+        let added = added.filter(|text| text.path == file.path);
         added.flat_map(|text| &text.lines).map(|line| line.0).collect()
     };
     let mut sheets: Vec<_> = files

@@ -19,8 +19,6 @@ fn powers(report: &str, sink: Sink) -> Vec<(&'static str, usize)> {
         ("escape", count("\x1b[2J") + count("\u{9b}") + count("\u{202e}") + count("\r")),
         ("command", report.lines().filter(|line| line.trim_start().starts_with("::")).count()),
         ("old command", count("##[")),
-        ("heading", starts("# challenge-plans")),
-        ("finding", starts("- [high")),
     ];
     match sink {
         // It holds the text as it was, for programs.
@@ -38,7 +36,8 @@ fn powers(report: &str, sink: Sink) -> Vec<(&'static str, usize)> {
             let texts: Vec<_> = texts.iter().flat_map(|t| t.as_str().unwrap().lines()).collect();
             let count = |text| texts.iter().map(|line| line.matches(text).count()).sum::<usize>();
             powers.extend([
-                ("markup", ["@bob", "](", "<img", "http://", " {0} "].map(count).iter().sum()),
+                ("markup", ["@bob", "](", "<img", "http://"].map(count).iter().sum()),
+                ("placeholder", if sink == Sink::Sarif { count(" {0} ") } else { 0 }),
                 ("line", texts.iter().filter(|line| line.starts_with(['#', '-', ':'])).count()),
                 ("tick", count("✓")),
             ]);
@@ -46,9 +45,14 @@ fn powers(report: &str, sink: Sink) -> Vec<(&'static str, usize)> {
         }
         Sink::Github => powers.extend([
             ("line", report.lines().count() + count("%0A#")),
-            ("property", count(",file=") + count(",line=9999")),
+            (
+                "property",
+                report.lines().flat_map(|line| line.split("::").nth(1)?.split(',').nth(4)).count(),
+            ),
         ]),
-        Sink::Terminal | Sink::Markdown | Sink::Comment => {}
+        Sink::Markdown | Sink::Comment => powers
+            .extend([("verdict", starts("# challenge-plans")), ("finding", starts("- [high"))]),
+        Sink::Terminal => {}
     }
     powers.push(("tick", count("✓") + count("✅")));
     powers
@@ -71,7 +75,7 @@ fn try_every_string(mut stored: Value) -> usize {
     let allowed = Sink::ALL.iter().map(|&sink| powers(&report::render(&honest, sink, 100), sink));
     let allowed: Vec<_> = allowed.collect();
     let mut strings = BTreeSet::new();
-    visit(&mut stored, &mut |text| drop(strings.insert(text.clone())));
+    visit(&mut stored, &mut |text| strings.extend([text.clone()]));
     let records = strings.iter().filter_map(|chosen| {
         let mut forged = stored.clone();
         visit(&mut forged, &mut |text| {
@@ -102,12 +106,12 @@ fn no_string_of_a_review_can_forge_anything_in_any_sink() {
 fn nor_can_one_of_another_mode() {
     let sandbox = sandbox(|call| match call.role {
         Role::Vote => call.ballot(&["SQS"]),
-        Role::Review | Role::Verify => blocking(call),
+        Role::Review => call.review([Objection::new(1, "Take the train", "It is slow")]),
         _ => Reply::text("Take the train."),
     });
     sandbox
         .write("options.yaml", "question: Which queue?\ncriteria: [Cost]\noptions: [Kafka, SQS]\n");
-    for words in ["weigh options.yaml", "validate false"] {
+    for words in ["weigh options.yaml", "validate false", "solve -t Travel", "ask Travel"] {
         let run = sandbox.cli(&format!("{words} --sink json"));
         let id = run.json()["run_id"].as_str().unwrap().to_owned();
         assert!(
