@@ -1,0 +1,38 @@
+"""The script of the GitLab job, with the real program."""
+
+import json
+
+import yaml
+from support import PROGRAM, RISKY, ROOT, SAFE, Case
+
+JOB = yaml.safe_load((ROOT / "ci/gitlab.yml").read_text())["challenge-plans"]
+
+
+class GitLab(Case):
+    def job(self, code, **variables):
+        self.log_in()
+        self.stub("cargo", f'mkdir -p "$8/bin"; /bin/ln -s "{PROGRAM}" "$8/bin/challenge-plans"')
+        given = {"CI_PROJECT_DIR": str(self.project), "CI_MERGE_REQUEST_DIFF_BASE_SHA": self.base, "REVIEW_CLIS": ""}
+        script = "".join(JOB["script"])
+        return self.run_command("bash", "-eo", "pipefail", "-c", script, code=code, **JOB["variables"] | given | variables)
+
+    def flagged(self):
+        report = self.project / JOB["artifacts"]["reports"]["codequality"]
+        return [issue["location"]["path"] for issue in json.loads(report.read_text())]
+
+    def test_it_gates_on_the_diff_and_a_retry_is_free(self):
+        self.commit({"steps.txt": RISKY})
+        for calls in 5, 0:
+            self.job(1)
+            self.assertEqual((self.flagged(), self.new_calls()), (["steps.txt"], calls))
+
+    def test_it_reviews_only_the_changed_plans(self):
+        self.commit({"notes.md": RISKY})
+        self.assertIn("nothing to review", self.job(0, REVIEW_PLANS="plans/*.md").stdout)
+        self.commit({"plans/a b.md": RISKY, "plans/safe.md": SAFE})
+        self.job(1, REVIEW_PLANS="plans/*.md")
+        self.assertEqual(self.flagged(), ["plans/a b.md"])
+
+    def test_a_change_cannot_bring_its_own_history(self):
+        self.commit({".review/store/x": ""})
+        self.assertIn("must not be committed", self.job(2).stderr)
