@@ -11,10 +11,10 @@ use crate::store::Shelf;
 use crate::{Error, Session};
 
 /// A backend that cannot be asked, with the cause and the fix in `why`.
-struct Unready {
+pub(crate) struct Unready {
     member: Member,
     is_installed: bool,
-    why: String,
+    pub why: String,
 }
 
 pub(crate) fn limit_message(resets_at: jiff::Timestamp) -> String {
@@ -25,29 +25,25 @@ pub(crate) fn limit_message(resets_at: jiff::Timestamp) -> String {
 }
 
 impl Session {
-    async fn check(&self, mut member: Member) -> Result<Member, Unready> {
+    pub(crate) async fn check(&self, mut member: Member) -> Result<Member, Unready> {
         if let Some(store) = self.store() {
             if self.is_fresh() {
                 store.remove(Shelf::Limits, &limit_key(&member));
             } else if let Some(resets_at) = limited_until(store, &member) {
-                let why = format!(
-                    "{}: {}; --fresh tries it anyway",
-                    member.name,
-                    limit_message(resets_at)
-                );
+                let why = format!("{}; --fresh tries it anyway", limit_message(resets_at));
                 return Err(Unready { member, is_installed: true, why });
             }
         }
         let patience = self.settings.deadline.unwrap_or(std::time::Duration::MAX);
         let Ok(probe) = tokio::time::timeout(patience, member.backend.probe()).await else {
-            let why = format!("{}: the deadline passed while its login was checked", member.name);
+            let why = "the deadline passed while its login was checked".into();
             return Err(Unready { member, is_installed: true, why });
         };
         member.per_token = probe.billing == Billing::PerToken;
         if probe.readiness == Readiness::Ready {
             return Ok(member);
         }
-        let why = [format!("{}: {}", member.name, probe.detail)].into_iter().chain(probe.fix);
+        let why = [probe.detail].into_iter().chain(probe.fix);
         let is_installed = probe.readiness != Readiness::NotInstalled;
         Err(Unready { member, is_installed, why: why.collect::<Vec<_>>().join("; ") })
     }
@@ -73,7 +69,10 @@ impl Session {
             heir.into_iter().for_each(|heir| ready.0[heir].standby = false);
         }
         let (families, needed) = (ready.leads().len(), self.settings.min_families);
-        let causes: String = unready.iter().map(|backend| format!("\n  {}", backend.why)).collect();
+        let causes: String = unready
+            .iter()
+            .map(|backend| format!("\n  {}: {}", backend.member.name, backend.why))
+            .collect();
         if families == 0 {
             let next = "`challenge-plans doctor` checks the set-up, and `challenge-plans demo` shows a review with no login.";
             return Err(Error::NotReady(format!("no backend is ready.{causes}\n{next}")));
@@ -92,7 +91,7 @@ impl Session {
         for backend in
             unready.iter().filter(|backend| backend.is_installed || named || families < needed)
         {
-            self.notice(format!("Not seated: {}.", backend.why));
+            self.notice(format!("Not seated: {}: {}.", backend.member.name, backend.why));
         }
         Ok(ready)
     }

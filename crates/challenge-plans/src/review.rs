@@ -15,15 +15,10 @@ pub use prepare::references;
 pub use request::{Request, Revision, read_beside};
 pub(crate) use series::Series;
 
+use crate::session::Sitting;
 use crate::{Error, Session, Started, validate};
 use prepare::prepare;
 use recall::Recall;
-
-/// Who is to review, and the stored run whose replies they will give if there is one.
-struct Sitting {
-    panel: Panel,
-    replay_of: Option<String>,
-}
 
 async fn sit(
     session: &Session,
@@ -35,43 +30,20 @@ async fn sit(
     if !job.needs_models() {
         return Ok(Sitting { panel: session.panel(Roster::default(), started), replay_of: None });
     }
-    let chosen = session.chosen()?;
-    let mut stored = recall.complete_run();
-    let mut ready = None;
-    // A stored run that had fewer backends than are ready now is not the best that we can do.
-    if let Some(record) = &stored {
-        let had = |member: &panel::Member| {
-            record.backends.iter().any(|backend| backend.name == member.name)
-        };
-        let had_quorum = Recall::roster(record, &chosen).leads().len() >= job.min_families;
-        if !chosen.0.iter().all(|member| member.standby || had(member))
-            || request.gated && !had_quorum
-        {
-            match session.ready(request.gated).await {
-                Ok(roster) if roster.0.iter().all(had) => ready = Some(roster),
-                Ok(roster) => (stored, ready) = (None, Some(roster)),
-                Err(error) if request.gated && !had_quorum => return Err(error),
-                Err(_) => {}
-            }
-        }
-    }
+    let stored = recall.complete_run();
     job.same_text = recall.same_text(stored.as_ref());
     if let Some(record) = stored {
         job.baseline = record.review().and_then(|review| review.baseline.clone());
-        let panel =
-            session.panel(Recall::roster(&record, &chosen), started).replaying(record.calls);
         // A new dismissal, for one, can call for a reply that the stored run never asked for.
-        if review::run(&panel, job).await.is_complete() {
-            panel.take_log();
-            return Ok(Sitting { panel, replay_of: Some(record.replay_of.unwrap_or(record.id)) });
+        if let Some(sitting) = session.replay(record, request.gated, started).await?
+            && review::run(&sitting.panel, job).await.is_complete()
+        {
+            sitting.panel.take_log();
+            return Ok(sitting);
         }
     }
     job.baseline = recall.baseline(job);
-    let roster = match ready {
-        Some(roster) => roster,
-        None => session.ready(request.gated).await?,
-    };
-    Ok(Sitting { panel: session.panel(roster, started), replay_of: None })
+    session.sit(request.gated, started).await
 }
 
 /// Reviews an artifact, and stores the run.
@@ -127,23 +99,14 @@ pub async fn preview(session: &Session, request: &Request) -> Result<Preview, Er
     let started = Started::now();
     let (mut job, invalid) = prepare(session, request).await?;
     let recall = Recall::new(session, request, &job)?;
-    let Sitting { panel, replay_of } = match sit(session, request, &mut job, &recall, started).await
-    {
-        Err(Error::NotReady(why)) => {
-            session.notice(format!(
-                "A real run would stop: {}",
-                why.split_whitespace().collect::<Vec<_>>().join(" ")
-            ));
-            Sitting { panel: session.panel(session.chosen()?, started), replay_of: None }
-        }
-        other => other?,
-    };
+    let sitting = sit(session, request, &mut job, &recall, started).await;
+    let Sitting { panel, replay_of } = session.or_chosen(sitting, started)?;
     let calls = review::plan(&panel, &job);
     for step in job.against.iter().flat_map(|list| list.unjudged(false).steps) {
         session.notice(format!("Step {}, line {}: {}", step.number, step.line, step.text));
     }
     if let (Err(error), None) = (session.afford(calls.len()), &replay_of) {
-        session.notice(format!("A real run would stop: {error}."));
+        session.would_stop(&error);
     }
     Ok(Preview { families: panel.roster.leads().len(), job, invalid, replay_of, calls })
 }

@@ -1,5 +1,7 @@
 //! One user's settings, backends and store, for any mode.
 
+mod replay;
+
 use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -16,6 +18,8 @@ use record::{Outcome, Record};
 use crate::Error;
 use crate::memory::{Memory, Notices, limit_key};
 use crate::store::{self, RunName, Store};
+
+pub(crate) use replay::Sitting;
 
 /// What a caller decides for one session. The default is what the command line does.
 #[derive(Clone, Default)]
@@ -198,7 +202,7 @@ impl Session {
         }
         Err(Error::input(format!(
             "this needs at least {calls} model calls, and the limit is {limit}, so none was made. \
-             Review less at once, use --profile fast, or raise --max-calls"
+             Give it less at once, use --profile fast, or raise --max-calls"
         )))
     }
 

@@ -25,7 +25,7 @@ use std::sync::{Mutex, PoisonError};
 
 use futures_util::{StreamExt, stream};
 use panel::solve::{Cast, Job, choose};
-use panel::{Log, Panel, Planned, Roster, digest};
+use panel::{Log, Panel, Planned, Roster};
 use project::Suggestion;
 use record::{Call, Outcome, Record};
 
@@ -34,7 +34,6 @@ pub use panel::solve::Wishes;
 pub use record::solve::{Mode, Solution, Status};
 pub use tasks::read_tasks;
 
-use crate::store::Indexed;
 use crate::{Error, Session, Started};
 
 /// How many rounds there are unless a request says otherwise.
@@ -122,19 +121,12 @@ fn prepare<'a>(
         language: session.language(),
         min_families: session.settings.min_families,
     };
-    let backends = chosen.0.iter().map(|m| (&m.name, &m.family, m.standby, m.backend.describe()));
-    let settings = format!("{:?}", (&wishes, backends.collect::<Vec<_>>()));
-    let key = digest(["solve", env!("CARGO_PKG_VERSION"), &job.fingerprint(), &settings]);
+    let key = session.replay_key(&["solve", &job.fingerprint(), &format!("{wishes:?}")])?;
     config.notices.iter().for_each(|notice| session.notice(notice.clone()));
     Ok(Prepared { request, job, wishes, key })
 }
 
 impl Prepared<'_> {
-    fn finished(&self, session: &Session) -> Option<Record> {
-        let store = session.store().filter(|_| !session.is_fresh())?;
-        store.load(&store.indexed(&self.key).first()?.run).ok()
-    }
-
     fn cast(&self, session: &Session, panel: &Panel) -> Result<Cast, Error> {
         let cast = Cast::new(&panel.roster, &self.wishes)
             .ok_or_else(|| Error::NotReady("no backend is seated; check --families".into()))?;
@@ -150,12 +142,7 @@ impl Prepared<'_> {
 
     fn keep(&self, session: &Session, mut record: Record) -> Record {
         let is_finished = record.solution().is_some_and(|solution| solution.complete);
-        if let (Some(run), Some(store), true) =
-            (session.keep(&mut record), session.store(), is_finished)
-        {
-            session.warn(store.index(&self.key, Indexed { text_hash: String::new(), run }));
-            record.notices = session.notices();
-        }
+        session.keep_under(&mut record, is_finished.then_some(&*self.key).as_slice(), "");
         record
     }
 }
@@ -196,7 +183,7 @@ pub async fn batch(
     let chosen = session.chosen()?;
     let tasks = requests.iter().map(|request| prepare(session, &chosen, config, request));
     let tasks = tasks.collect::<Result<Vec<_>, _>>()?;
-    let stored: Vec<_> = tasks.iter().map(|task| task.finished(session)).collect();
+    let stored: Vec<_> = tasks.iter().map(|task| session.finished_run(&task.key)).collect();
     let had_two =
         |record: &Record| record.backends.iter().any(|b| b.family != record.backends[0].family);
     let roster = match stored.iter().all(|record| record.as_ref().is_some_and(had_two)) {
@@ -255,11 +242,8 @@ pub async fn preview(
     requests: &[Request],
 ) -> Result<Vec<Preview>, Error> {
     let chosen = session.chosen()?;
-    let roster = session.ready(false).await.unwrap_or_else(|_| {
-        session.notice("A real run would stop: no backend is ready.".into());
-        chosen.clone()
-    });
-    let panel = session.panel(roster, Started::now());
+    let started = Started::now();
+    let panel = session.or_chosen(session.sit(false, started).await, started)?.panel;
     let preview = |request| {
         let task = prepare(session, &chosen, config, request)?;
         let cast = task.cast(session, &panel)?;

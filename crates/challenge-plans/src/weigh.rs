@@ -13,20 +13,18 @@
 //! ```
 
 mod file;
-mod recall;
 
+use panel::Planned;
 use panel::weigh::{self, Job, MOST_OPTIONS};
-use panel::{Panel, Planned};
 use project::text::Limit;
-use record::weigh::Weighing;
 use record::{Outcome, Record};
 use verdict::Profile;
 
 pub use file::schema;
 pub use record::weigh::{Brief, Choice};
 
+use crate::session::Sitting;
 use crate::{Error, Session, Started};
-use recall::Recall;
 
 /// What to decide. The profile, language and limits come from the session's settings.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -131,33 +129,21 @@ impl Request {
     }
 }
 
-/// How a question gets its answer.
-enum Sitting {
-    /// A stored run has every reply that is needed.
-    Replayed {
-        panel: Panel,
-        run: String,
-        weighing: Box<Weighing>,
-    },
-    Live(Panel),
-}
-
 async fn sit(
     session: &Session,
     job: &Job,
-    recall: &Recall<'_>,
+    key: &str,
     gated: bool,
     started: Started,
 ) -> Result<Sitting, Error> {
-    if let Some((record, roster)) = recall.best_run(gated).await? {
-        let panel = session.panel(roster, started).replaying(record.calls);
-        let weighing = Box::new(weigh::run(&panel, job).await);
-        if weighing.complete {
-            let run = record.replay_of.unwrap_or(record.id);
-            return Ok(Sitting::Replayed { panel, run, weighing });
-        }
+    if let Some(record) = session.finished_run(key)
+        && let Some(sitting) = session.replay(record, gated, started).await?
+        && weigh::run(&sitting.panel, job).await.complete
+    {
+        sitting.panel.take_log();
+        return Ok(sitting);
     }
-    Ok(Sitting::Live(session.panel(session.ready(gated).await?, started)))
+    session.sit(gated, started).await
 }
 
 /// Puts the options to a vote, and stores the run. [`Record::weighing`] has the result.
@@ -166,19 +152,16 @@ async fn sit(
 pub async fn run(session: &Session, request: &Request) -> Result<Record, Error> {
     let started = Started::now();
     let job = request.job(session)?;
-    let recall = Recall::new(session, &job)?;
-    let (panel, replay_of, weighing) =
-        match sit(session, &job, &recall, request.gated, started).await? {
-            Sitting::Replayed { panel, run, weighing } => (panel, Some(run), weighing),
-            Sitting::Live(panel) => {
-                session.afford(weigh::plan(&panel, &job).len())?;
-                let weighing = Box::new(weigh::run(&panel, &job).await);
-                (panel, None, weighing)
-            }
-        };
+    let key = session.replay_key(&[&job.fingerprint()])?;
+    let Sitting { panel, replay_of } = sit(session, &job, &key, request.gated, started).await?;
+    if replay_of.is_none() {
+        session.afford(weigh::plan(&panel, &job).len())?;
+    }
+    let weighing = Box::new(weigh::run(&panel, &job).await);
+    let keys = weighing.complete.then_some(&*key);
     let mut record =
         Record { replay_of, ..started.record(Outcome::Weigh(weighing), panel.take_log()) };
-    recall.keep(&mut record);
+    session.keep_under(&mut record, keys.as_slice(), "");
     Ok(record)
 }
 
@@ -195,23 +178,12 @@ pub struct Preview {
 pub async fn preview(session: &Session, request: &Request) -> Result<Preview, Error> {
     let started = Started::now();
     let job = request.job(session)?;
-    let would_stop = |error: Error| {
-        let why = error.to_string().split_whitespace().collect::<Vec<_>>().join(" ");
-        session.notice(format!("A real run would stop: {why}"));
-    };
-    let recall = Recall::new(session, &job)?;
-    let (panel, replay_of) = match sit(session, &job, &recall, request.gated, started).await {
-        Ok(Sitting::Replayed { panel, run, .. }) => (panel, Some(run)),
-        Ok(Sitting::Live(panel)) => (panel, None),
-        Err(error @ Error::NotReady(_)) => {
-            would_stop(error);
-            (session.panel(session.chosen()?, started), None)
-        }
-        Err(error) => return Err(error),
-    };
+    let key = session.replay_key(&[&job.fingerprint()])?;
+    let sitting = sit(session, &job, &key, request.gated, started).await;
+    let Sitting { panel, replay_of } = session.or_chosen(sitting, started)?;
     let calls = weigh::plan(&panel, &job);
-    if replay_of.is_none() {
-        session.afford(calls.len()).unwrap_or_else(would_stop);
+    if let (Err(error), None) = (session.afford(calls.len()), &replay_of) {
+        session.would_stop(&error);
     }
     Ok(Preview { job, replay_of, calls })
 }

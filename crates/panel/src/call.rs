@@ -130,6 +130,7 @@ impl Panel {
             family: member.family.clone(),
             declared: member.declared,
             per_token: member.per_token,
+            standby: member.standby,
             window: state.windows.get(&member.name).cloned().map(|window| record::Window {
                 name: window.name,
                 used: window.used,
@@ -222,6 +223,11 @@ impl Panel {
         attempts: &mut usize,
         validate: impl Fn(&str) -> Result<T, String>,
     ) -> Result<T, Failure> {
+        // Some servers drop what does not fit without a word, and then answer as if they had read it.
+        if query.size() > member.room() {
+            let why = "the texts do not fit its context. Shorten them, or correct `context_tokens`";
+            return Err(member.failure(Cause::TooLong, why));
+        }
         let key = query.key(member);
         let cache = self.cache.as_ref().filter(|_| !query.uncached);
         let known = match &self.replayed {

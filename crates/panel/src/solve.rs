@@ -2,7 +2,6 @@
 
 mod cast;
 mod judge;
-mod warming;
 mod write;
 
 use std::num::NonZeroUsize;

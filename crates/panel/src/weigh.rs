@@ -10,10 +10,9 @@ mod vote;
 use futures_util::future::join_all;
 use minijinja::context;
 use record::weigh::{Brief, Choice, Weighing};
-use record::{Cause, Failure};
 use verdict::Profile;
 
-use crate::{Member, Panel, Planned, Query, digest, prompt};
+use crate::{Panel, Planned, Query, digest, prompt};
 use paper::Paper;
 
 /// Each is shown under a letter.
@@ -45,31 +44,6 @@ impl Job {
             prompt::render(template, context! { language, most => collect::MOST_PROPOSALS });
         Query { label, system, text, ..Query::default() }
     }
-}
-
-/// Some servers silently drop what does not fit, which here would be the question.
-fn too_long(member: &Member, query: &Query) -> Option<Failure> {
-    let message = "the question and options do not fit its context. Shorten them, or correct \
-                   `context_tokens`";
-    (query.size() > member.room()).then(|| member.failure(Cause::TooLong, message))
-}
-
-/// As [`Panel::call_any`], among the members that have room for the query.
-async fn ask<'m, T>(
-    panel: &Panel,
-    line_up: &[&'m Member],
-    query: impl Fn(&Member) -> Query,
-    read: impl Fn(&str) -> Result<T, String>,
-) -> (Option<(&'m Member, T)>, Vec<Failure>) {
-    let (mut able, mut failures) = (Vec::new(), Vec::new());
-    for &member in line_up {
-        match too_long(member, &query(member)) {
-            Some(failure) => failures.push(failure),
-            None => able.push(member),
-        }
-    }
-    let (answer, later) = panel.call_any(&able, query, read).await;
-    (answer, [failures, later].concat())
 }
 
 /// The calls that are sure to be made. Proposals would add options to the ballots shown here.

@@ -12,6 +12,8 @@ pub struct BackendUse {
     /// The user's settings say which family it is, and nothing checks that.
     pub declared: bool,
     pub per_token: bool,
+    /// It had no seat, and could only take over as a fallback.
+    pub standby: bool,
     pub window: Option<Window>,
 }
 

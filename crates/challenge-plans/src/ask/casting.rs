@@ -1,6 +1,5 @@
 //! Turns the names in the settings into the members who play each role.
 
-use backend::{Billing, Readiness};
 use panel::ask::{Cast, Wishes};
 use panel::{Member, Roster};
 use project::Suggestion;
@@ -8,8 +7,6 @@ use project::settings::{AskSettings, BackendEntry, Seating};
 use record::ask::Role;
 use verdict::Family;
 
-use crate::memory::limited_until;
-use crate::readiness::limit_message;
 use crate::{Error, Session};
 
 pub(super) fn nobody() -> Error {
@@ -50,18 +47,10 @@ async fn member(
     if let Some(member) = roster.named(&entry.name) {
         return Ok(member.clone());
     }
-    let unready = |why| Error::NotReady(format!("{} cannot be the {role}: {why}", entry.name));
-    let mut member = Member { standby: true, ..Session::member(entry)? };
-    let store = session.store().filter(|_| !session.is_fresh());
-    if let Some(resets_at) = store.and_then(|store| limited_until(store, &member)) {
-        return Err(unready(format!("{}; --fresh tries it anyway", limit_message(resets_at))));
-    }
-    let probe = member.backend.probe().await;
-    if probe.readiness != Readiness::Ready {
-        let why: Vec<_> = [probe.detail].into_iter().chain(probe.fix).collect();
-        return Err(unready(why.join("; ")));
-    }
-    member.per_token = probe.billing == Billing::PerToken;
+    let checked = session.check(Member { standby: true, ..Session::member(entry)? }).await;
+    let member = checked.map_err(|unready| {
+        Error::NotReady(format!("{} cannot be the {role}: {}", entry.name, unready.why))
+    })?;
     roster.0.push(member.clone());
     Ok(member)
 }

@@ -66,10 +66,10 @@ pub struct PanelFlags {
 
     /// Show no progress
     #[arg(long, short, help_heading = "Output")]
-    quiet: bool,
+    pub quiet: bool,
     /// Show each call's size, time and raw reply on stderr
     #[arg(long, help_heading = "Output")]
-    debug: bool,
+    pub debug: bool,
 }
 
 impl PanelFlags {

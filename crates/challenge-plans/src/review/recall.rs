@@ -1,13 +1,11 @@
 //! What history has to say about an artifact.
 
-use std::io::ErrorKind;
-
+use panel::digest;
 use panel::review::{self, Job};
-use panel::{Member, Roster, digest};
 use record::{Baseline, Finding, Record};
 
 use super::Request;
-use crate::store::{self, Indexed};
+use crate::store::Indexed;
 use crate::{Error, Session};
 
 pub(super) struct Recall<'a> {
@@ -34,21 +32,7 @@ impl<'a> Recall<'a> {
             ])
         };
         let text_hash = job.text_hash();
-        let backend = |member: &Member| {
-            format!(
-                "{:?}",
-                (
-                    &member.name,
-                    &member.family,
-                    &member.fallback,
-                    member.standby,
-                    member.backend.describe()
-                )
-            )
-        };
-        let settings = session.chosen()?.0.iter().map(backend).collect::<String>();
-        let first_replay =
-            digest([env!("CARGO_PKG_VERSION"), &text_hash, &job.fingerprint(), &settings]);
+        let first_replay = session.replay_key(&[&text_hash, &job.fingerprint()])?;
         Ok(Self {
             session,
             text_hash,
@@ -59,44 +43,14 @@ impl<'a> Recall<'a> {
         })
     }
 
-    /// A run that was pruned is no fault.
-    fn load(&self, entry: &Indexed) -> Option<Record> {
-        match self.session.store()?.load(&entry.run) {
-            Err(store::Error::Read(_, error)) if error.kind() == ErrorKind::NotFound => None,
-            result => self.session.warn(result),
-        }
-    }
-
     fn other_texts(&self) -> impl Iterator<Item = &Indexed> {
         self.runs.iter().filter(|entry| entry.text_hash != self.text_hash)
     }
 
     /// The last complete run of this text with these settings.
     pub fn complete_run(&self) -> Option<Record> {
-        let store = self.session.store().filter(|_| !self.session.is_fresh())?;
         let first = self.other_texts().next().is_none().then_some(&self.first_replay);
-        [&self.replay]
-            .into_iter()
-            .chain(first)
-            .find_map(|key| self.load(store.indexed(key).first()?))
-    }
-
-    /// The members that a stored run had.
-    pub fn roster(record: &Record, chosen: &Roster) -> Roster {
-        let seated = |name: &str| {
-            record.review().is_some_and(|review| {
-                review.seats.iter().any(|seat| seat.backend == name && seat.failures.is_empty())
-            })
-        };
-        let members = record.backends.iter().filter_map(|used| {
-            let member = chosen.named(&used.name)?;
-            Some(Member {
-                per_token: used.per_token,
-                standby: member.standby && !seated(&used.name),
-                ..member.clone()
-            })
-        });
-        Roster(members.collect())
+        [&self.replay].into_iter().chain(first).find_map(|key| self.session.finished_run(key))
     }
 
     /// The findings of the latest run of this same text, which may be at hand already.
@@ -105,14 +59,15 @@ impl<'a> Recall<'a> {
         let latest = self.runs.iter().find(|entry| entry.text_hash == self.text_hash);
         let found = latest.and_then(|entry| match at_hand {
             Some(record) if record.id == entry.run.id() => findings(record),
-            _ => findings(&self.load(entry)?),
+            _ => findings(&self.session.indexed_run(entry)?),
         });
         found.unwrap_or_default()
     }
 
     /// From the latest run of different text that was this same document.
     pub fn baseline(&self, job: &Job) -> Option<Baseline> {
-        let mut records = self.other_texts().filter_map(|entry| self.load(entry)).peekable();
+        let mut records =
+            self.other_texts().filter_map(|entry| self.session.indexed_run(entry)).peekable();
         records.peek()?;
         let baseline = records
             .find_map(|record| review::baseline(&record.id, record.review()?, &job.artifact));
@@ -124,20 +79,15 @@ impl<'a> Recall<'a> {
 
     /// Stores a run, where the next one will look for it.
     pub fn keep(&self, record: &mut Record) {
-        let (Some(run), Some(store)) = (self.session.keep(record), self.session.store()) else {
-            return;
-        };
+        let mut keys = Vec::new();
         // A run that read nothing knows nothing, and must not stand between two that did.
-        let Some(review) = record.review().filter(|review| !review.families.is_empty()) else {
-            return;
-        };
-        let replay = review.complete.then_some(&self.replay);
-        let first = (review.complete && review.baseline.is_none()).then_some(&self.first_replay);
-        for key in [&self.subject].into_iter().chain(replay).chain(first) {
-            self.session.warn(
-                store.index(key, Indexed { text_hash: self.text_hash.clone(), run: run.clone() }),
+        if let Some(review) = record.review().filter(|review| !review.families.is_empty()) {
+            keys.push(&*self.subject);
+            keys.extend(review.complete.then_some(&*self.replay));
+            keys.extend(
+                (review.complete && review.baseline.is_none()).then_some(&*self.first_replay),
             );
         }
-        record.notices = self.session.notices();
+        self.session.keep_under(record, &keys, &self.text_hash);
     }
 }

@@ -66,7 +66,7 @@ fn nothing_that_the_artifact_names_or_sits_beside_is_sent_or_run() {
         assert!(!call.mentions("PLANTED"));
         assert!(
             call.credentials == [testkit::CLAUDE_TOKEN]
-                || call.credentials == [&*testkit::CODEX_TOKEN],
+                || call.credentials == [testkit::CODEX_TOKEN],
             "{:?}",
             call.credentials
         );

@@ -90,6 +90,7 @@ impl Panel {
         let id = self.admit(member)?;
         let mut request = query.request(member, self.today);
         if let Some((complaint, last)) = complaint.zip(request.messages.last_mut()) {
+            request.temperature = query.temperatures.map(|[_, second]| second);
             last.text += &format!(
                 "\n\nAn earlier reply to this could not be used: {complaint}. Answer in full, in the shape asked for."
             );

@@ -19,7 +19,8 @@ pub struct Query {
     pub text: String,
     pub schema: Option<Schema>,
     pub model: Option<String>,
-    pub temperature: Option<f32>,
+    /// For the first attempt, and for one after an unusable reply.
+    pub temperatures: Option<[f32; 2]>,
     /// Replaces the member's own.
     pub timeout: Option<Duration>,
     pub repository: Option<Repository>,
@@ -41,7 +42,8 @@ impl Query {
     /// Covers all that could change the reply, the date aside.
     pub(super) fn key(&self, member: &Member) -> String {
         let repository = self.repository.as_ref().map(|repository| &repository.fingerprint);
-        let settings = format!("{:?}", (&self.model, self.temperature, repository, &member.family));
+        let settings =
+            format!("{:?}", (&self.model, self.temperatures, repository, &member.family));
         let head = [member.backend.describe().fingerprint, settings, self.schema_text()];
         let history = self.history.iter().map(|message| &message.text);
         digest(head.iter().chain([&self.system]).chain(history).chain([&self.text]))
@@ -56,7 +58,7 @@ impl Query {
         request.schema = self.schema.clone();
         request.timeout = self.timeout.unwrap_or(member.timeout);
         request.model = self.model.clone();
-        request.temperature = self.temperature;
+        request.temperature = self.temperatures.map(|[first, _]| first);
         request.repository = self.repository.as_ref().map(|repository| repository.folder.clone());
         request
     }

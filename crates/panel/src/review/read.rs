@@ -17,6 +17,8 @@ use crate::{Member, Persona, Query};
 
 /// A part of fewer bytes is not split again: a backend that refuses it is at fault.
 const SMALLEST_PART: usize = 512;
+/// Bytes for the path above a part that starts in the middle of a file.
+const PART_HEADING: usize = 256;
 /// How often a part that a backend finds too long is cut in two.
 const MOST_SPLITS: u32 = 4;
 const NO_ROOM: &str =
@@ -137,7 +139,7 @@ impl<'a> Desk<'a> {
         if self.layout.size(&range) < member.room() * 2 && size_of(&range) <= member.room() {
             return vec![range];
         }
-        match member.room().saturating_sub(size_of(&(0..0))) {
+        match member.room().saturating_sub(size_of(&(0..0)) + PART_HEADING) {
             ..SMALLEST_PART => Vec::new(),
             room => self.layout.split(range, room),
         }

@@ -154,21 +154,14 @@ impl<'a> Judges<'a> {
         earlier: &[String],
         round: usize,
     ) -> Result<Vec<Objection>, Failure> {
-        let no_room = || {
-            let why = "its context has no room for the draft. Shorten the task or the rules";
-            critic.failure(Cause::TooLong, why)
-        };
         if room < LEAST_ROOM / 2 {
-            return Err(no_room());
+            let why = "its context has no room for the draft. Shorten the task or the rules";
+            return Err(critic.failure(Cause::TooLong, why));
         }
         let parts = parts::of("draft", text, room);
         let calls = parts.iter().map(|part| async move {
             let label = format!("{}:critic {round}{}", critic.family, part.label());
             let query = Query { label, ..self.critic_query(part, earlier) };
-            // A server that cuts a prompt without a word would leave lines unread.
-            if query.size() > critic.room() {
-                return Err(no_room());
-            }
             let replies = self.panel.call(critic, &query, objections::parse).await?;
             let shown = self.index(part);
             let raised = replies.into_iter().map(|raw| raw.checked(&shown, None, TAGS));

@@ -5,12 +5,11 @@ use std::ops::Range;
 use futures_util::future::join_all;
 use minijinja::context;
 use record::solve::{Mode, Round, Section};
-use record::{Cause, Failure, Objection};
+use record::{Failure, Objection};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use verdict::Family;
 
-use super::warming::warming;
 use super::{Cast, Job};
 use crate::prompt::{self, one_line, template};
 use crate::revise::parts::line_of;
@@ -145,22 +144,13 @@ impl<'a> Generator<'a> {
         query: Query,
         read: fn(&str) -> Result<T, String>,
     ) -> (Option<(&'a Member, T)>, Vec<Failure>) {
-        let mut failures = Vec::new();
-        for &member in &self.line_up {
-            // Some servers drop the start of a long prompt without a word, and the rules with it.
-            if query.size() > member.room() {
-                let why = "its context has no room for the draft. Use --mode segmented";
-                failures.push(member.failure(Cause::TooLong, why));
-                continue;
-            }
-            let query =
-                Query { label: format!("{}:{}", member.family, query.label), ..query.clone() };
-            match self.panel.call(&warming(member), &query, read).await {
-                Ok(value) => return (Some((member, value)), failures),
-                Err(failure) => failures.push(failure),
-            }
-        }
-        (None, failures)
+        let query = |member: &Member| Query {
+            label: format!("{}:{}", member.family, query.label),
+            // The second is the highest that every vendor takes.
+            temperatures: Some([0.7, 1.0]),
+            ..query.clone()
+        };
+        self.panel.call_any(&self.line_up, query, read).await
     }
 
     /// Whoever took over is asked first from now on, so that a failure is paid for once.

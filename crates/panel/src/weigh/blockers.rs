@@ -6,9 +6,9 @@ use futures_util::future::join_all;
 use record::weigh::Blocker;
 use verdict::{Answer, Family, Quote, Severity, Standing, State};
 
+use super::Job;
 use super::paper::Paper;
 use super::vote::{Cast, Claim};
-use super::{Job, too_long};
 use crate::Panel;
 use crate::hearing::{Charge, Hearing};
 use crate::prompt::{self, template};
@@ -77,12 +77,8 @@ async fn hear(panel: &Panel, job: &Job, paper: &Paper<'_>, author: &Family, item
         let query = job.query(template!("weigh-verify.md"), label, text);
         let charges: Vec<_> = open.iter().map(|item| item.charge(paper)).collect();
         let check = |_: usize, _: Answer, quote: &Quote| paper.index.find(quote);
-        let results = match too_long(member, &query) {
-            Some(failure) => vec![Err(failure); open.len()],
-            None => {
-                Hearing { query, charges: &charges, paths: true }.hold(panel, member, check).await
-            }
-        };
+        let results =
+            Hearing { query, charges: &charges, paths: true }.hold(panel, member, check).await;
         for (item, result) in open.into_iter().zip(results) {
             match result {
                 Ok(heard) => {

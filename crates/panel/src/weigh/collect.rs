@@ -9,7 +9,7 @@ use serde::Deserialize;
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::paper::briefing;
-use super::{Job, MOST_OPTIONS, ask, seating};
+use super::{Job, MOST_OPTIONS, seating};
 use crate::prompt::{one_line, template};
 use crate::reply::{self, lenient};
 use crate::schema::Shape;
@@ -89,7 +89,7 @@ pub async fn run(panel: &Panel, job: &Job) -> (Vec<Choice>, Vec<Proposer>) {
         leads.iter().map(|lead| seating::line_up(&panel.roster, lead, &leads)).collect();
     let mut calls = Vec::new();
     for line_up in &line_ups {
-        calls.push(ask(panel, line_up, |member: &Member| query(job, member), read));
+        calls.push(panel.call_any(line_up, |member: &Member| query(job, member), read));
     }
     let mut proposers = Vec::new();
     let mut offered = Vec::new();

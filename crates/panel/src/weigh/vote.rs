@@ -7,9 +7,9 @@ use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 use verdict::ballot::{Order, Ranking};
 
+use super::Job;
 use super::paper::{Paper, letter};
 use super::seating::Seat;
-use super::{Job, ask};
 use crate::prompt::template;
 use crate::reply::{self, lenient};
 use crate::schema::Shape;
@@ -161,7 +161,7 @@ pub async fn cast<'a>(panel: &Panel, job: &Job, paper: &Paper<'_>, seat: &Seat<'
     let order = seat.order;
     let query = |member: &Member| query(job, paper, member, order);
     let (answer, failures) =
-        ask(panel, &seat.line_up, query, |text| read(text, paper, order)).await;
+        panel.call_any(&seat.line_up, query, |text| read(text, paper, order)).await;
     let (member, marked) = answer.unzip();
     Cast { member: member.unwrap_or(seat.line_up[0]), order, marked, failures }
 }

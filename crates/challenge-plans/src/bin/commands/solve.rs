@@ -17,7 +17,7 @@ use crate::exit::{Exit, FAILED, OK};
 use crate::flags::{PanelFlags, word};
 use crate::output;
 use crate::runtime::interruptible;
-use bar::{Bar, Voice};
+use bar::Bar;
 use product::ProductFlags;
 
 /// Have one family write a text and another criticise it, until it passes
@@ -64,9 +64,6 @@ pub struct Args {
     #[arg(long, value_name = "N", help_heading = "Roles")]
     min_families: Option<NonZeroUsize>,
 
-    // Before the panel's flags, which take their values away.
-    #[command(flatten)]
-    voice: Voice,
     #[command(flatten)]
     panel: PanelFlags,
     #[command(flatten)]
@@ -112,7 +109,7 @@ pub fn run(args: Args) -> Exit {
     let (mut options, progress) = args.panel.options();
     options.flags.panel.min_families = args.min_families;
     // A line for every call would bury those of the tasks.
-    options.listener.take_if(|_| args.batch.is_some() && !args.voice.debug);
+    options.listener.take_if(|_| args.batch.is_some() && !args.panel.debug);
     interruptible(async {
         let session = Session::open(options).await?;
         if args.dry_run.is_on() {
@@ -136,7 +133,7 @@ pub fn run(args: Args) -> Exit {
 }
 
 async fn run_batch(args: &Args, session: &Session, config: &Config, requests: &[Request]) -> Exit {
-    let bar = Bar::new(requests.len(), args.voice);
+    let bar = Bar::new(requests.len(), &args.panel);
     let records =
         solve::batch(session, config, requests, |request, record| bar.done(request, record))
             .await?;
@@ -144,7 +141,7 @@ async fn run_batch(args: &Args, session: &Session, config: &Config, requests: &[
     let tasks: Vec<_> = requests.iter().map(|request| &*request.id).zip(&records).collect();
     output::print(&batch::render(&tasks, args.sink(), output::width()))?;
     let tally = Tally::of(&tasks);
-    if !std::io::stdout().is_terminal() && !args.voice.quiet {
+    if !std::io::stdout().is_terminal() && !args.panel.quiet {
         output::tell(&tally.to_string());
     }
     Ok(if tally.all_passed() { OK } else { FAILED })

@@ -7,34 +7,8 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use record::Record;
 use report::text::plain;
 
+use crate::flags::PanelFlags;
 use crate::output::tell;
-
-/// What the panel's `--quiet` and `--debug` say. It adds no flag of its own.
-#[derive(Clone, Copy)]
-pub struct Voice {
-    pub quiet: bool,
-    pub debug: bool,
-}
-
-impl clap::FromArgMatches for Voice {
-    fn from_arg_matches(matches: &clap::ArgMatches) -> Result<Self, clap::Error> {
-        Ok(Self { quiet: matches.get_flag("quiet"), debug: matches.get_flag("debug") })
-    }
-
-    fn update_from_arg_matches(&mut self, matches: &clap::ArgMatches) -> Result<(), clap::Error> {
-        Self::from_arg_matches(matches).map(|voice| *self = voice)
-    }
-}
-
-impl clap::Args for Voice {
-    fn augment_args(command: clap::Command) -> clap::Command {
-        command
-    }
-
-    fn augment_args_for_update(command: clap::Command) -> clap::Command {
-        command
-    }
-}
 
 pub struct Bar {
     bar: ProgressBar,
@@ -42,7 +16,7 @@ pub struct Bar {
 }
 
 impl Bar {
-    pub fn new(tasks: usize, Voice { quiet, debug }: Voice) -> Self {
+    pub fn new(tasks: usize, &PanelFlags { quiet, debug, .. }: &PanelFlags) -> Self {
         let bar = if quiet || debug { ProgressBar::hidden() } else { ProgressBar::no_length() };
         let style = ProgressStyle::with_template(
             "{spinner:.cyan} {bar:30} {pos}/{len} tasks {elapsed:.dim}",
