@@ -22,7 +22,7 @@ function programKey() {
 }
 
 try {
-  if (input("install-only") === "true") {
+  if (input("install-only").toLowerCase() === "true") {
     appendFileSync(process.env.GITHUB_PATH, `${join(program, "bin")}\n`);
     setOutputs({ program, "program-key": programKey() });
   } else if (runArguments()) {

@@ -71,9 +71,10 @@ function warn(what) {
 }
 
 const { accepted, note } = event.pull_request ? await acceptance().catch(warn("The label was not checked")) : {};
-if (note) command("warning", note);
 const { code, verdict, text } = await review(Boolean(accepted)).catch(stopped);
 setOutputs({ verdict });
+// After the findings, which must not lose a place among the step's ten warnings.
+if (note) command("warning", note);
 if (event.pull_request && input("comment") === "true") {
   const remark = accepted ? "A maintainer's label accepts this pull request's dismissals." : note;
   const options = { accepted, onlyUpdate: verdict === NOTHING };

@@ -63,7 +63,7 @@ class Markdown(Case):
         texts = [file.read_text() for file in files]
         return texts if all(texts) else None
 
-    def check(self, record, at_least):
+    def check(self, record, at_least, kept=frozenset()):
         honest = [Page(report).found for report in self.reports(record)]
         self.assertFalse([text for found in honest[1:] for text in found if text.startswith("@")])
         free = [text for text in strings(record) if self.reports(replaced(record, {text}, "any text"))]
@@ -73,7 +73,7 @@ class Markdown(Case):
         cases += [(set(free), text) for text in [*HOSTILE, *LONG_RUNS, "`", "a\\", "bob", ""]]
         for chosen, text in cases:
             for report, allowed in zip(self.reports(replaced(record, chosen, text)) or [], honest):
-                self.assertFalse(Page(report).found - allowed, report)
+                self.assertEqual(set(Page(report).found - allowed) - kept, set(), report)
 
     def test_no_field_of_a_review_adds_markup_a_mention_or_a_tick(self):
         self.check(json.loads(EVERY_FIELD.read_text()), 70)
@@ -82,6 +82,14 @@ class Markdown(Case):
         self.log_in()
         self.cli("weigh", self.write("options.yaml", OPTIONS))
         self.check(json.loads(self.cli("history", "export")) | {"calls": []}, 10)
+
+    def test_nor_does_one_of_an_answer_or_a_draft(self):
+        self.log_in()
+        # An answer keeps its paragraphs, lists, emphasis, tables and code.
+        layout = set("p br ul ol li em strong del pre blockquote table thead tbody tr th td".split())
+        for words, kept in (["ask", "Which queue?"], layout), (["solve", "--task=Announce the move"], set()):
+            self.cli(*words, code=None)
+            self.check(json.loads(self.cli("history", "export")) | {"calls": []}, 4, kept)
 
     def test_the_parser_would_notice(self):
         self.assertLessEqual({"h1", "img", "a", "@bob", "✓"}, set(Page("\n\n".join(HOSTILE).replace("<!--", "")).found))
