@@ -87,7 +87,7 @@ fn starts_block(text: &str) -> bool {
 /// Prose on one line. It keeps its simple code spans; nothing else is markup.
 pub fn prose(text: &str) -> String {
     let text = not_a_command(&plain(text));
-    let spans = longest_backticks(&text) == 1 && text.matches('`').count() % 2 == 0;
+    let spans = longest_backticks(&text) == 1 && text.matches('`').count().is_multiple_of(2);
     let mut safe = String::from_iter(starts_block(&text).then_some(BREAK));
     let mut in_code = false;
     for (at, c) in text.char_indices() {
