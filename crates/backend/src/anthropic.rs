@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::http::{Api, Draft, Problem, Question};
-use crate::{Failure, Usage};
+use crate::{Failure, FailureKind, Usage};
 
 /// The API has no default, and thinking counts against it.
 const DEFAULT_OUTPUT_TOKENS: u32 = 32_000;
@@ -51,6 +51,7 @@ enum Stop {
     #[serde(alias = "stop_sequence")]
     EndTurn,
     Refusal,
+    SchemaEnforcementFailed,
     #[serde(other)]
     Early,
 }
@@ -116,7 +117,7 @@ impl Api for Messages {
             Ok(Event::ContentBlockDelta { delta }) => draft.write(delta.text),
             Ok(Event::MessageDelta { delta, usage }) => note(Message { usage, ..delta }, draft),
             Ok(Event::Error { error }) => draft.fail(error.into_failure(None)),
-            Err(_) => {}
+            Err(_) => draft.skip(event),
         }
     }
 }
@@ -128,6 +129,10 @@ fn note(message: Message, draft: &mut Draft) {
     match message.stop_reason {
         Some(Stop::EndTurn) => draft.complete(),
         Some(Stop::Refusal) => draft.fail(Failure::refused()),
+        Some(Stop::SchemaEnforcementFailed) => draft.fail(Failure::new(
+            FailureKind::Malformed,
+            "the model could not keep to the reply's shape; try again",
+        )),
         Some(Stop::Early) => draft.fail(Failure::cut_off()),
         None => {}
     }

@@ -98,6 +98,10 @@ impl Failure {
         Self::new(FailureKind::Malformed, "the reply was empty; try again")
     }
 
+    pub(crate) fn damaged() -> Self {
+        Self::new(FailureKind::Malformed, "part of the reply could not be read; try again")
+    }
+
     pub(crate) fn refused() -> Self {
         Self::new(FailureKind::Refused, "the model declined to answer; try another model")
     }

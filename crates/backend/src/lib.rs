@@ -1,5 +1,7 @@
 //! Ways to reach a model. This crate never knows what a review is.
 
+#![allow(unexpected_cfgs, reason = "cargo-fuzz sets `fuzzing`")]
+
 mod anthropic;
 mod claude;
 mod cli;
@@ -9,11 +11,14 @@ mod config;
 mod context;
 mod environment;
 mod failure;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod gemini;
 mod guard;
 mod http;
 mod lines;
 mod openai;
+mod private;
 mod probe;
 pub mod process;
 mod request;
@@ -26,6 +31,7 @@ pub use async_trait::async_trait;
 pub use config::{Config, ConfigError, Kind, Secret};
 pub use environment::Environment;
 pub use failure::{Failure, FailureKind};
+pub use private::PrivateFolder;
 pub use probe::{Billing, Probe, Readiness};
 pub use request::{Event, Message, Prompt, Reply, Request, Role, Usage, Window};
 

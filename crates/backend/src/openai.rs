@@ -26,8 +26,21 @@ struct Choice {
 
 #[derive(Default, Deserialize)]
 struct Delta {
-    content: Option<String>,
+    content: Option<Content>,
     refusal: Option<String>,
+}
+
+/// Mistral's reasoning models send parts, of which thinking has no `text`.
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Content {
+    Text(String),
+    Parts(Vec<Part>),
+}
+
+#[derive(Deserialize)]
+struct Part {
+    text: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -87,7 +100,7 @@ impl Api for Chat {
     }
 
     fn read(event: &[u8], draft: &mut Draft) {
-        let Ok(chunk) = serde_json::from_slice::<Chunk>(event) else { return };
+        let Ok(chunk) = serde_json::from_slice::<Chunk>(event) else { return draft.skip(event) };
         draft.name_model(chunk.model);
         if let Some(tokens) = chunk.usage {
             draft.count(Usage {
@@ -100,7 +113,13 @@ impl Api for Chat {
         }
         let Some(choice) = chunk.choices.into_iter().flatten().next() else { return };
         let delta = choice.delta.or(choice.message).unwrap_or_default();
-        draft.write(delta.content);
+        match delta.content {
+            Some(Content::Text(text)) => draft.write(Some(text)),
+            Some(Content::Parts(parts)) => {
+                parts.into_iter().for_each(|part| draft.write(part.text))
+            }
+            None => {}
+        }
         match choice.finish_reason {
             _ if delta.refusal.is_some_and(|text| !text.is_empty()) => {
                 draft.fail(Failure::refused())

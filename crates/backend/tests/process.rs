@@ -150,3 +150,16 @@ fn a_program_ends_when_we_die_without_tidying_up() {
     });
     assert_ends(&thread.join().unwrap());
 }
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn a_descendant_in_a_session_of_its_own_is_killed_too() {
+    let mut pid = Vec::new();
+    let script = "(setsid sh -c 'echo $$; exec sleep 60' & wait) & wait";
+    let run = sh(script, LONG).stream(|line| {
+        pid = line.to_vec();
+        ControlFlow::Break(())
+    });
+    assert_eq!(run.await.unwrap().end, End::Stopped);
+    assert_ends(&pid);
+}

@@ -1,7 +1,7 @@
 //! Claude Code, on the user's subscription.
 
 mod login;
-mod output;
+pub(crate) mod output;
 
 use std::path::Path;
 

@@ -3,20 +3,15 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use tempfile::TempDir;
-
-use crate::{Failure, FailureKind};
+use crate::{Failure, FailureKind, PrivateFolder};
 
 /// Removed when dropped. Create it before the process, so that it is dropped after.
-pub struct Folder(TempDir);
+pub struct Folder(PrivateFolder);
 
 impl Folder {
     pub fn new(parent: &Path) -> Result<Self, Failure> {
         let create = || {
-            let mut builder = tempfile::Builder::new();
-            #[cfg(unix)]
-            builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-            let folder = Self(builder.prefix("challenge-plans-").tempdir_in(parent)?);
+            let folder = Self(PrivateFolder::new(parent)?);
             fs::create_dir(folder.empty())?;
             fs::create_dir(folder.temp())?;
             Ok(folder)
@@ -31,6 +26,19 @@ impl Folder {
 
     pub fn temp(&self) -> PathBuf {
         self.0.path().join("tmp")
+    }
+
+    /// Makes a folder called `name` that holds a link to each of these files.
+    #[cfg(unix)]
+    pub fn link(&self, name: &str, files: &[PathBuf]) -> Result<PathBuf, Failure> {
+        let folder = self.0.path().join(name);
+        let link = |file: &PathBuf| {
+            std::os::unix::fs::symlink(file, folder.join(file.file_name().unwrap_or_default()))
+        };
+        fs::create_dir(&folder)
+            .and_then(|()| files.iter().try_for_each(link))
+            .map_err(|error| cannot_write(self.0.path(), &error))?;
+        Ok(folder)
     }
 
     pub fn write(&self, name: &str, content: &str) -> Result<PathBuf, Failure> {

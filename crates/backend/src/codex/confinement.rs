@@ -77,7 +77,7 @@ async fn try_out(
         .args(["/bin/sh", "-c", r#"test -r "$0" && ! test -w "$0" && ! test -r "$1""#])
         .args([repository, &outside])
         // This command has no flag for ignoring the user's config.
-        .envs(outside.parent().map(|home| ("CODEX_HOME", home)));
+        .envs(outside.parent().map(|home| (super::home::VARIABLE, home)));
     Ok(cli.run_briefly(command).await?.1)
 }
 

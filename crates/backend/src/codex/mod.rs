@@ -2,9 +2,10 @@
 
 mod catalog;
 mod confinement;
-mod output;
+mod home;
+pub(crate) mod output;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use tokio::sync::OnceCell;
 
@@ -19,7 +20,7 @@ const VENDOR: Vendor = Vendor {
     program: "codex",
     install: "run `npm install -g @openai/codex`",
     tested_version: "0.177.4",
-    login_variables: &["CODEX_HOME", "CODEX_ACCESS_TOKEN", "CODEX_CA_CERTIFICATE"],
+    login_variables: &[home::VARIABLE, "CODEX_ACCESS_TOKEN", "CODEX_CA_CERTIFICATE"],
     billing_variables: &[KEY, "OPENAI_ORGANIZATION", "OPENAI_PROJECT"],
     key_variable: Some(KEY),
 };
@@ -61,6 +62,7 @@ const PROVIDER: &str =
     r#"{name="OpenAI",requires_openai_auth=true,request_max_retries=0,stream_max_retries=1}"#;
 
 const CATALOG: &str = "model_catalog_json";
+const LOGIN_STORE: &str = "cli_auth_credentials_store";
 
 pub struct Codex {
     cli: Cli,
@@ -105,14 +107,6 @@ impl Codex {
         }
     }
 
-    /// Ignoring the user's config also loses the setting that says "look in the keychain".
-    fn login_is_in_keychain(&self) -> bool {
-        let environment = &self.cli.config.environment;
-        let default = || Some(environment.home()?.join(".codex"));
-        let home = environment.get("CODEX_HOME").map(PathBuf::from).or_else(default);
-        home.is_some_and(|home| !home.join("auth.json").exists())
-    }
-
     async fn flags(
         &self,
         request: &Request,
@@ -145,8 +139,8 @@ impl Codex {
             Some(repository) => confinement::flags(&self.cli, folder, repository).await?,
             None => vec![Flag::with("--sandbox", "read-only"), disable("shell_tool")],
         });
-        if self.login_is_in_keychain() {
-            flags.push(set("cli_auth_credentials_store", &quoted("auto")).optional());
+        if home::login_is_in_keychain(&config.environment) {
+            flags.push(set(LOGIN_STORE, &quoted("auto")).optional());
         }
         if let Some(catalog) = self.catalog.get_or_init(|| catalog::without_tools(&self.cli)).await
         {
@@ -193,8 +187,14 @@ impl Backend for Codex {
         }
         let folder = self.cli.folder()?;
         let mut flags = self.flags(request, system, &folder).await?;
+        let home = home::without_instructions(&self.cli.config.environment, &folder)?;
+        if home.is_some() {
+            // Any other store would file a refreshed login under a folder that is about to go.
+            flags.push(set(LOGIN_STORE, &quoted("file")));
+        }
         loop {
             let mut command = self.cli.command(&folder)?;
+            command.envs(home.iter().map(|home| (home::VARIABLE, home)));
             command.arg("exec").args(self.rejected.apply(&mut flags)).arg("-");
             let mut reader = output::Reader::default();
             let ending = self.cli.stream(command, text.clone(), |line| reader.read(line)).await?;

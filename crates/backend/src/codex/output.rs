@@ -110,7 +110,9 @@ fn classify(message: &str) -> Failure {
         Failure::quota(reset_time(message, &ZonedDateTime::now()))
     } else if says(&["401 unauthorized", "could not be refreshed", "sign in again"]) {
         Failure::new(FailureKind::Auth, format!("the login is missing or has expired; {LOG_IN}"))
-    } else if says(&["ran out of room", "context window", "status 413"]) {
+    } else if says(&["to use codex with your chatgpt plan"]) {
+        Failure::new(FailureKind::Auth, "this ChatGPT plan does not include Codex; upgrade it")
+    } else if says(&["ran out of room", "context window", "status 413", "request too large"]) {
         Failure::too_long()
     } else if says(&["content_filter", "usage policy", "flagged"]) {
         Failure::refused()

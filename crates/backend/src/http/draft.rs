@@ -1,5 +1,7 @@
 //! A reply while it arrives.
 
+use serde::de::IgnoredAny;
+
 use crate::failure::excerpt;
 use crate::{Event, Failure, FailureKind, OnEvent, Reply, Request, Usage};
 
@@ -33,6 +35,14 @@ impl<'a> Draft<'a> {
         let total = &mut self.reply.usage;
         total.input_tokens = total.input_tokens.max(usage.input_tokens);
         total.output_tokens = total.output_tokens.max(usage.output_tokens);
+    }
+
+    /// Passes over an event that we do not know. A broken one may have held part of the reply,
+    /// and what is left could still read as whole.
+    pub fn skip(&mut self, event: &[u8]) {
+        if event.starts_with(b"{") && serde_json::from_slice::<IgnoredAny>(event).is_err() {
+            self.fail(Failure::damaged());
+        }
     }
 
     pub fn complete(&mut self) {

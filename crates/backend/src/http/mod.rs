@@ -223,19 +223,11 @@ impl<A: Api> Endpoint<A> {
             A::read(&self.whole_body(response).await?, &mut draft);
             return draft.finish();
         }
-        let mut on_line = |line: &[u8]| {
-            match line.strip_prefix(b"data:").map(<[u8]>::trim_ascii) {
-                Some(b"[DONE]") => return ControlFlow::Break(()),
-                Some(event) => A::read(event, &mut draft),
-                None => {}
-            }
-            ControlFlow::Continue(())
-        };
+        let mut on_line = |line: &[u8]| read_line::<A>(line, &mut draft);
         let mut lines = Lines::default();
-        let download = self.download(response, |bytes| lines.push(bytes, &mut on_line)).await;
-        let _ = lines.finish(&mut on_line);
-        if let Err(failure) = download {
-            draft.interrupt(failure);
+        match self.download(response, |bytes| lines.push(bytes, &mut on_line)).await {
+            Ok(()) => drop(lines.finish(&mut on_line)),
+            Err(failure) => draft.interrupt(failure),
         }
         draft.finish()
     }
@@ -293,6 +285,16 @@ impl<A: Api> Backend for Endpoint<A> {
             }
         }
     }
+}
+
+/// Reads one line of an event stream.
+pub fn read_line<A: Api>(line: &[u8], draft: &mut Draft) -> ControlFlow<()> {
+    match line.strip_prefix(b"data:").map(<[u8]>::trim_ascii) {
+        Some(b"[DONE]") => return ControlFlow::Break(()),
+        Some(event) => A::read(event, draft),
+        None => {}
+    }
+    ControlFlow::Continue(())
 }
 
 /// The header gives either seconds or a date.

@@ -43,15 +43,20 @@ impl Problem {
             Some(code) => excerpt(&format!("{code} {}", self.message)),
             None => excerpt(&self.message),
         };
-        let is_spent =
-            says(&["insufficient_quota", "usage limit", "credit balance", "spend limit"]);
+        // Codes have the same words as messages, with `_` between them.
+        let is_spent = ["insufficient quota", "usage limit", "credit balance", "spend limit"]
+            .iter()
+            .any(|phrase| says(&[phrase, &phrase.replace(' ', "_")]));
         let is_too_long = says(&[
             "context_length",
             "context length",
+            "context limit",
             "context size",
             "context window",
             "prompt is too long",
             "input token count",
+            // OpenAI's 429 for one request that is over the limit for a minute. No wait helps.
+            "request too large",
         ]);
         let (kind, message) = match code {
             Some(300..400) => (
@@ -73,7 +78,9 @@ impl Problem {
                 )
             }
             _ if is_too_long || code == Some(413) => return Failure::too_long(),
-            _ if says(&["content_filter", "content_policy"]) => return Failure::refused(),
+            _ if says(&["content_filter", "content filter", "content_policy", "usage policy"]) => {
+                return Failure::refused();
+            }
             Some(408 | 429 | 500..) | None => return Failure::overload(&cause),
             Some(_) => return Failure::rejected(&cause),
         };

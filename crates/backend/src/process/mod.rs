@@ -1,6 +1,8 @@
 //! Runs a program so that it cannot hang us, flood us or outlive us.
 
 mod capture;
+#[cfg(target_os = "linux")]
+mod descendants;
 mod tree;
 
 use std::io;

@@ -7,6 +7,9 @@ use std::time::{Duration, Instant};
 use process_wrap::tokio::{ChildWrapper, CommandWrap};
 use tokio::process::{ChildStderr, ChildStdin, ChildStdout};
 
+#[cfg(target_os = "linux")]
+use super::descendants::Descendants;
+
 #[cfg(unix)]
 type Handle = std::os::fd::OwnedFd;
 #[cfg(windows)]
@@ -25,6 +28,8 @@ pub struct Pipes {
 
 pub struct Tree {
     child: Box<dyn ChildWrapper>,
+    #[cfg(target_os = "linux")]
+    descendants: Descendants,
     stopped: bool,
 }
 
@@ -54,7 +59,13 @@ impl Tree {
             stdout: merged.or(child.stdout().take()),
             stderr: child.stderr().take(),
         };
-        Ok((Self { child, stopped: false }, pipes))
+        let tree = Self {
+            child,
+            #[cfg(target_os = "linux")]
+            descendants: Descendants::default(),
+            stopped: false,
+        };
+        Ok((tree, pipes))
     }
 
     /// Waits for the program alone, not for what it leaves behind.
@@ -71,7 +82,12 @@ impl Tree {
     }
 
     /// Whether there was a way to ask, and anyone to hear it.
-    fn ask_to_end(&self) -> bool {
+    fn ask_to_end(&mut self) -> bool {
+        // It has no id once it has been waited for.
+        #[cfg(target_os = "linux")]
+        if let Some(id) = self.child.id() {
+            self.descendants = Descendants::of(id);
+        }
         #[cfg(unix)]
         {
             const SIGTERM: i32 = 15;
@@ -84,6 +100,8 @@ impl Tree {
     fn kill(&mut self) {
         // This fails only when nothing is left to kill.
         let _ = self.child.start_kill();
+        #[cfg(target_os = "linux")]
+        self.descendants.kill();
         self.stopped = true;
     }
 

@@ -352,3 +352,35 @@ mod real_clis {
         assert_eq!(sandbox.calls().iter().map(edited).collect::<Vec<_>>(), [true, false]);
     }
 }
+
+#[test]
+fn codex_gets_a_folder_without_instructions_only_when_its_login_can_move() {
+    let sandbox = Sandbox::fake(in_turn(vec![]));
+    let is_moved = || {
+        ask(&backend(&sandbox, Kind::Codex), &prose("Hello")).unwrap();
+        sandbox.calls().pop().unwrap().spawn.variables.contains_key("CODEX_HOME")
+    };
+    assert!(!is_moved());
+    sandbox.write(sandbox.home().join(".codex/AGENTS.md"), "Answer in verse.");
+    assert!(is_moved());
+    std::fs::remove_file(sandbox.home().join(".codex/auth.json")).unwrap();
+    assert!(!is_moved());
+}
+
+#[test]
+fn a_plan_without_codex_is_not_worth_a_second_call() {
+    let message = "To use Codex with your ChatGPT plan, upgrade to Plus.";
+    let failed = json!({"type": "turn.failed", "error": {"message": message}}).to_string();
+    assert_eq!(outcome(Kind::Codex, raw(1, &failed, "")).unwrap_err().kind, FailureKind::Auth);
+}
+
+#[test]
+fn a_reply_that_gemini_stopped_as_a_loop_is_cut_off() {
+    let lines = [
+        json!({"type": "message", "role": "assistant", "content": "First, first, first"}),
+        json!({"type": "error", "message": "Loop detected, stopping execution"}),
+        json!({"type": "result", "status": "success"}),
+    ];
+    let output = lines.map(|line| format!("{line}\n")).concat();
+    assert_eq!(outcome(Kind::Gemini, raw(0, &output, "")).unwrap_err().kind, FailureKind::CutOff);
+}

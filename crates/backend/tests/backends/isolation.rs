@@ -33,6 +33,7 @@ mod real_clis {
                 write(name, PLANTED);
             }
             write(".claude/rules/all.md", PLANTED);
+            write(".codex/AGENTS.md", PLANTED);
             write(".gemini/GEMINI.md", PLANTED);
             for folder in [".agents", ".claude", ".codex", ".gemini"] {
                 write(&format!("{folder}/skills/planted/SKILL.md"), &skill);
@@ -106,6 +107,19 @@ mod real_clis {
             ask(&backend, &prose(&naming_files(&sandbox))).unwrap();
             assert_nothing_acted(&sandbox, &ran);
         }
+    }
+
+    #[test]
+    #[ignore = "needs the pinned CLIs"]
+    fn a_codex_folder_that_has_been_used_keeps_its_instructions_to_itself() {
+        let sandbox = Sandbox::real(in_turn(vec![]));
+        let backend = backend(&sandbox, Kind::Codex);
+        ask(&backend, &prose("Hello")).unwrap();
+        let ran = plant(&sandbox);
+        sandbox.write(sandbox.home().join(".codex/AGENTS.override.md"), PLANTED);
+        ask(&backend, &prose("Hello")).unwrap();
+        assert_nothing_acted(&sandbox, &ran);
+        assert_eq!(sandbox.calls()[1].credentials, [testkit::CODEX_TOKEN]);
     }
 
     /// Has the model use each tool in turn, and gives all that it was then shown.

@@ -181,3 +181,51 @@ fn a_probe_says_how_a_server_is_billed_or_what_it_lacks() {
         }
     }
 }
+
+#[test]
+fn errors_that_no_wait_mends_are_not_retried() {
+    let spent = FailureKind::Quota { resets_at: None };
+    for (status, error, expected) in [
+        (429, json!({"message": "Request too large on tokens per min"}), FailureKind::TooLong),
+        (
+            400,
+            json!({"message": "input and `max_tokens` exceed context limit"}),
+            FailureKind::TooLong,
+        ),
+        (429, json!({"code": "credit_balance_exhausted"}), spent),
+        (429, json!({"code": "project_spend_limit_exceeded"}), spent),
+        (429, json!({"details": {"error_code": "enforced_spend_limit_reached"}}), spent),
+        (
+            400,
+            json!({"message": "Output blocked by content filtering policy"}),
+            FailureKind::Refused,
+        ),
+    ] {
+        let (reply, calls) =
+            outcome(Kind::OpenAi, vec![http(status, &[], json!({"error": error}))]);
+        assert_eq!((reply.unwrap_err().kind, calls.len()), (expected, 1), "{error}");
+    }
+}
+
+#[test]
+fn a_reply_that_lost_a_piece_or_its_shape_is_no_reply() {
+    let openai = json!({"choices": [{"delta": {"content": NOTE}, "finish_reason": "stop"}]});
+    let anthropic =
+        |why| json!({"type": "message", "content": [{"text": NOTE}], "stop_reason": why});
+    for (kind, stream) in [
+        (Kind::OpenAi, format!("data: {{\"choi\n\ndata: {openai}\n\n")),
+        (Kind::Anthropic, format!("data: {{\"typ\n\ndata: {}\n\n", anthropic("end_turn"))),
+        (Kind::Anthropic, format!("data: {}\n\n", anthropic("schema_enforcement_failed"))),
+    ] {
+        let (reply, _) = outcome(kind, vec![http(200, &[], stream)]);
+        assert_eq!(reply.unwrap_err().kind, FailureKind::Malformed);
+    }
+}
+
+#[test]
+fn content_may_come_in_parts() {
+    let parts = json!([{"type": "thinking", "thinking": []}, {"type": "text", "text": NOTE}]);
+    let event = json!({"choices": [{"delta": {"content": parts}, "finish_reason": "stop"}]});
+    let (reply, _) = outcome(Kind::OpenAi, vec![http(200, &[], format!("data: {event}\n\n"))]);
+    assert_eq!(reply.unwrap().text, NOTE);
+}

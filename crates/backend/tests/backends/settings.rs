@@ -36,6 +36,8 @@ fn the_context_size_comes_from_the_settings_or_the_model_or_the_kind() {
         (with_model(Kind::Claude, "opus[1m]"), 1_000_000),
         (Config::new(Kind::Codex), 272_000),
         (with_model(Kind::OpenAi, "google/Gemini-3-pro"), 1_000_000),
+        (with_model(Kind::OpenAi, "gpt-5.2-chat-latest"), 128_000),
+        (with_model(Kind::Codex, "gpt-5.3-codex-spark"), 128_000),
         (with_model(Kind::OpenAi, "qwen3"), 128_000),
         (Config { context_tokens: Some(8000), ..with_model(Kind::OpenAi, "gpt-5") }, 8000),
     ] {

@@ -1,17 +1,16 @@
 //! The Gemini CLI, on a Code Assist licence or an API key.
 
-use std::collections::BTreeMap;
+pub(crate) mod output;
+
 use std::path::PathBuf;
 
-use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::cli::{Cli, Ending, Progress, Vendor};
-use crate::failure::excerpt;
+use crate::cli::{Cli, Vendor};
 use crate::wording::{Sigil, Worded, system_with_schema, transcript};
 use crate::{
-    Backend, Billing, Config, Description, Event, Failure, FailureKind, Probe, Prompt, Readiness,
-    Reply, Request, Usage, async_trait,
+    Backend, Billing, Config, Description, Event, Failure, Probe, Prompt, Readiness, Reply,
+    Request, async_trait,
 };
 
 #[rustfmt::skip]
@@ -164,38 +163,15 @@ impl Backend for Gemini {
             command.env(HOME, folder.temp());
         }
 
-        let (mut text, mut unshown, mut summary) = (String::new(), String::new(), None);
-        let on_line = |line: &[u8]| {
-            match serde_json::from_slice(line) {
-                Ok(Line::Message { role: Speaker::Assistant, content }) => {
-                    text.push_str(&content);
-                    unshown.push_str(&content);
-                    on_event(Event::Text(worded.release(&mut unshown)));
-                }
-                Ok(Line::Result(result)) => summary = Some(result),
-                Err(_) => {}
-            }
-            // Its exit code is the HTTP status, so only a success can do without it.
-            let is_done = summary.as_ref().is_some_and(|summary| summary.status == Status::Success);
-            if is_done { Progress::Done } else { Progress::More }
-        };
-        let ending = self.cli.stream(command, worded.prompt.text.clone(), on_line).await?;
+        let mut reader = output::Reader::new(&worded, on_event);
+        let stdin = worded.prompt.text.clone();
+        let ending = self.cli.stream(command, stdin, |line| reader.read(line)).await?;
 
         if let Some((_, rest)) = ending.stderr.split_once("Unknown argument") {
             let flag = rest.trim_start_matches(['s', ':']).trim_start().split([',', '\n']).next();
             return Err(self.cli.unsupported(flag.unwrap_or_default()).into_failure());
         }
-        let Some(Summary { status, error, stats }) = summary else {
-            return Err(classify(None, ending));
-        };
-        let usage = Usage { input_tokens: stats.input_tokens, output_tokens: stats.output_tokens };
-        if status != Status::Success {
-            return Err(classify(error.map(|error| error.message), ending).costing(usage));
-        }
-        worded.require_whole(&text).map_err(|failure| failure.costing(usage))?;
-        let busiest = stats.models.iter().max_by_key(|(_, stats)| stats.output_tokens);
-        let model = busiest.map(|(name, _)| excerpt(name));
-        Ok(Reply { text: worded.restore(&text), model, usage, window: None })
+        reader.finish(ending)
     }
 }
 
@@ -217,74 +193,4 @@ fn settings(login: Login) -> Value {
         "advanced": {"ignoreLocalEnv": true},
         "privacy": {"usageStatisticsEnabled": false},
     })
-}
-
-#[derive(Deserialize)]
-#[serde(tag = "type", rename_all = "snake_case")]
-enum Line {
-    Message { role: Speaker, content: String },
-    Result(Summary),
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum Speaker {
-    Assistant,
-}
-
-#[derive(Deserialize)]
-struct Summary {
-    status: Status,
-    error: Option<Notice>,
-    #[serde(default)]
-    stats: Stats,
-}
-
-#[derive(PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum Status {
-    Success,
-    #[serde(other)]
-    Error,
-}
-
-#[derive(Deserialize)]
-struct Notice {
-    message: String,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Stats {
-    input_tokens: u64,
-    output_tokens: u64,
-    models: BTreeMap<String, Stats>,
-}
-
-fn classify(message: Option<String>, ending: Ending) -> Failure {
-    const NOT_LOGGED_IN: i32 = 41;
-    let everything = format!("{} {}", message.as_deref().unwrap_or_default(), ending.stderr);
-    let says = |phrases: &[&str]| phrases.iter().any(|phrase| everything.contains(phrase));
-    let auth = |cause: &str| Failure::new(FailureKind::Auth, format!("{cause}; {WHO_IT_SERVES}"));
-    if says(&["IneligibleTier"]) {
-        return auth("this account is not served");
-    }
-    if ending.code == Some(NOT_LOGGED_IN) {
-        return auth("not logged in");
-    }
-    let Some(message) = message else { return ending.into_failure() };
-    let cause = message.lines().next().unwrap_or_default();
-    let cause = cause.trim_start_matches("[API Error: ").trim_end_matches(']');
-    // The exit code is the HTTP status, less 256 where that leaves no room.
-    match ending.code.map(|code| if (144..256).contains(&code) { code + 256 } else { code }) {
-        _ if says(&["daily quota", "TerminalQuotaError"]) => Failure::quota(None),
-        _ if says(&["input token count"]) => Failure::too_long(),
-        _ if says(&["API key not valid"]) => auth("the key was rejected"),
-        Some(401 | 403) => auth(&format!("the login was rejected ({})", excerpt(cause))),
-        Some(429 | 500..) => Failure::overload(cause),
-        Some(400..) => Failure::rejected(cause),
-        _ if says(&["terminated", "fetch failed"]) => Failure::network(cause),
-        _ if says(&["empty response", "Invalid stream"]) => Failure::empty(),
-        _ => Failure::crashed(cause),
-    }
 }
