@@ -7,10 +7,15 @@ use serde_json::{Deserializer, Value};
 
 /// Braces tried in the text before the reply. It bounds the cost of a hostile one.
 const MOST_STARTS: usize = 32;
+/// Twice what any model writes in one reply. As JSON values, more would take gigabytes.
+const MOST_BYTES: usize = 1024 * 1024;
 
 /// Reads the one object in `text` that has the field `key`, around which there may be a code
 /// fence or prose. The error is a complaint that the model can act on.
 pub fn parse<T: DeserializeOwned>(text: &str, key: &str) -> Result<T, String> {
+    if text.len() > MOST_BYTES {
+        return Err("it is longer than 1 MB".into());
+    }
     // With two, either could be the real answer, or a sample before one that was cut off.
     let lower = text.to_ascii_lowercase();
     let quoted = format!("\"{key}\"");
@@ -30,11 +35,14 @@ pub fn parse<T: DeserializeOwned>(text: &str, key: &str) -> Result<T, String> {
         match values.next() {
             Some(Ok(value)) => {
                 let value = lower_keys(value);
+                skip = start + values.byte_offset();
                 if value.get(key).is_some() {
+                    if !stands_alone(&text[..start], &text[skip..]) {
+                        break;
+                    }
                     return serde_json::from_value(value)
                         .map_err(|error| format!("its JSON has the wrong shape: {error}"));
                 }
-                skip = start + values.byte_offset();
             }
             // What follows may be the inside of a broken object, which must not pass for the whole.
             _ if text[start + 1..].trim_start().starts_with('"') => break,
@@ -42,6 +50,18 @@ pub fn parse<T: DeserializeOwned>(text: &str, key: &str) -> Result<T, String> {
         }
     }
     Err("its JSON is broken or cut off".into())
+}
+
+/// Whether an object between these texts is neither part of a larger one, nor a sample before
+/// one that was cut off.
+fn stands_alone(before: &str, after: &str) -> bool {
+    let step = |depth: usize, byte| match byte {
+        b'{' => Some(depth + 1),
+        b'}' => depth.checked_sub(1),
+        _ => Some(depth),
+    };
+    let is_closed = |text: &str| !text.contains('{') || text.bytes().try_fold(0, step) == Some(0);
+    is_closed(before) && is_closed(after)
 }
 
 /// Also turns a raw line break inside a string into a space. Byte offsets stay as they were.
@@ -95,6 +115,12 @@ mod tests {
     }
 
     #[test]
+    fn a_reply_longer_than_any_model_writes_is_not_parsed() {
+        let reply = |zeros: usize| format!("{{\"items\": [{}0]}}", "0,".repeat(zeros));
+        assert!(items(&reply(9)).is_some() && items(&reply(super::MOST_BYTES / 2)).is_none());
+    }
+
+    #[test]
     fn nothing_doubtful_passes_for_an_empty_list() {
         for text in [
             "{}",
@@ -105,6 +131,10 @@ mod tests {
             "{\"items\": [1], \"items\": []}",
             "A clean one is {\"items\": []}. Mine: {\"items\": [1",
             "{\"error\": {\"items\": []}}",
+            "{\"items\": []}} Mine: {\"note",
+            "{error: {\"items\": []}}",
+            "{\"items\": []} is the shape. Mine: {\"note\": \"The plan",
+            "{\"items\": []}, {\"title\": \"closed too early\"}]}",
             "{\"note\": \"say \"hi\"\", \"inner\": {\"items\": []}}",
         ] {
             assert_eq!(items(text), None, "{text}");

@@ -3,6 +3,7 @@
 //! The parser is our own because the diff crates do not read the combined diffs of merges.
 
 mod names;
+mod notes;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -24,6 +25,8 @@ const FILE_NOTES: &[&str] = &[
     "copy to ",
 ];
 const IGNORED_HEADERS: &[&str] = &["index ", "similarity index ", "dissimilarity index "];
+/// A merge's lines have a mark for each parent. This keeps a line's cost in step with its length.
+const MOST_DROPPED_MARKS: usize = 8;
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum DiffError {
@@ -57,15 +60,19 @@ pub fn begins_as_diff(text: &str) -> bool {
     let head = without_colour(&head);
     let mut lines = head.lines();
     let (first, second) = (lines.next().unwrap_or(""), lines.next().unwrap_or(""));
-    let hash = |rest: &str| rest.bytes().take_while(u8::is_ascii_hexdigit).count() >= 7;
-    let names_commit =
-        ["commit ", "From ", ""].iter().any(|p| first.strip_prefix(p).is_some_and(hash));
     first.starts_with("diff -")
         || first.starts_with("--- ") && second.starts_with("+++ ")
         || first.starts_with("Index: ") && second.starts_with("====")
         || first.starts_with("Only in ") && first.contains(": ")
         || first.starts_with("Binary files ") && first.ends_with(" differ")
-        || names_commit && text.contains("diff --")
+        || notes::submodule(first).is_some()
+        || names_commit(first) && text.contains("diff --")
+}
+
+/// Whether `git show`, `git log` or `git format-patch` would begin a commit with this line.
+fn names_commit(line: &str) -> bool {
+    let hash = |rest: &str| rest.bytes().take_while(u8::is_ascii_hexdigit).count() >= 7;
+    ["commit ", "From ", ""].iter().any(|start| line.strip_prefix(start).is_some_and(hash))
 }
 
 /// Drops colours, such as those of `git diff --color`.
@@ -85,7 +92,8 @@ pub fn parse(text: &str) -> Result<Diff, DiffError> {
     // In a diff without colour an escape is content, and never starts a line.
     let coloured = text.starts_with('\x1b') || text.contains("\n\x1b[");
     let text: Arc<str> = if coloured { without_colour(text).into() } else { text.into() };
-    let mut parser = Parser { text: &text, lines: line_ranges(&text).collect(), at: 0 };
+    let is_history = names_commit(text.trim_start());
+    let mut parser = Parser { text: &text, lines: line_ranges(&text).collect(), at: 0, is_history };
     let mut message = Source::empty(MESSAGE.into(), Role::Context, text.clone());
     let mut files = Vec::new();
     while let Some(line) = parser.peek(0) {
@@ -110,6 +118,8 @@ struct Parser<'a> {
     text: &'a Arc<str>,
     lines: Vec<Range<usize>>,
     at: usize,
+    /// Git wrote it, so a line that reads like one of `diff -r`'s notes is part of a message.
+    is_history: bool,
 }
 
 /// The next line number on one side of a hunk, and how many lines that side still has.
@@ -160,30 +170,45 @@ impl<'a> Parser<'a> {
         let mut source = Source::empty(String::new(), Role::Artifact, self.text.clone());
         source.is_change = true;
         let mut file = ChangedFile { source, added: 0, deleted: 0, exclusion: None };
+        let (mut old_path, mut has_hunks) = (None, true);
         let combined = line.strip_prefix("diff --cc ").or(line.strip_prefix("diff --combined "));
         if let Some(names) = line.strip_prefix("diff --git ") {
             file.source.path = names::of_git_header(names);
-            self.git_headers(&mut file);
+            old_path = self.git_headers(&mut file);
+            // Git applies the hunks to the file that these name, whatever the first line says.
+            let named = self.name_pair().map(|(old, new)| names::of_pair(old, new));
+            if let Some(named) = named.filter(|named| !names::same_file(named, &file.source.path)) {
+                file.source.path = named;
+            }
         } else if let Some(name) = combined {
             file.source.path = names::unquote(name);
+            let first = self.lines[self.at].clone();
             self.git_headers(&mut file);
+            // Git names a merged file even when it has no hunk to show.
+            let names =
+                (0..).map_while(|ahead| self.peek(ahead)).take_while(|l| is_name(l)).count();
+            if names > 1 && !self.peek(names).is_some_and(|line| line.starts_with("@@")) {
+                file.source.push(0, Mark::Header, first);
+                self.at += names;
+                has_hunks = false;
+            }
         } else if let Some((old, new)) = self.name_pair() {
             file.source.path = names::of_pair(old, new);
-        } else if let Some((old, new)) = binary_names(line) {
+        } else if let Some((old, new)) = notes::binary(line).filter(|_| !self.is_history) {
             file.source.path = names::of_pair(old, new);
             file.exclusion = Some(Exclusion::Binary);
             self.at += 1;
-        } else if let Some((folder, name)) =
-            line.strip_prefix("Only in ").and_then(|l| l.split_once(": "))
+        } else if let Some(path) =
+            notes::submodule(line).or_else(|| notes::of_diff_r(line).filter(|_| !self.is_history))
         {
-            file.source.path = format!("{}/{name}", folder.trim_end_matches('/'));
+            file.source.path = path;
             self.keep(&mut file.source, 0, Mark::Header, 0);
             self.at += 1;
             return Ok(Some(file));
         } else {
             return Ok(None);
         }
-        if file.exclusion != Some(Exclusion::Binary) {
+        if has_hunks && file.exclusion != Some(Exclusion::Binary) {
             self.hunks(&mut file)?;
         }
         let opens_key =
@@ -191,41 +216,53 @@ impl<'a> Parser<'a> {
         if file.source.lines().any(opens_key) {
             file.exclusion = Some(Exclusion::Secret);
         }
-        file.exclusion = file.exclusion.or(Exclusion::of_path(&file.source.path));
+        let by_name = match (
+            old_path.as_deref().map(Exclusion::of_path),
+            Exclusion::of_path(&file.source.path),
+        ) {
+            (Some(Some(Exclusion::Secret)), _) | (_, Some(Exclusion::Secret)) => {
+                Some(Exclusion::Secret)
+            }
+            // A new name must not hide what became of a file that is reviewed.
+            (Some(None), _) => None,
+            (_, now) => now,
+        };
+        file.exclusion = file.exclusion.or(by_name);
         Ok(Some(file))
     }
 
-    fn git_headers(&mut self, file: &mut ChangedFile) {
+    /// Gives the file's old path, if it was renamed or copied.
+    fn git_headers(&mut self, file: &mut ChangedFile) -> Option<String> {
+        let mut old_path = None;
         self.at += 1;
         while let Some(line) = self.peek(0) {
             let after = |prefixes: [&str; 2]| prefixes.iter().find_map(|p| line.strip_prefix(p));
             if let Some(name) = after(["rename to ", "copy to "]) {
                 file.source.path = names::unquote(name);
             } else if let Some(name) = after(["rename from ", "copy from "]) {
-                let was = Exclusion::of_path(&names::unquote(name));
-                file.exclusion = was.filter(|&was| was == Exclusion::Secret);
+                old_path = Some(names::unquote(name));
             }
             if FILE_NOTES.iter().any(|note| line.starts_with(note)) {
                 self.keep(&mut file.source, 0, Mark::Header, 0);
             } else if line.starts_with("Binary files ") || line == "GIT binary patch" {
                 file.exclusion = Some(Exclusion::Binary);
-            } else if line.starts_with("literal ") || line.starts_with("delta ") {
+            } else if file.exclusion.is_some() && after(["literal ", "delta "]).is_some() {
                 // The encoded content runs to the next empty line.
                 while self.peek(0).is_some_and(|line| !line.is_empty()) {
                     self.at += 1;
                 }
             } else if !IGNORED_HEADERS.iter().any(|header| line.starts_with(header)) {
-                return;
+                break;
             }
             self.at += 1;
         }
+        old_path
     }
 
     fn hunks(&mut self, file: &mut ChangedFile) -> Result<(), DiffError> {
         // `--combined-all-paths` names the file once for each parent.
         let named = self.peek(0).is_some_and(|line| line.starts_with("--- "));
-        while named && self.peek(0).is_some_and(|l| l.starts_with("--- ") || l.starts_with("+++ "))
-        {
+        while named && self.peek(0).is_some_and(is_name) {
             self.at += 1;
         }
         let mut hunks = 0;
@@ -235,7 +272,10 @@ impl<'a> Parser<'a> {
         }
         // A change that the counts leave out would pass unreviewed. `-- ` ends a mail.
         let stray = |line: &str| line.starts_with(['+', '-']) && line.trim_end() != "--";
-        let spills = hunks > 0 && self.name_pair().is_none() && self.peek(0).is_some_and(stray);
+        let mut after = (0..).map_while(|ahead| self.peek(ahead));
+        let spills = hunks > 0
+            && self.name_pair().is_none()
+            && after.find(|line| !line.starts_with(' ')).is_some_and(stray);
         if spills || hunks == 0 && (named || file.source.is_empty()) {
             return Err(DiffError::BadHunk(self.at.min(self.lines.len() - 1) + 1));
         }
@@ -263,6 +303,9 @@ impl<'a> Parser<'a> {
             }
             // Editors and mailers drop the space that marks an empty unchanged line.
             let line = self.peek(0)?.as_bytes();
+            if parents.len() > line.len().max(MOST_DROPPED_MARKS) {
+                return None;
+            }
             let sign = |column: usize| line.get(column).copied().unwrap_or(b' ');
             let columns = 0..parents.len();
             if !columns.clone().all(|column| b" +-".contains(&sign(column))) {
@@ -290,6 +333,6 @@ impl<'a> Parser<'a> {
     }
 }
 
-fn binary_names(line: &str) -> Option<(&str, &str)> {
-    line.strip_prefix("Binary files ")?.strip_suffix(" differ")?.split_once(" and ")
+fn is_name(line: &str) -> bool {
+    line.starts_with("--- ") || line.starts_with("+++ ")
 }

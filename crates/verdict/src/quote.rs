@@ -2,6 +2,7 @@
 
 mod fold;
 
+use std::collections::BinaryHeap;
 use std::ops::{Range, RangeInclusive};
 use std::sync::OnceLock;
 
@@ -183,19 +184,22 @@ impl Index {
         let row_at =
             |at: usize| haystack.rows.partition_point(|row| row.start <= at).saturating_sub(1);
         let wants_removed = quote.text.starts_with('-') && !quote.text.starts_with("- ");
-        let mut matches: Vec<_> = memchr::memmem::find_iter(haystack.text.as_bytes(), needle)
-            .map(|at| {
-                let row = &haystack.rows[row_at(at)];
-                let source = &self.sources[row.source];
-                let line = source.line(row.index);
-                let elsewhere = quote.path.as_ref().is_some_and(|path| !names(path, &source.path));
-                let distance = quote.line.map_or(0, |hint| hint.abs_diff(line.number));
-                let other_side = (line.mark == Mark::Removed) != wants_removed;
-                (elsewhere, source.role, distance, other_side, at)
-            })
-            .collect();
-        matches.sort_unstable();
-        let mut found = matches.iter().take(MOST_TRIED).filter_map(|&(.., at)| {
+        let mut nearest = BinaryHeap::new();
+        for at in memchr::memmem::find_iter(haystack.text.as_bytes(), needle) {
+            let row = &haystack.rows[row_at(at)];
+            let source = &self.sources[row.source];
+            let line = source.line(row.index);
+            let elsewhere = quote.path.as_ref().is_some_and(|path| !names(path, &source.path));
+            let distance = quote.line.map_or(0, |hint| hint.abs_diff(line.number));
+            let other_side = (line.mark == Mark::Removed) != wants_removed;
+            let rank = (elsewhere, source.role, distance, other_side, at);
+            if nearest.len() < MOST_TRIED {
+                nearest.push(rank);
+            } else if let Some(mut worst) = nearest.peek_mut().filter(|worst| rank < **worst) {
+                *worst = rank;
+            }
+        }
+        let mut found = nearest.into_sorted_vec().into_iter().filter_map(|(.., at)| {
             let rows = row_at(at)..=row_at(at + needle.len() - 1);
             self.anchor(&haystack.rows[rows], at..at + needle.len(), reading.links())
         });
@@ -245,7 +249,9 @@ impl Index {
         let has = |mark| spans.iter().any(|span| span.0 == mark);
         let removed = has(Mark::Removed) && !has(Mark::Added);
         let spans = spans.into_iter().filter(|span| (span.0 == Mark::Removed) == removed);
-        let spans = spans.map(|span| span.1).collect();
+        let mut spans: Vec<_> = spans.map(|span| span.1).collect();
+        // So are the parents of a merge.
+        spans.dedup_by(|next, last| next.line < last.line);
         Some((Anchor { path: source.path.clone(), role: source.role, removed, spans }, whole_lines))
     }
 }

@@ -1,5 +1,7 @@
 //! File names, as diffs write them.
 
+use std::path::Path;
+
 /// Undoes git's C-style quoting, and drops the date that `diff -u` puts after a tab.
 pub(super) fn unquote(name: &str) -> String {
     let Some(quoted) = name.strip_prefix('"') else {
@@ -55,4 +57,10 @@ pub(super) fn of_git_header(names: &str) -> String {
         .or_else(|| cuts().find(|(_, new)| new.trim_start_matches('"').starts_with("b/")))
         .or_else(|| cuts().next());
     pair.map_or_else(|| unquote(names), |(old, new)| of_pair(old, new))
+}
+
+/// Whether a name that may still have its prefix means this path.
+pub(super) fn same_file(named: &str, path: &str) -> bool {
+    let (named, path) = (Path::new(named), Path::new(path));
+    named.ends_with(path) || path.ends_with(named)
 }

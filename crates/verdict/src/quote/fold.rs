@@ -30,6 +30,7 @@ pub(super) fn each(line: &str, links: Links, mut keep: impl FnMut(char, Range<us
     let mut at = body_start(line);
     let mut after_space = true;
     let mut after_digit = false;
+    let mut after_sign = false;
     while let Some(mut c) = line[at..].chars().next() {
         let rest = &line[at..];
         let mut length = c.len_utf8();
@@ -40,13 +41,14 @@ pub(super) fn each(line: &str, links: Links, mut keep: impl FnMut(char, Range<us
                 (c, length) = (*plain, 6);
             }
         } else if links == Links::Drop && rest.starts_with("](") {
-            let target = rest.find([')', ' ']).filter(|&end| rest[end..].starts_with(')'));
-            length = target.map_or(1, |end| end + 1);
+            let end = rest[1..].find([')', ' ', ']']).map(|end| end + 1);
+            length = end.filter(|&end| rest[end..].starts_with(')')).map_or(1, |end| end + 1);
         }
         let bytes = at..at + length;
         at += length;
         let spaced = std::mem::replace(&mut after_space, c.is_whitespace());
         let alone = spaced && line[at..].chars().next().is_none_or(char::is_whitespace);
+        let parted = std::mem::replace(&mut after_sign, matches!(c, '*' | '|' | '~')) || spaced;
         let mut emit = |c: char| {
             let c = match c {
                 '*'
@@ -65,8 +67,8 @@ pub(super) fn each(line: &str, links: Links, mut keep: impl FnMut(char, Range<us
                 '"' | '\u{2018}'..='\u{201f}' | '«' | '»' | '「' | '」' => '\'',
                 _ => c,
             };
-            // `1 5` is not `15`.
-            if std::mem::replace(&mut after_digit, c.is_ascii_digit()) && after_digit && spaced {
+            // Neither `1 5` nor `1*5` is `15`.
+            if std::mem::replace(&mut after_digit, c.is_ascii_digit()) && after_digit && parted {
                 keep(' ', bytes.clone());
             }
             c.to_lowercase().for_each(|c| keep(c, bytes.clone()));

@@ -68,12 +68,25 @@ fn a_merge_is_numbered_by_its_result_and_by_each_parent() {
 }
 
 #[test]
+fn an_anchor_never_runs_backwards_from_one_parent_to_another() {
+    let merge = MERGE.replace("-5,2", "-50,2");
+    assert_eq!(place(&merge, "left_hand_rate() rate = right"), ("fees.py".into(), 51, 51, true));
+}
+
+#[test]
+fn a_merged_file_may_have_no_hunk() {
+    let bare =
+        "diff --cc run.sh\nindex 1,2..1\nmode 100755,100644..100644\n--- a/run.sh\n+++ b/run.sh\n";
+    assert_eq!(files(&format!("{MERGE}{bare}"))[1], "run.sh Some(0) Some(0) None");
+}
+
+#[test]
 fn every_way_of_naming_a_file_gives_its_path() {
     for (header, path) in [
         ("diff --git a/a b/c.txt b/a b/c.txt\n--- a/a b/c.txt\t\n+++ b/a b/c.txt\t", "a b/c.txt"),
         ("diff --git i/src/x w/src/x\n--- i/src/x\n+++ w/src/x", "src/x"),
         ("diff --git a/x a/x\n--- a/x\n+++ a/x", "a/x"),
-        ("diff --git \"a/\\351\\243\\237 1\" \"b/\\351\\243\\237 1\"\n--- x\n+++ x", "食 1"),
+        ("diff --git \"a/\\351\\243\\237 1\" \"b/\\351\\243\\237 1\"", "食 1"),
         ("diff --git a/o b/n w\nrename from o\nrename to n w\n--- a/o\n+++ b/n w", "n w"),
         ("--- x.c.orig\t2026-01-01 10:00:00\n+++ x.c\t2026-01-02 10:00:00", "x.c"),
         ("diff -ru old/lib/x new/lib/x\n--- old/lib/x\t2026\n+++ new/lib/x\t2026", "lib/x"),
@@ -152,6 +165,46 @@ fn the_type_is_detected() {
     );
     let as_plan = Artifact::new(ArtifactType::Plan, &[Document::new("c", PAY)], &[]);
     assert!(matches!(as_plan, Err(Invalid::IsDiff(..))));
+}
+
+#[test]
+fn a_name_cannot_hide_a_change_to_another_file() {
+    let hunk = "@@ -1 +1 @@\n-a\n+b\n";
+    let mislabelled = format!("diff --git a/go.sum b/go.sum\n--- a/m.go\n+++ b/m.go\n{hunk}");
+    assert_eq!(files(&mislabelled), ["m.go Some(1) Some(1) None"]);
+    let renamed = |old: &str, new: &str| {
+        let header = format!("diff --git a/{old} b/{new}\nrename from {old}\nrename to {new}\n");
+        artifact(&header).unwrap().files[0].exclusion
+    };
+    assert_eq!(renamed("auth.js", "a.min.js"), None);
+    assert_eq!(renamed("a/go.sum", "b/go.sum"), Some(Exclusion::LockFile));
+    assert_eq!([renamed(".env", "x"), renamed("x", ".env")], [Some(Exclusion::Secret); 2]);
+}
+
+#[test]
+fn a_change_that_is_only_noted_is_a_file_unless_a_message_says_it() {
+    for (note, path) in [
+        ("Submodule vendor/lib 1234567..89abcde:", "vendor/lib"),
+        ("Submodule lib 0000000...89abcde (new submodule)", "lib"),
+        ("Symbolic links old/l and new/l differ", "l"),
+        ("File old/x is a directory while file new/x is a regular file", "x"),
+    ] {
+        assert_eq!(files(&format!("{PAY}{note}\n"))[1], format!("{path} Some(0) Some(0) None"));
+    }
+    let mail = "From 1234567890abcdef Mon Sep 17 00:00:00 2001\n\nOnly in tests: skip it\n---\n";
+    assert_eq!(files(&format!("{mail}{PAY}")), files(PAY));
+}
+
+#[test]
+fn a_change_beyond_a_hunks_counts_is_refused_even_after_unchanged_lines() {
+    assert!(diff::parse(&format!("{PAY}     log(card)\n+    steal(card)\n")).is_err());
+}
+
+#[test]
+fn a_merge_of_countless_parents_must_mark_every_line() {
+    let header = format!("{}{} +1 @@", "@".repeat(1001), " -1".repeat(1000));
+    let merge = |line: &str| diff::parse(&format!("diff --cc x\n{header}\n{line}\n"));
+    assert!(merge(&" ".repeat(1000)).is_ok() && merge("").is_err());
 }
 
 proptest! {

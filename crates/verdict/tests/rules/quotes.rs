@@ -42,6 +42,15 @@ fn a_true_quote_is_found_however_it_was_copied() {
 }
 
 #[test]
+fn a_sign_between_digits_keeps_them_apart() {
+    let text = "The job takes 2*3 hours, or 1~5 days.";
+    let index = Index::new(vec![Source::document("p", Role::Artifact, text)]);
+    let is_found = |quote| index.find(&Quote::new(quote)).is_some();
+    assert!(is_found("job takes 2*3 hours") && is_found("job takes 2 * 3 hours"));
+    assert!(!is_found("job takes 23 hours") && !is_found("hours, or 15 days"));
+}
+
+#[test]
 fn inventions_scraps_and_altered_facts_are_no_quotes() {
     for quote in [
         "We will swim to Osaka",
