@@ -11,6 +11,8 @@ pub struct Limit(usize);
 
 impl Limit {
     pub const ARTIFACT: Self = Self(10);
+    /// For a change from git, with the lock files and the like that are never sent.
+    pub const CHANGE: Self = Self(40);
     /// For YAML, JSON and the like.
     pub const DATA: Self = Self(1);
     /// For all the files that reviewers may read.

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
-use backend::process::{Cap, End, Process};
+use backend::process::{Cap, End, Output, Process};
 
 use super::{Error, lossy};
 
@@ -97,15 +97,24 @@ impl Git {
         Ok(self.run(true).await?.map(|bytes| lossy(bytes.trim_ascii_end())))
     }
 
-    async fn run(mut self, may_find_none: bool) -> Result<Option<Vec<u8>>, Error> {
-        let failed = |message| Error::Failed { command: self.name.into(), message };
+    /// The first tens of kilobytes, after which git is stopped.
+    pub async fn start(self) -> Result<Vec<u8>, Error> {
+        Ok(self.most_output(64 * 1024).output().await?.stdout)
+    }
+
+    async fn output(mut self) -> Result<Output, Error> {
         self.command.arg(self.name).args(&self.args);
         let process = Process::new(self.command, TIMEOUT).stdin(self.stdin);
-        let output = match process.cap(Cap::Fail(self.most_output)).run().await {
-            Ok(output) => output,
-            Err(error) if error.kind() == io::ErrorKind::NotFound => return Err(Error::NoGit),
-            Err(error) => return Err(failed(error.to_string())),
-        };
+        process.cap(Cap::Fail(self.most_output)).run().await.map_err(|error| match error.kind() {
+            io::ErrorKind::NotFound => Error::NoGit,
+            _ => Error::Failed { command: self.name.into(), message: error.to_string() },
+        })
+    }
+
+    async fn run(self, may_find_none: bool) -> Result<Option<Vec<u8>>, Error> {
+        let name = self.name;
+        let failed = |message| Error::Failed { command: name.into(), message };
+        let output = self.output().await?;
         match output.end {
             End::Exited(status) if status.success() => Ok(Some(output.stdout)),
             End::Exited(status) if may_find_none && status.code() == Some(1) => Ok(None),

@@ -1,9 +1,13 @@
 //! A change as a unified diff. Every kind of change is a comparison of two trees.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use verdict::Exclusion;
+
+use super::changed::Changed;
 use super::command::Git;
 use super::scratch::Scratch;
 use super::{Commit, Error, Repository, lossy};
@@ -14,8 +18,6 @@ const FORMAT: &[&str] = &[
     "--patch",
     "--unified=3",
     "--abbrev=7",
-    "--find-renames",
-    "-l1000",
     "--diff-algorithm=myers",
     "--indent-heuristic",
     "--no-color",
@@ -59,7 +61,7 @@ impl Repository {
         let before = before.map_or(empty.clone(), |commit| commit.0);
         let compare = |options: &[&str], from: &str, to: &str, pathspecs: &[OsString]| -> Git {
             let git = scratch.detached("diff-tree").folder(Path::new(&self.prefix));
-            git.args(["-r", "--ignore-submodules=none"])
+            git.args(["-r", "--ignore-submodules=none", "--find-renames", "-l1000"])
                 .args(options)
                 .args([from, to, "--"])
                 .args(pathspecs)
@@ -80,11 +82,27 @@ impl Repository {
             }
         }
 
-        let patch =
-            compare(FORMAT, &before, &after, &pathspecs).most_output(Limit::ARTIFACT.bytes());
-        let text = text::decode_lossy(&patch.bytes().await?);
-        let changed = compare(&["-z", "--name-only"], &before, &after, &pathspecs).bytes().await?;
-        Ok(Diff { text, generated: generated(&scratch, &before, changed).await? })
+        let raw = compare(&["-z", "--raw"], &before, &after, &pathspecs).bytes().await?;
+        let mut changed = Changed::list(&scratch, &raw).await?;
+        for file in &changed {
+            file.require_comparable(&scratch).await?;
+        }
+        let generated = generated(&scratch, &before, &changed).await?;
+        let patch = |pathspecs: &[OsString], limit: Limit| {
+            compare(FORMAT, &before, &after, pathspecs).most_output(limit.bytes()).bytes()
+        };
+        changed.retain(|file| {
+            generated.contains(&file.path) || Exclusion::of_path(&file.path).is_some()
+        });
+        let bytes = match patch(&pathspecs, Limit::ARTIFACT).await {
+            // Files that are never sent are no part of the artifact, so the rest may still fit.
+            Err(Error::TooLarge) if !changed.is_empty() => {
+                patch(&without(&pathspecs, changed), Limit::ARTIFACT).await?;
+                patch(&pathspecs, Limit::CHANGE).await?
+            }
+            bytes => bytes?,
+        };
+        Ok(Diff { text: text::decode_lossy(&bytes), generated })
     }
 
     /// Git runs in another folder, where an absolute path would be outside the tree.
@@ -106,14 +124,25 @@ impl Repository {
     }
 }
 
+/// The pathspecs, less the largest of these files: as many as any command line can hold.
+fn without(pathspecs: &[OsString], mut files: Vec<Changed>) -> Vec<OsString> {
+    const MOST: usize = 100;
+    files.sort_by_key(|file| Reverse(file.size()));
+    let left_out =
+        files.iter().take(MOST).map(|file| format!(":(top,literal,exclude){}", file.path).into());
+    let everything = pathspecs.is_empty().then(|| ":/".into());
+    pathspecs.iter().cloned().chain(everything).chain(left_out).collect()
+}
+
 async fn generated(
     scratch: &Scratch<'_>,
     tree: &str,
-    paths: Vec<u8>,
+    changed: &[Changed],
 ) -> Result<BTreeSet<String>, Error> {
     scratch.detached("read-tree").args([tree]).bytes().await?;
     let check =
         scratch.detached("check-attr").args(["-z", "--cached", "--stdin", "linguist-generated"]);
+    let paths: String = changed.iter().flat_map(|file| [&file.path, "\0"]).collect();
     let output = check.stdin(paths).bytes().await?;
     let answers: Vec<&[u8]> = output.split(|&byte| byte == 0).collect();
     let marked = answers.chunks_exact(3).filter(|answer| matches!(answer[2], b"set" | b"true"));

@@ -1,5 +1,6 @@
 //! Changes, files and a private copy of a repository, through the `git` program.
 
+mod changed;
 mod command;
 mod committed;
 mod diff;
@@ -8,6 +9,8 @@ mod snapshot;
 
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
+
+use backend::PrivateFolder;
 
 pub use diff::{Change, Diff};
 pub use snapshot::{PrivateCopy, Snapshot};
@@ -45,6 +48,8 @@ pub enum Error {
         Limit::ARTIFACT
     )]
     TooLarge,
+    #[error("{0} is too large to compare; leave it out with the paths `:/ ':(top,exclude){0}'`")]
+    FileTooLarge(String),
     #[error(
         "the repository's files pass the limit of {} for reviewers to read; name the files that \
          matter with --context instead",
@@ -187,11 +192,7 @@ fn lossy(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes).into_owned()
 }
 
-/// A folder that only this user can read, removed when it is dropped.
-fn private_folder() -> Result<tempfile::TempDir, Error> {
-    let mut builder = tempfile::Builder::new();
-    builder.prefix("challenge-plans-");
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-    builder.tempdir().map_err(Error::io(&std::env::temp_dir()))
+fn private_folder() -> Result<PrivateFolder, Error> {
+    let parent = std::env::temp_dir();
+    PrivateFolder::new(&parent).map_err(Error::io(&parent))
 }

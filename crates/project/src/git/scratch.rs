@@ -5,18 +5,18 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use tempfile::TempDir;
+use backend::PrivateFolder;
 
 use super::command::Git;
 use super::{Commit, Error, Repository, fields, lossy, private_folder};
 use crate::text::Limit;
 
 /// Git calls a file binary if it has a NUL within this many bytes.
-const SNIFFED_BYTES: u64 = 8000;
+pub(super) const SNIFFED_BYTES: usize = 8000;
 
 pub(super) struct Scratch<'a> {
     repository: &'a Repository,
-    folder: TempDir,
+    folder: PrivateFolder,
 }
 
 impl<'a> Scratch<'a> {
@@ -63,7 +63,7 @@ impl<'a> Scratch<'a> {
         self.copy_index()?;
         self.git("add").args(["--update"]).bytes().await?;
         // New files may be renames of the deleted ones, which take no room in a diff.
-        let most_text = Limit::ARTIFACT.bytes() as u64 + self.deleted_bytes(base).await?;
+        let most_text = Limit::CHANGE.bytes() as u64 + self.deleted_bytes(base).await?;
 
         let list = self.git("ls-files").folder(Path::new(&self.repository.prefix));
         let list = list.args(["-z", "--others", "--exclude-standard", "--full-name", "--"]);
@@ -145,6 +145,6 @@ impl<'a> Scratch<'a> {
 fn sniff(path: &Path) -> Option<(u64, Vec<u8>)> {
     let size = path.symlink_metadata().ok().filter(fs::Metadata::is_file)?.len();
     let mut start = Vec::new();
-    File::open(path).ok()?.take(SNIFFED_BYTES).read_to_end(&mut start).ok()?;
+    File::open(path).ok()?.take(SNIFFED_BYTES as u64).read_to_end(&mut start).ok()?;
     Some((size, start))
 }

@@ -3,8 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use backend::PrivateFolder;
 use sha2::{Digest, Sha256};
-use tempfile::TempDir;
 use verdict::Exclusion;
 
 use super::{Error, Repository, private_folder};
@@ -23,7 +23,7 @@ pub struct Snapshot {
 
 /// A snapshot's files in a private temporary folder, which is removed when this is dropped.
 #[derive(Debug)]
-pub struct PrivateCopy(TempDir);
+pub struct PrivateCopy(PrivateFolder);
 
 impl PrivateCopy {
     pub fn path(&self) -> &Path {

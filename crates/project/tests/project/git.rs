@@ -268,3 +268,35 @@ async fn a_shallow_clone_gets_a_fix_that_works() {
     clone.git(&fix["git ".len()..]);
     clone.open().await.merge_base("origin/main").await.unwrap();
 }
+
+#[tokio::test]
+async fn files_that_are_never_sent_do_not_count_toward_the_limit() {
+    let repo = Repo::with(&[(".gitattributes", "*.g linguist-generated\n"), ("app/a", "1\n")]);
+    let bulk = format!("{}\n", "x".repeat(1023)).repeat(6 << 10);
+    ["Cargo.lock", "api.g"].iter().for_each(|name| drop(repo.write(name, &bulk)));
+    repo.write("app/a", "2\n");
+    let repository = repo.open_in("app").await;
+    assert_eq!(
+        files(&since_main(&repository, &[]).await.unwrap()),
+        ["Cargo.lock", "api.g", "app/a"]
+    );
+    repo.write("dump", bulk.repeat(2));
+    assert_says(since_main(&repository, &[]).await.unwrap_err(), &["10 MB"]);
+}
+
+#[tokio::test]
+async fn a_huge_tracked_text_is_refused_by_name_with_a_fix_that_works() {
+    let repo = Repo::with(&[("data/dump", "1\n"), ("video", "\0"), ("a", "1\n")]);
+    for (name, start) in
+        [("data/dump", "x".repeat(9000)), ("video", "\0".into()), ("a", "2".into())]
+    {
+        let file = fs::File::options().write(true).open(repo.write(name, start)).unwrap();
+        file.set_len(if name == "a" { 1 } else { 41 << 20 }).unwrap();
+    }
+    let repository = repo.open_in("data").await;
+    let message = since_main(&repository, &[]).await.unwrap_err().to_string();
+    assert_says(&message, &["data/dump is too large"]);
+    let fix = shlex::split(message.split('`').nth(1).unwrap()).unwrap();
+    let fix: Vec<_> = fix.iter().map(String::as_str).collect();
+    assert_eq!(files(&since_main(&repository, &fix).await.unwrap()), ["a", "video"]);
+}

@@ -2,6 +2,8 @@
 
 #[cfg(unix)]
 mod checks;
+#[cfg(unix)]
+mod diff_forms;
 mod documents;
 mod folder;
 mod git;

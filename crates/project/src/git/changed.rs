@@ -1,0 +1,60 @@
+//! The files of a change and their sizes, which are known long before their diff.
+
+use super::scratch::{SNIFFED_BYTES, Scratch};
+use super::{Error, fields, lossy};
+use crate::text::Limit;
+
+/// Git takes seconds to compare a larger text, and minutes if much of it changed.
+const LARGEST_TEXT: usize = 100 << 20;
+
+pub(super) struct Changed {
+    pub path: String,
+    /// Before and after.
+    ids: [String; 2],
+    /// Unknown for a submodule, or for what a partial clone lacks.
+    sizes: [Option<usize>; 2],
+}
+
+impl Changed {
+    /// From the output of `diff-tree -z --raw`.
+    pub async fn list(scratch: &Scratch<'_>, raw: &[u8]) -> Result<Vec<Self>, Error> {
+        let (mut fields, mut files) = (fields(raw).map(lossy), Vec::new());
+        while let Some(entry) = fields.next() {
+            let [_, _, old, new, status] = entry.split(' ').collect::<Vec<_>>()[..] else { break };
+            let path = fields.nth(usize::from(status.starts_with('R'))).unwrap_or_default();
+            files.push(Self { path, ids: [old, new].map(String::from), sizes: [None; 2] });
+        }
+        let is_absent = |id: &str| id.bytes().all(|digit| digit == b'0');
+        let ids = files.iter().flat_map(|file| &file.ids).filter(|id| !is_absent(id));
+        let ids: String = ids.flat_map(|id| [id, "\n"]).collect();
+        let ask = scratch.detached("cat-file").args(["--batch-check=%(objectsize)"]);
+        let answers = ask.env("GIT_NO_LAZY_FETCH", "1").stdin(ids).text().await?;
+        let mut sizes = answers.lines().map(|size| size.parse().ok());
+        for file in &mut files {
+            file.sizes =
+                file.ids.each_ref().map(|id| if is_absent(id) { Some(0) } else { sizes.next()? });
+        }
+        Ok(files)
+    }
+
+    pub fn size(&self) -> usize {
+        self.sizes.into_iter().flatten().max().unwrap_or(0)
+    }
+
+    /// Refuses a text whose diff could not fit, or would take too long to make.
+    pub async fn require_comparable(&self, scratch: &Scratch<'_>) -> Result<(), Error> {
+        let growth = self.sizes[0].zip(self.sizes[1]).map_or(0, |(old, new)| old.abs_diff(new));
+        let is_small = growth <= Limit::CHANGE.bytes() && self.size() <= LARGEST_TEXT;
+        if is_small || self.ids[0] == self.ids[1] {
+            return Ok(());
+        }
+        for (id, _) in self.ids.iter().zip(self.sizes).filter(|(_, size)| *size > Some(0)) {
+            // Above the threshold git streams a file instead of loading it.
+            let read = scratch.detached("cat-file").setting("core.bigFileThreshold=1m");
+            if read.args(["blob", id]).start().await?.iter().take(SNIFFED_BYTES).any(|&b| b == 0) {
+                return Ok(());
+            }
+        }
+        Err(Error::FileTooLarge(self.path.escape_debug().to_string()))
+    }
+}
