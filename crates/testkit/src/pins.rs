@@ -11,6 +11,8 @@ pub const GEMINI: &str = "0.72.0";
 
 /// Names another folder for them than `target/clis`.
 const FOLDER_VARIABLE: &str = "CHALLENGE_PLANS_TEST_CLIS";
+/// Names an npm tag, such as `latest`, to install in place of the pins.
+const TAG_VARIABLE: &str = "CHALLENGE_PLANS_TEST_CLIS_TAG";
 
 pub struct Pins {
     modules: PathBuf,
@@ -52,11 +54,13 @@ impl Pins {
 }
 
 fn install(folder: &Path) {
+    let tag = env::var(TAG_VARIABLE).ok().filter(|tag| !tag.is_empty());
     let packages = [
-        format!("@anthropic-ai/claude-code@{CLAUDE}"),
-        format!("@openai/codex@{CODEX}"),
-        format!("@google/gemini-cli@{GEMINI}"),
-    ];
+        ("@anthropic-ai/claude-code", CLAUDE),
+        ("@openai/codex", CODEX),
+        ("@google/gemini-cli", GEMINI),
+    ]
+    .map(|(name, pin)| format!("{name}@{}", tag.as_deref().unwrap_or(pin)));
     fs::create_dir_all(folder).expect("the folder for the pinned CLIs can be made");
     let lock = fs::File::create(folder.join("lock")).expect("its lock can be made");
     lock.lock().expect("its lock can be taken");
