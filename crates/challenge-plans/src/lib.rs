@@ -4,18 +4,22 @@
 //! [`review::run`]. Each mode returns a [`Record`], which [`report::render`] turns into text.
 //! Dropping a future cancels its calls and kills their processes. Nothing here prints or exits.
 
+pub mod agents;
 pub mod ask;
+pub mod brief;
 pub mod demo;
 pub mod dismiss;
 pub mod doctor;
 mod error;
+pub mod hook;
+mod hosted;
+pub mod mcp;
 mod memory;
 mod readiness;
 pub mod review;
 pub mod revise;
 mod session;
 pub mod solve;
-
 pub mod validate;
 pub mod weigh;
 

@@ -31,5 +31,5 @@ pub use builders::{Objection, Ruling};
 pub use call::{Call, Family, Role, Spawn};
 pub use real::{API_KEY, CLAUDE_TOKEN, CODEX_TOKEN};
 pub use reply::{Mode, Reply};
-pub use sandbox::{Login, Run, Sandbox};
+pub use sandbox::{Login, Run, Sandbox, eventually};
 pub use serde_json::{Value, json};

@@ -267,7 +267,8 @@ impl Drop for Sandbox {
     }
 }
 
-fn eventually(condition: impl Fn() -> bool) -> bool {
+/// Whether it comes to hold, given all the time that a loaded machine may need.
+pub fn eventually(condition: impl Fn() -> bool) -> bool {
     let start = Instant::now();
     while !condition() {
         if start.elapsed() > PATIENCE {

@@ -3,12 +3,16 @@
 pub mod ask;
 pub mod chat;
 pub mod check_tone;
+pub mod completions;
 pub mod config;
 pub mod demo;
 pub mod dismiss;
 pub mod doctor;
 pub mod history;
+pub mod hook;
 pub mod init;
+pub mod man;
+pub mod mcp;
 pub mod reviewers;
 pub mod revise;
 pub mod run;
@@ -37,6 +41,10 @@ pub enum Command {
     Dismiss(dismiss::Args),
     History(history::Args),
     Split(split::Args),
+    Completions(completions::Args),
+    Man(man::Args),
+    Hook(Box<hook::Args>),
+    Mcp(Box<mcp::Args>),
 }
 
 impl Command {
@@ -58,6 +66,10 @@ impl Command {
             Self::Dismiss(args) => dismiss::run(args),
             Self::History(args) => history::run(args),
             Self::Split(args) => split::run(args),
+            Self::Completions(args) => completions::run(args),
+            Self::Man(args) => man::run(args),
+            Self::Hook(args) => hook::run(*args),
+            Self::Mcp(args) => mcp::run(*args),
         }
     }
 }

@@ -12,6 +12,6 @@ mod runtime;
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    let code = cli::parse().run().unwrap_or_else(|error| exit::report(&error));
+    let code = cli::run().unwrap_or_else(|error| exit::report(&error));
     ExitCode::from(code)
 }

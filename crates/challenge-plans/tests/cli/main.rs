@@ -3,6 +3,7 @@
 mod support;
 
 mod against;
+mod agents;
 mod ask;
 mod checks;
 mod config;
@@ -12,8 +13,10 @@ mod doctor;
 mod failures;
 mod git;
 mod hard_use;
+mod help;
 mod history;
 mod inputs;
+mod install;
 mod large;
 mod processes;
 mod profiles;

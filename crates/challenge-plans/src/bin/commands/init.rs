@@ -1,9 +1,11 @@
+mod agents;
+
 use std::io::{ErrorKind, IsTerminal, Write, stdin};
 use std::path::Path;
 
 use anyhow::Context;
 use challenge_plans::doctor::{self, Diagnosis, Use};
-use challenge_plans::{Options, Session};
+use challenge_plans::{Options, Session, solve};
 use clap::Parser;
 use project::settings::{self, Origin, Scope, Settings, Variables};
 use record::words::list;
@@ -17,6 +19,7 @@ use super::config::user_file;
 use crate::exit::{Exit, OK};
 use crate::output;
 use crate::runtime::interruptible;
+use agents::AgentFlags;
 
 /// All comments, so that later defaults still apply.
 const STARTER: &str = "\
@@ -31,17 +34,43 @@ const STARTER: &str = "\
 ";
 const MIN_FAMILIES: &str = "panel.min_families";
 
-/// Look at what is installed, set up what is missing, and offer a first review
+/// Set up what is missing and offer a first review, or set up your coding agents
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// Write templates for `solve` into this project; it never overwrites
+    #[arg(long, conflicts_with = "for_agents")]
+    solve: bool,
+    #[command(flatten)]
+    agents: AgentFlags,
+}
 
-pub fn run(_: Args) -> Exit {
-    guide()
+pub fn run(args: Args) -> Exit {
+    if args.solve {
+        write_solve_templates()?;
+    } else if args.agents.is_given() {
+        interruptible(args.agents.run())?;
+    } else {
+        return guide();
+    }
+    Ok(OK)
+}
+
+fn write_solve_templates() -> anyhow::Result<()> {
+    let root = project::dirs::project_root(&std::env::current_dir()?);
+    for solve::Template { path, written } in solve::write_templates(&root.join(solve::FOLDER))? {
+        let state = if written { "Created" } else { "Keeping" };
+        output::print(&format!("{state} {}\n", plain(&path.to_string_lossy())))?;
+    }
+    Ok(())
+}
+
+fn is_on_terminal() -> bool {
+    stdin().is_terminal() && std::io::stdout().is_terminal()
 }
 
 /// Asks only on a terminal. Anywhere else it prints the commands instead, and sets nothing.
 fn guide() -> Exit {
-    let asks = stdin().is_terminal() && std::io::stdout().is_terminal();
+    let asks = is_on_terminal();
     let first_review = interruptible(async {
         let file = user_file()?;
         let (mut settings, mut diagnosis) = examine().await?;
@@ -237,7 +266,9 @@ async fn offer_review(found: &Diagnosis, asks: bool) -> anyhow::Result<Option<Co
         return command(&["demo"]);
     }
     output::print(
-        "Review a plan:  challenge-plans run plan.md\nSee a sample:   challenge-plans demo\n",
+        "Review a plan:  challenge-plans run plan.md\n\
+         See a sample:   challenge-plans demo\n\
+         Set up agents:  challenge-plans init --agents\n",
     )?;
     Ok(None)
 }
