@@ -1,0 +1,67 @@
+# Builds what dist-workspace.toml lists, and puts it in a draft release.
+name: Release
+
+on:
+  push:
+    tags: ["v[0-9]+.[0-9]+.[0-9]+*"]
+
+permissions:
+  contents: read
+
+defaults:
+  run:
+    shell: bash
+
+env:
+  DIST_VERSION: 0.34.0
+  TAG: ${{ github.ref_name }}
+
+jobs:
+  archive:
+    strategy:
+      matrix:
+        include:
+          - { target: aarch64-apple-darwin, runner: macos-15 }
+          - { target: aarch64-unknown-linux-gnu, runner: ubuntu-22.04-arm }
+          - { target: x86_64-apple-darwin, runner: macos-15-intel }
+          - { target: x86_64-pc-windows-msvc, runner: windows-2022 }
+          - { target: x86_64-unknown-linux-gnu, runner: ubuntu-22.04 }
+    runs-on: ${{ matrix.runner }}
+    env:
+      TARGET: ${{ matrix.target }}
+    steps:
+      # Prompts and the skill are embedded, and must be the same on every system.
+      - run: git config --global core.autocrlf false
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - run: cargo install --locked cargo-dist --version "$DIST_VERSION"
+      - run: dist build --tag "$TAG" --artifacts local --target "$TARGET" --output-format json > manifest.json
+      - run: mv manifest.json "target/distrib/$TARGET-dist-manifest.json"
+      - run: target/"$TARGET"/dist/challenge-plans demo --sink markdown
+      - uses: actions/upload-artifact@v4
+        with:
+          name: ${{ matrix.target }}
+          path: target/distrib/*.*
+
+  release:
+    needs: archive
+    runs-on: ubuntu-22.04
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - run: cargo install --locked cargo-dist --version "$DIST_VERSION"
+      # The installers take their checksums from these manifests.
+      - uses: actions/download-artifact@v4
+        with:
+          path: target/distrib
+          merge-multiple: true
+      - run: dist build --tag "$TAG" --artifacts global
+      - run: |
+          find target/distrib -maxdepth 1 -type f ! -name '*-dist-manifest.json' -print0 |
+            xargs -0 gh release create "$TAG" --draft --verify-tag --title "$TAG" --generate-notes
+        env:
+          GH_TOKEN: ${{ github.token }}
