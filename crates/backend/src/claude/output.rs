@@ -265,6 +265,7 @@ impl<'a> Reader<'a> {
         match (self.error.unwrap_or(ApiError::Other), summary.api_error_status) {
             _ if summary.terminal_reason == Some(Terminal::PromptTooLong) => Failure::too_long(),
             (_, Some(413)) => Failure::too_long(),
+            (_, Some(400)) if said.contains("content filtering") => Failure::refused(),
             (ApiError::AuthenticationFailed, None) => {
                 Failure::new(FailureKind::Auth, format!("not logged in; {LOG_IN}"))
             }

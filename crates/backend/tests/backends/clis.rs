@@ -384,3 +384,11 @@ fn a_reply_that_gemini_stopped_as_a_loop_is_cut_off() {
     let output = lines.map(|line| format!("{line}\n")).concat();
     assert_eq!(outcome(Kind::Gemini, raw(0, &output, "")).unwrap_err().kind, FailureKind::CutOff);
 }
+
+#[test]
+fn a_filtered_reply_is_a_refusal_and_no_fault_of_claudes_settings() {
+    let said = "API Error: 400 Output blocked by content filtering policy";
+    let end = json!({"type": "result", "is_error": true, "api_error_status": 400, "result": said});
+    let failure = outcome(Kind::Claude, raw(1, &end.to_string(), "")).unwrap_err();
+    assert_eq!(failure.kind, FailureKind::Refused);
+}
