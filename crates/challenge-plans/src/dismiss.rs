@@ -148,31 +148,40 @@ fn write(session: &Session, edited: String, wanted: &[Dismissal]) -> Result<(), 
     write().map_err(|error| Error::input(format!("{} cannot be written: {error}", path.display())))
 }
 
-fn find_report(session: &Session, key: &str, from: Option<&Path>) -> Result<Report, Error> {
-    let (json, name) = match from {
-        Some(path) => (
-            text::read_file(&session.cwd.join(path), Limit::ARTIFACT).map_err(Error::input)?,
-            path.display().to_string(),
-        ),
+/// The report in a file of one, or of the several that `--each` writes, that has this key.
+fn saved_report(path: &Path, key: &str) -> Result<Report, Error> {
+    let json = text::read_file(path, Limit::ARTIFACT).map_err(Error::input)?;
+    let list = if json.trim_start().starts_with('[') { json } else { format!("[{json}]") };
+    let mut reports: Vec<Report> = serde_json::from_str(&list).map_err(|error| {
+        Error::input(format!("{} is not the output of `run --sink json`: {error}", path.display()))
+    })?;
+    match reports.iter().position(|report| report.concerns.iter().any(|c| c.key == key)) {
+        Some(at) => Ok(reports.swap_remove(at)),
         None => {
-            let store = crate::store::Store::new(&session.dirs.data);
-            let runs = store.runs().map_err(Error::input)?;
-            let mut records = runs.iter().take(RECENT_RUNS).filter_map(|run| store.load(run).ok());
-            let found = records.find(|record| {
-                record.review().is_some_and(|review| review.findings.iter().any(|f| f.key == key))
-            });
-            let unknown = format!(
-                "no recent review has a finding with the key `{key}`. For one seen only in CI, add --from REPORT.json"
-            );
-            (
-                report::render(&found.ok_or(Error::input(unknown))?, report::Sink::Json, 0),
-                String::new(),
-            )
+            let known: Vec<_> = reports.iter().flat_map(|r| &r.concerns).map(|c| &*c.key).collect();
+            Err(Error::input(format!(
+                "the report has no finding with the key `{key}`; it has: {}",
+                known.join(", ")
+            )))
         }
-    };
-    serde_json::from_str(&json).map_err(|error| {
-        Error::input(format!("{name} is not the output of `run --sink json`: {error}"))
-    })
+    }
+}
+
+/// The report of the latest stored review that has this key.
+fn stored_report(session: &Session, key: &str) -> Result<Report, Error> {
+    let store = crate::store::Store::new(&session.dirs.data);
+    let runs = store.runs().map_err(Error::input)?;
+    let mut records = runs.iter().take(RECENT_RUNS).filter_map(|run| store.load(run).ok());
+    let found = records.find(|record| {
+        record.review().is_some_and(|review| review.findings.iter().any(|f| f.key == key))
+    });
+    let record = found.ok_or_else(|| {
+        Error::input(format!(
+            "no recent review has a finding with the key `{key}`. For one seen only in CI, add \
+             --from REPORT.json"
+        ))
+    })?;
+    serde_json::from_str(&report::render(&record, report::Sink::Json, 0)).map_err(Error::input)
 }
 
 pub struct Added {
@@ -194,22 +203,17 @@ pub fn add(
             "--reason is empty. Say why this is not a problem, for whoever reads it later",
         ));
     }
-    let Report { artifact_type, concerns } = find_report(session, &key, from)?;
-    let known: Vec<_> = concerns.iter().map(|concern| &*concern.key).collect();
-    let unknown = || {
-        Error::input(format!(
-            "the report has no finding with the key `{key}`; it has: {}",
-            known.join(", ")
-        ))
+    let Report { artifact_type, concerns } = match from {
+        Some(path) => saved_report(&session.cwd.join(path), &key)?,
+        None => stored_report(session, &key)?,
     };
-    let concern = concerns.iter().find(|concern| concern.key == key).ok_or_else(unknown)?;
+    let raised = concerns.iter().filter(|concern| concern.key == key).flat_map(|c| &c.objections);
 
     let mut dismissals = load(session)?;
     let is_new = |objection: &&Objection| {
         dismissals.iter().all(|known| !known.objections.contains(&objection.wording(artifact_type)))
     };
-    let mut left: Vec<_> =
-        concern.objections.iter().filter(|o| o.status.starts_with("open")).filter(is_new).collect();
+    let mut left: Vec<_> = raised.filter(|o| o.status.starts_with("open")).filter(is_new).collect();
     if left.is_empty() {
         return Err(Error::input(format!(
             "{key} is already dismissed, refuted or fixed, so there is nothing to do"

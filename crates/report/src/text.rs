@@ -1,7 +1,7 @@
 //! Makes untrusted text harmless on a terminal or in a CI log.
 
 use unicode_segmentation::UnicodeSegmentation;
-use unicode_width::UnicodeWidthStr;
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 /// Characters that act on a terminal, or reorder what it shows.
 pub fn is_control(c: char) -> bool {
@@ -18,11 +18,14 @@ pub fn plain(text: &str) -> String {
         _ if is_control(c) => '\u{fffd}',
         _ => c,
     };
-    text.chars()
-        .map(harmless)
-        .collect::<String>()
-        .replace("##[", "## [")
-        .replace("##vso[", "## vso[")
+    let mut visible = String::with_capacity(text.len());
+    for c in text.chars().map(harmless) {
+        // Runners may read through a character without width. Words and emoji need theirs.
+        let hides = c.width() == Some(0)
+            && visible.chars().next_back().is_none_or(|last| ":#[ ".contains(last));
+        visible.extend((!hides).then_some(c));
+    }
+    visible.replace("##[", "## [").replace("##vso[", "## vso[")
 }
 
 /// A whole line of output. CI runners take one that starts with `::` for a command.
@@ -69,7 +72,7 @@ pub fn tail(text: &str, columns: usize) -> String {
 /// wide character where it can, and takes at least one grapheme.
 pub fn first_row(text: &str, columns: usize) -> (&str, &str) {
     let (fits, rest) = split_at_width(text, columns);
-    let is_wide = |c: char| unicode_width::UnicodeWidthChar::width(c) == Some(2);
+    let is_wide = |c: char| c.width() == Some(2);
     let end = if rest.is_empty() || rest.starts_with(' ') || rest.starts_with(is_wide) {
         fits.len()
     } else {
@@ -78,4 +81,13 @@ pub fn first_row(text: &str, columns: usize) -> (&str, &str) {
     };
     let (row, rest) = text.split_at(end.max(text.graphemes(true).next().map_or(0, str::len)));
     (row.trim_end(), rest.trim_start())
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_character_without_width_hides_no_command() {
+        let hidden = "\u{feff}:\u{200b}:error #\u{2060}#\u{200d}[x] 👩\u{200d}🔬 e\u{301}";
+        assert_eq!(super::plain_lines(hidden), ": :error ## [x] 👩\u{200d}🔬 e\u{301}");
+    }
 }

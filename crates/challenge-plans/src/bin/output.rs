@@ -73,6 +73,16 @@ impl OutputFlags {
         })
     }
 
+    /// None if the user named no sink, for a command whose result is a text to use.
+    pub fn named_sink(&self) -> Option<Sink> {
+        self.sink
+    }
+
+    /// Whether the report also goes to a file or a browser.
+    pub fn has_copies(&self) -> bool {
+        self.open || !self.targets.is_empty()
+    }
+
     /// For a command that is read by people unless they ask otherwise.
     pub fn or_terminal(self) -> Self {
         Self { sink: self.sink.or(Some(Sink::Terminal)), ..self }
@@ -155,11 +165,30 @@ pub fn page() -> Page {
 /// Writes to stdout, without colours where they are unwanted. A reader that has left is no
 /// error, so that a gate's exit code survives `| head`.
 pub fn print(text: &str) -> anyhow::Result<()> {
-    let mut stdout = anstream::stdout().lock();
+    write(anstream::stdout().lock(), text)
+}
+
+/// Writes an untrusted text to stdout: exactly for a pipe or a file, and made harmless for a terminal.
+pub fn print_exactly(text: &str) -> anyhow::Result<()> {
+    if std::io::stdout().is_terminal() && !text.is_empty() {
+        return print(&(report::text::plain_lines(text) + "\n\n"));
+    }
+    write(std::io::stdout().lock(), text)
+}
+
+fn write(mut stdout: impl Write, text: &str) -> anyhow::Result<()> {
     match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
-        result => result.context("the report cannot be written"),
+        result => result.context("the result cannot be written"),
     }
+}
+
+/// Writes a page to stderr.
+pub fn tell_page(write: impl FnOnce(&mut Page)) {
+    let of_stderr = terminal_size::terminal_size_of(std::io::stderr());
+    let mut page = Page::new(of_stderr.map_or_else(width, |(width, _)| width.0.into()));
+    write(&mut page);
+    tell(page.finish().trim_end());
 }
 
 /// Writes a line to stderr. Untrusted text must have been through [`report::text::plain`].

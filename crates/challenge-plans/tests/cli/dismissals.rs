@@ -121,6 +121,9 @@ fn a_finding_from_ci_can_be_dismissed_listed_and_restored() {
     );
 
     sandbox.cli(&format!("dismiss --undo {}", keys[0]));
+    sandbox.write("each.json", sandbox.review("--each").stdout);
+    assert_eq!(sandbox.cli(&format!("dismiss {} --reason fine --from each.json", keys[0])).code, 0);
+    sandbox.cli(&format!("dismiss --undo {}", keys[0]));
     assert_eq!(sandbox.review("").each("status"), json!(["open", "dismissed"]));
     assert!(
         fs::read_to_string(sandbox.project().join(FILE))

@@ -219,3 +219,35 @@ fn a_record_from_a_newer_version_is_named_as_such() {
     sandbox.write("new.json", r#"{"format": 2}"#);
     assert_refused(&sandbox.cli("history show new.json"), "upgrade");
 }
+
+/// Whether `now` has all that `then` has.
+fn holds(now: &Value, then: &Value) -> bool {
+    match (now, then) {
+        (Value::Object(now), Value::Object(then)) => {
+            then.iter().all(|(key, then)| now.get(key).is_some_and(|now| holds(now, then)))
+        }
+        (Value::Array(now), Value::Array(then)) => {
+            now.len() == then.len() && now.iter().zip(then).all(|(now, then)| holds(now, then))
+        }
+        _ => now == then,
+    }
+}
+
+/// These files stand for what users have stored, so they are never edited.
+#[test]
+fn records_of_format_1_open_whole_and_render_in_every_sink() {
+    let sandbox = sandbox(clean);
+    for mode in ["review", "weigh", "ask", "solve", "revise", "validate"] {
+        let stored = format_1(mode);
+        let id = stored["id"].as_str().unwrap();
+        sandbox.write(
+            store(&sandbox).join(format!("runs/20261231T120000000000Z-{id}.json")),
+            stored.to_string(),
+        );
+        assert!(holds(&sandbox.cli(&format!("history export {id}")).json(), &stored), "{mode}");
+        for sink in report::Sink::WORDS {
+            let shown = sandbox.cli(&format!("history show {id} --sink {sink}"));
+            assert!(shown.code == 0 && !shown.stdout.is_empty(), "{mode} as {sink}: {shown:?}");
+        }
+    }
+}

@@ -343,3 +343,11 @@ mod real_clis {
         assert_eq!((run.code, plan(&sandbox)), (0, PLAN.replace(DELETE, KEEP)), "{}", run.stderr);
     }
 }
+
+#[test]
+fn the_patch_can_go_with_a_report_in_any_sink() {
+    let sandbox = sandbox(fixing);
+    assert!(revise(&sandbox, "--output html=r.html").stdout.contains("--- a/plan.md"));
+    assert!(fs::read_to_string(sandbox.project().join("r.html")).unwrap().contains(KEEP));
+    assert_eq!(revise(&sandbox, "--sink sarif").json()["version"], "2.1.0");
+}

@@ -225,3 +225,9 @@ impl Git for Sandbox {
         assert_eq!(run.code, 0, "{}", run.stderr);
     }
 }
+
+/// A stored run of this mode, as format 1 has it.
+pub fn format_1(mode: &str) -> Value {
+    let path = repository_file(&format!("crates/challenge-plans/tests/cli/format-1/{mode}.json"));
+    serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap()
+}

@@ -49,8 +49,9 @@ fn write_line(page: &mut Page, line: &QuotedLine, gutter: usize, style: Style) {
         before.trim_start(),
         room.saturating_sub(width(&quoted) + 1).max(LEAD_IN.min(room / 4)),
     );
-    if before.ends_with('…') && line.before.ends_with(' ') {
-        before.push(' ');
+    // What was cut starts at a word.
+    if let Some((_, words)) = before.strip_prefix('…').and_then(|cut| cut.split_once(' ')) {
+        before = format!("… {words}");
     }
     let blank = format!("{:1$} │ ", "", INDENT + gutter);
     let mut margin = format!("{:>1$} │ ", number(line), INDENT + gutter);

@@ -34,7 +34,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Exit {
     ensure!(
-        !args.flags.shared.has_copies,
+        !args.flags.output.has_copies(),
         "each turn would replace the last, so chat has no --output or --open; pass them to \
          `challenge-plans history show`, or redirect `chat --sink markdown`"
     );

@@ -6,16 +6,16 @@ use challenge_plans::revise::{self, Ending, Request, Revision};
 use challenge_plans::{Session, review, solve};
 use verdict::ArtifactType;
 
-use super::solve::product::{self, ProductFlags};
 use crate::exit::{BAD_INPUT, Exit, FAILED, OK, UNREVIEWED};
 use crate::flags::{DepthFlags, PanelFlags, word};
-use crate::output;
+use crate::output::{self, OutputFlags};
 use crate::runtime::interruptible;
 
 /// Edit a plan, spec or decision until it is approved, and print the patch
 ///
 /// The patch goes to stdout and the verdict to stderr. It exits 0 only if the result is approved.
 #[derive(clap::Args)]
+#[command(mut_arg("sink", |sink| sink.help("Print a whole report in this format instead")))]
 pub struct Args {
     /// The document; `-` reads stdin
     file: PathBuf,
@@ -42,7 +42,7 @@ pub struct Args {
     #[command(flatten)]
     panel: PanelFlags,
     #[command(flatten)]
-    output: ProductFlags,
+    output: OutputFlags,
 }
 
 pub fn run(args: Args) -> Exit {
@@ -57,8 +57,8 @@ pub fn run(args: Args) -> Exit {
         let record = revise::run(&Session::open(options).await?, &request).await?;
         drop(progress);
         let Some(revision) = record.revision() else { return Ok(FAILED) };
-        if let Some(sink) = args.output.sink {
-            output::print(&report::render(&record, sink, output::width()))?;
+        if args.output.named_sink().is_some() {
+            args.output.emit(&record)?;
             return Ok(exit_code(revision));
         }
         if std::io::stdout().is_terminal() {
@@ -66,9 +66,10 @@ pub fn run(args: Args) -> Exit {
             report::revise::write_patch(revision, &mut page);
             output::print(&page.finish())?;
         } else {
-            product::print(&report::revise::patch(revision))?;
+            output::print_exactly(&report::revise::patch(revision))?;
         }
-        product::tell(|page| report::revise::write_status(revision, &record, page));
+        output::tell_page(|page| report::revise::write_status(revision, &record, page));
+        args.output.deliver(std::slice::from_ref(&record), false)?;
         Ok(exit_code(revision))
     })
 }

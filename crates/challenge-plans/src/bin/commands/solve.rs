@@ -1,5 +1,4 @@
 mod bar;
-pub mod product;
 
 use std::io::IsTerminal;
 use std::num::NonZeroUsize;
@@ -9,22 +8,21 @@ use challenge_plans::Session;
 use challenge_plans::solve::{self, Config, Mode, Request, Status, Wishes};
 use project::text::{self, Limit};
 use record::words::count;
-use report::Sink;
 use report::solve::batch::{self, Tally};
 
 use crate::dry_run::DryRunFlags;
 use crate::exit::{Exit, FAILED, OK};
 use crate::flags::{PanelFlags, word};
-use crate::output;
+use crate::output::{self, OutputFlags};
 use crate::runtime::interruptible;
 use bar::Bar;
-use product::ProductFlags;
 
 /// Have one family write a text and another criticise it, until it passes
 ///
 /// The text goes to stdout and its status to stderr. PASS exits 0, and PENDING_REVIEW exits 1.
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("work").required(true))]
+#[command(mut_arg("sink", |sink| sink.help("Print a whole report in this format instead")))]
 pub struct Args {
     /// What to write; `-` reads it from stdin
     #[arg(value_name = "TASK", group = "work")]
@@ -67,7 +65,7 @@ pub struct Args {
     #[command(flatten)]
     panel: PanelFlags,
     #[command(flatten)]
-    output: ProductFlags,
+    output: OutputFlags,
     #[command(flatten)]
     dry_run: DryRunFlags,
 }
@@ -95,12 +93,6 @@ impl Args {
             None => vec![request],
         })
     }
-
-    /// For the reports that have no one text to print.
-    fn sink(&self) -> Sink {
-        let default = if std::io::stdout().is_terminal() { Sink::Terminal } else { Sink::Json };
-        self.output.sink.unwrap_or(default)
-    }
 }
 
 pub fn run(args: Args) -> Exit {
@@ -121,12 +113,12 @@ pub fn run(args: Args) -> Exit {
         let record = solve::run(&session, &config, &requests[0]).await?;
         drop(progress);
         let Some(solution) = record.solution() else { return Ok(FAILED) };
-        match args.output.sink {
-            Some(sink) => output::print(&report::render(&record, sink, output::width()))?,
-            None => {
-                product::print(solution.text().unwrap_or_default())?;
-                product::tell(|page| report::solve::write_status(solution, &record, page));
-            }
+        if args.output.named_sink().is_some() {
+            args.output.emit(&record)?;
+        } else {
+            output::print_exactly(solution.text().unwrap_or_default())?;
+            output::tell_page(|page| report::solve::write_status(solution, &record, page));
+            args.output.deliver(std::slice::from_ref(&record), false)?;
         }
         Ok(if solution.status == Status::Pass { OK } else { FAILED })
     })
@@ -139,7 +131,8 @@ async fn run_batch(args: &Args, session: &Session, config: &Config, requests: &[
             .await?;
     drop(bar);
     let tasks: Vec<_> = requests.iter().map(|request| &*request.id).zip(&records).collect();
-    output::print(&batch::render(&tasks, args.sink(), output::width()))?;
+    output::print(&batch::render(&tasks, args.output.sink(), output::width()))?;
+    args.output.deliver(&records, true)?;
     let tally = Tally::of(&tasks);
     if !std::io::stdout().is_terminal() && !args.panel.quiet {
         output::tell(&tally.to_string());
@@ -159,5 +152,5 @@ async fn preview(args: &Args, session: &Session, config: &Config, requests: &[Re
         _ => format!("{}. This is the first call of each.", count(previews.len(), "task")),
     };
     let calls: Vec<_> = previews.into_iter().map(|preview| preview.first_call).collect();
-    args.dry_run.show(&summary, &calls, &session.notices(), args.sink())
+    args.dry_run.show(&summary, &calls, &session.notices(), args.output.sink())
 }

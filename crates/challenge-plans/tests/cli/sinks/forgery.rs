@@ -104,19 +104,7 @@ fn no_string_of_a_review_can_forge_anything_in_any_sink() {
 
 #[test]
 fn nor_can_one_of_another_mode() {
-    let sandbox = sandbox(|call| match call.role {
-        Role::Vote => call.ballot(&["SQS"]),
-        Role::Review => call.review([Objection::new(1, "Take the train", "It is slow")]),
-        _ => Reply::text("Take the train."),
-    });
-    sandbox
-        .write("options.yaml", "question: Which queue?\ncriteria: [Cost]\noptions: [Kafka, SQS]\n");
-    for words in ["weigh options.yaml", "validate false", "solve -t Travel", "ask Travel"] {
-        let run = sandbox.cli(&format!("{words} --sink json"));
-        let id = run.json()["run_id"].as_str().unwrap().to_owned();
-        assert!(
-            try_every_string(sandbox.cli(&format!("history export {id}")).json()) > 5,
-            "{words}"
-        );
+    for mode in ["weigh", "validate", "solve", "revise", "ask"] {
+        assert!(try_every_string(format_1(mode)) > 5, "{mode}");
     }
 }

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use challenge_plans::{Options, Session};
-use clap::{ArgMatches, Command};
 use project::settings::{AskLayer, Threshold};
 use record::ask::{Intensity, Layout};
 
@@ -20,9 +19,6 @@ pub struct AskFlags {
     pub challenge: ChallengeFlags,
     #[command(flatten)]
     roles: RoleFlags,
-    // Before `panel` and `output`, which take these values away as they read them.
-    #[command(flatten)]
-    pub shared: Shared,
     #[command(flatten)]
     panel: PanelFlags,
     #[command(flatten)]
@@ -90,39 +86,6 @@ struct RoleFlags {
     classifier_model: Option<String>,
 }
 
-/// What a stage must know of the flags that [`PanelFlags`] and [`OutputFlags`] define.
-#[derive(Clone, Copy)]
-pub struct Shared {
-    pub quiet: bool,
-    pub debug: bool,
-    /// The report also goes to a file or a browser.
-    pub has_copies: bool,
-}
-
-impl clap::FromArgMatches for Shared {
-    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        Ok(Self {
-            quiet: matches.get_flag("quiet"),
-            debug: matches.get_flag("debug"),
-            has_copies: matches.contains_id("targets") || matches.get_flag("open"),
-        })
-    }
-
-    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
-        Self::from_arg_matches(matches).map(|shared| *self = shared)
-    }
-}
-
-impl clap::Args for Shared {
-    fn augment_args(command: Command) -> Command {
-        command
-    }
-
-    fn augment_args_for_update(command: Command) -> Command {
-        command
-    }
-}
-
 /// None leaves it to the settings.
 fn switch(on: bool, off: bool) -> Option<bool> {
     (on || off).then_some(on)
@@ -154,6 +117,6 @@ impl AskFlags {
     }
 
     pub fn stage(&self, session: &Session) -> Stage<'_> {
-        Stage::new(&self.output, self.shared, &session.settings.ask)
+        Stage::new(&self.output, &self.panel, &session.settings.ask)
     }
 }

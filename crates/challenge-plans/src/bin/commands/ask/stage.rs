@@ -9,9 +9,9 @@ use record::ask::Layout;
 use report::Sink;
 use report::ask::{Look, terminal};
 
-use super::flags::Shared;
 use super::live::Live;
 use super::tty::{self, Modes};
+use crate::flags::PanelFlags;
 use crate::output::{self, OutputFlags};
 use crate::progress::Progress;
 
@@ -19,7 +19,7 @@ pub struct Stage<'a> {
     /// A line editor reads what is typed during a turn.
     pub is_interactive: bool,
     output: &'a OutputFlags,
-    shared: Shared,
+    panel: &'a PanelFlags,
     layout: Layout,
     stats: bool,
     /// The notes under the last turn, which are not repeated under the next.
@@ -36,9 +36,9 @@ async fn unless<T>(cancel: impl Future<Output = ()>, work: impl Future<Output = 
 }
 
 impl<'a> Stage<'a> {
-    pub fn new(output: &'a OutputFlags, shared: Shared, settings: &AskSettings) -> Self {
+    pub fn new(output: &'a OutputFlags, panel: &'a PanelFlags, settings: &AskSettings) -> Self {
         let AskSettings { layout, stats, .. } = *settings;
-        Self { is_interactive: false, output, shared, layout, stats, said: Vec::new() }
+        Self { is_interactive: false, output, panel, layout, stats, said: Vec::new() }
     }
 
     fn look(&self) -> Look {
@@ -52,9 +52,8 @@ impl<'a> Stage<'a> {
         question: &str,
         cancel: impl Future<Output = ()>,
     ) -> anyhow::Result<Option<Record>> {
-        let Shared { quiet, debug, has_copies } = self.shared;
-        let is_plain = quiet || debug || has_copies;
-        if self.output.sink() == Sink::Terminal && !is_plain && tty::can_redraw() {
+        let PanelFlags { quiet, debug, .. } = *self.panel;
+        if self.output.sink() == Sink::Terminal && !quiet && !debug && tty::can_redraw() {
             return self.live(chat, question, cancel).await;
         }
         let mut cancel = pin!(cancel);
@@ -92,19 +91,22 @@ impl<'a> Stage<'a> {
             live.commit(&terminal::end(exchange, &record, self.look(), &self.said));
             self.said = report::ask::notes(exchange, &record);
         }
+        drop(live);
+        self.output.deliver(std::slice::from_ref(&record), false)?;
         Ok(Some(record))
     }
 
     /// Prints a finished exchange.
     pub fn show(&self, record: &Record) -> anyhow::Result<()> {
-        match (self.output.sink(), record.exchange().filter(|_| !self.shared.has_copies)) {
+        match (self.output.sink(), record.exchange()) {
             (Sink::Terminal, Some(exchange)) => {
-                output::print(&terminal::whole(exchange, record, self.look()))
+                output::print(&terminal::whole(exchange, record, self.look()))?
             }
             (Sink::Markdown, Some(exchange)) => {
-                output::print(&report::ask::markdown(exchange, record, self.stats))
+                output::print(&report::ask::markdown(exchange, record, self.stats))?
             }
-            _ => self.output.emit(record),
+            _ => return self.output.emit(record),
         }
+        self.output.deliver(std::slice::from_ref(record), false)
     }
 }
