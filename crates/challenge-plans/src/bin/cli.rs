@@ -38,9 +38,7 @@ pub fn documented() -> clap::Command {
 /// Shows help, the version, or what is wrong with the arguments.
 fn explain(mut error: clap::Error) -> Exit {
     let words: Vec<OsString> = std::env::args_os().skip(1).collect();
-    let program = Cli::command();
-    let command = words.iter().find_map(|word| program.find_subcommand(word));
-    if error.use_stderr() && command.is_some_and(|command| command.get_name() == "hook") {
+    if error.use_stderr() && is_for_hook(&words) {
         let text = error.to_string();
         let cause = text.lines().next().unwrap_or_default().trim_start_matches("error: ");
         let why = format!("{cause}; see `{NAME} hook --help`");
@@ -60,6 +58,12 @@ fn explain(mut error: clap::Error) -> Exit {
     }
     let _ = error.print();
     Ok(if error.use_stderr() { BAD_INPUT } else { OK })
+}
+
+fn is_for_hook(words: &[OsString]) -> bool {
+    let program = Cli::command();
+    let command = words.iter().find_map(|word| program.find_subcommand(word));
+    command.is_some_and(|command| command.get_name() == "hook")
 }
 
 /// Fails with the command that was meant, if the first word is a file or another name for `run`.
