@@ -1,5 +1,7 @@
 //! Anthropic's Messages API, and servers that imitate it.
 
+use schemars::Schema;
+use schemars::transform::{RecursiveTransform, Transform};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -100,7 +102,8 @@ impl Api for Messages {
             body["system"] = json!(question.system);
         }
         if let Some(schema) = &question.schema {
-            body["output_config"]["format"] = json!({"type": "json_schema", "schema": schema});
+            body["output_config"]["format"] =
+                json!({"type": "json_schema", "schema": ending_in_labels(schema)});
         }
         if let Some(effort) = question.effort {
             body["output_config"]["effort"] = json!(effort);
@@ -135,5 +138,38 @@ fn note(message: Message, draft: &mut Draft) {
         )),
         Some(Stop::Early) => draft.fail(Failure::cut_off()),
         None => {}
+    }
+}
+
+/// Anthropic's newer models may end a list after its first item if each item ends in long free
+/// text, which would lose the rest in silence. So an item's last label goes after that text.
+fn ending_in_labels(schema: &Schema) -> Schema {
+    let mut schema = schema.clone();
+    RecursiveTransform(|list: &mut Schema| {
+        let Some(Value::Object(fields)) = list.pointer_mut("/items/properties") else { return };
+        // A first field says what the item is about, and stays first.
+        let label = fields
+            .iter()
+            .skip(1)
+            .rfind(|(_, field)| field.get("enum").is_some())
+            .map(|(name, _)| name.clone());
+        if let Some((name, field)) = label.and_then(|name| fields.shift_remove_entry(&name)) {
+            fields.insert(name, field);
+        }
+    })
+    .transform(&mut schema);
+    schema
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_items_of_a_list_end_in_a_label_and_not_in_prose() {
+        let fields = serde_json::json!({"failure": {}, "severity": {"enum": ["low"]}, "fix": {}});
+        let schema =
+            schemars::json_schema!({"properties": {"all": {"items": {"properties": fields}}}});
+        let sent = super::ending_in_labels(&schema);
+        let fields = sent.pointer("/properties/all/items/properties").unwrap().as_object().unwrap();
+        assert!(fields.keys().eq(["failure", "fix", "severity"]));
     }
 }

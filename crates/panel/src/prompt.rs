@@ -66,3 +66,11 @@ pub fn clipped(text: String, room: usize) -> String {
     let end = text.match_indices('\n').map(|(at, _)| at + 1).take_while(|&end| end <= room).last();
     format!("{}(more is left out)\n", &text[..end.unwrap_or(0)])
 }
+
+/// At most this many characters of a text, with `…` if it had more.
+pub fn shortened(text: &str, characters: usize) -> String {
+    match text.char_indices().nth(characters) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.into(),
+    }
+}

@@ -229,7 +229,7 @@ impl Index {
                 }
                 at += c.len_utf8();
             });
-            let Range { start, end } = bytes?;
+            let Range { start, end } = fold::with_marks(line.text, bytes?);
             let (before, quoted, after) =
                 (&line.text[..start], &line.text[start..end], &line.text[end..]);
             if fold::cuts_token(before, quoted) || fold::cuts_token(quoted, after) {

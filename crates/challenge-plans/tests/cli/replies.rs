@@ -146,3 +146,11 @@ fn the_schemas_are_strict_and_put_reasons_before_labels() {
         assert!(!text.contains('$'), "{text}");
     }
 }
+
+#[test]
+fn an_endless_title_is_cut_before_a_verifier_is_paid_to_read_it() {
+    let endless = Objection::new(7, DELETE, &"No rollback. ".repeat(20_000));
+    let run = one_objection(endless, |call| call.confirm(7, DELETE)).review("");
+    assert_eq!(run.outcome(), "request_changes, exit 0, 4 calls");
+    assert!(run.calls.iter().all(|call| call.size < 12_000) && run.stdout.len() < 30_000);
+}

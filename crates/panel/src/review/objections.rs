@@ -10,11 +10,15 @@ use verdict::{Index, Severity};
 use super::item::Raised;
 use crate::Repository;
 use crate::evidence::{self, Evidence};
+use crate::prompt::shortened;
 use crate::reply::{self, lenient};
 use crate::schema::{self, Shape};
 
 /// A longer list is a model that is stuck in a loop.
 const MOST_OBJECTIONS: usize = 200;
+/// In characters, and far past what is asked for. A verifier is paid to read all of it.
+const LONGEST_TITLE: usize = 400;
+const LONGEST_PROSE: usize = 4000;
 
 #[derive(Deserialize, JsonSchema)]
 struct RawReview {
@@ -78,7 +82,7 @@ impl RawObjection {
         for quote in evidence::quotes(&self.evidence) {
             match evidence::find(&quote, shown, repository) {
                 Some(anchor) => anchors.push(anchor),
-                None => false_quotes.push(quote.text),
+                None => false_quotes.push(shortened(&quote.text, LONGEST_TITLE)),
             }
         }
         // A finding is shown at its first anchor, which should be in what is reviewed.
@@ -87,9 +91,12 @@ impl RawObjection {
             .into_iter()
             .find(|tag| tag.as_ref().to_lowercase().replace([' ', '-'], "_") == self.tag);
         Raised {
-            title: if self.title.is_empty() { self.failure.clone() } else { self.title },
-            failure: self.failure,
-            fix: self.fix,
+            title: shortened(
+                if self.title.is_empty() { &self.failure } else { &self.title },
+                LONGEST_TITLE,
+            ),
+            failure: shortened(&self.failure, LONGEST_PROSE),
+            fix: shortened(&self.fix, LONGEST_PROSE),
             tag: tag.as_ref().map_or("other", AsRef::as_ref).into(),
             severity: self.severity,
             anchors,

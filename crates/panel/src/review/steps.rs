@@ -122,7 +122,7 @@ impl Desk<'_> {
             });
         let entries = || open.iter().map(|&n| &list.entries[n]);
         let step = |entry: &Entry| {
-            let start: String = prompt::one_line(&entry.text).chars().take(80).collect();
+            let start = prompt::shortened(&prompt::one_line(&entry.text), 80);
             format!("{} line {}: {start}", id(entry), list.source.line(entry.index).number)
         };
         let task = context! { leads => stubs.take(MOST_LEADS).collect::<Vec<_>>(), steps => entries().map(step).collect::<Vec<_>>() };
@@ -285,8 +285,7 @@ impl Desk<'_> {
         };
         let noun =
             if self.job.artifact.kind == ArtifactType::Diff { "Step" } else { "Requirement" };
-        let start: String =
-            entry.text.chars().take(70).chain(entry.text.chars().nth(70).map(|_| '…')).collect();
+        let start = prompt::shortened(&entry.text, 70);
         let own_line = Index::new(vec![list.source.excerpt([entry.index])])
             .find(&Quote::new(list.source.line(entry.index).text));
         Some(Raised {

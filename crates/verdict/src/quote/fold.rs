@@ -109,3 +109,14 @@ pub(super) fn cuts_token(before: &str, after: &str) -> bool {
         || digit(l2) && joins(l1) && digit(r1)
         || l1 == Some('n') && matches!(r1, Some('\'' | '’')) && r2 == Some('t')
 }
+
+/// Widens a match over the marks that open and close it, so that `` `a` b `` is shown whole.
+pub(super) fn with_marks(line: &str, bytes: Range<usize>) -> Range<usize> {
+    const MARKS: [char; 3] = ['`', '*', '_'];
+    let before = line[..bytes.start].trim_end_matches(MARKS);
+    let after = line[bytes.end..].trim_start_matches(MARKS);
+    let start = if before.ends_with(char::is_alphanumeric) { bytes.start } else { before.len() };
+    let end =
+        if after.starts_with(char::is_alphanumeric) { bytes.end } else { line.len() - after.len() };
+    start..end
+}

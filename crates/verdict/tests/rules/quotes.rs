@@ -84,6 +84,9 @@ fn an_anchor_holds_the_real_text_around_the_quote() {
     let anchor = find("the new cluster for 1,900", None).unwrap();
     let span = &anchor.spans()[0];
     assert_eq!((&*span.before, &*span.quoted), ("1. Rent ", "the **new cluster** for 1,900"));
+    for whole in ["**new cluster** for 1,900", "We can't keep the `old_db`"] {
+        assert_eq!(find(&whole.replace(['*', '`'], ""), None).unwrap().spans()[0].quoted, whole);
+    }
 }
 
 #[test]
