@@ -2,15 +2,27 @@
 //!
 //! No flag removes the last three tools, whose descriptions add 10 KB to every request.
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::{Map, Value, json};
 
 use crate::cli::Cli;
 
-/// Whatever else a model's entry holds is passed back as it is.
-#[derive(Deserialize, Serialize)]
+#[derive(Deserialize)]
 struct Catalog {
-    models: Vec<Map<String, Value>>,
+    models: Vec<Model>,
+}
+
+#[derive(Deserialize)]
+struct Model {
+    /// These two are most of the list's megabyte, so they are never held.
+    #[serde(default, rename = "base_instructions")]
+    _instructions: IgnoredAny,
+    #[serde(default, rename = "model_messages")]
+    _messages: IgnoredAny,
+    /// Passed back as it is, but for our edits.
+    #[serde(flatten)]
+    rest: Map<String, Value>,
 }
 
 /// `None` if codex has no such list, in which case a call only costs more.
@@ -19,17 +31,19 @@ pub async fn without_tools(cli: &Cli) -> Option<String> {
     // plan lacks. Naming the provider keeps out one from the user's config.
     let (stdout, _) =
         cli.ask(&["debug", "models", "-c", r#"model_provider="openai""#]).await.ok()?;
-    let mut catalog: Catalog = serde_json::from_slice(&stdout).ok()?;
+    let catalog: Catalog = serde_json::from_slice(&stdout).ok()?;
     let edits = [
         ("tool_mode", Value::Null),
         ("apply_patch_tool_type", Value::Null),
         ("experimental_supported_tools", json!([])),
-        // Most of the list's megabyte, and replaced by our instructions anyway.
+        // Replaced by our instructions anyway.
         ("base_instructions", json!("")),
         ("model_messages", Value::Null),
     ];
-    for model in &mut catalog.models {
-        model.extend(edits.iter().map(|(key, value)| ((*key).to_owned(), value.clone())));
-    }
-    serde_json::to_string(&catalog).ok().filter(|_| !catalog.models.is_empty())
+    let edited = catalog.models.into_iter().map(|Model { mut rest, .. }| {
+        rest.extend(edits.iter().map(|(key, value)| ((*key).to_owned(), value.clone())));
+        rest
+    });
+    let models: Vec<_> = edited.collect();
+    (!models.is_empty()).then(|| json!({ "models": models }).to_string())
 }
