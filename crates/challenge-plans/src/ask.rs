@@ -21,7 +21,6 @@ use std::path::{Path, PathBuf};
 
 use panel::ask::{self, Cast, Job, Routing, Wishes};
 use panel::{Limits, Panel, Planned};
-use project::documents;
 use record::ask::{Attachment, Intensity};
 use record::{Outcome, Record};
 
@@ -49,7 +48,7 @@ pub fn attachments(
     cwd: &Path,
     stdin: impl std::io::Read,
 ) -> Result<Vec<Attachment>, Error> {
-    let documents = documents::read(inputs, cwd, stdin).map_err(Error::input)?;
+    let documents = crate::review::read_background(inputs, cwd, stdin)?;
     Ok(documents.into_iter().map(|file| Attachment { path: file.path, text: file.text }).collect())
 }
 

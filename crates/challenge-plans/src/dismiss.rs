@@ -3,13 +3,15 @@
 use std::io::Write;
 use std::path::Path;
 
+use project::dirs::slashed;
 use project::text::{self, Limit};
 use project::{ProjectFiles, yaml};
 use serde::Deserialize;
 use verdict::dismissal::{Dismissal, QuotedText, Wording, claim_text};
 use verdict::merge::{Claim, Place, same_problem};
-use verdict::{ArtifactType, Role};
+use verdict::{Artifact, ArtifactType, Occurrence, Role};
 
+use crate::review::Request;
 use crate::{Error, Session, Started};
 
 pub const FILE: &str = ".challenge-plans/dismissed.yaml";
@@ -21,8 +23,17 @@ const RECENT_RUNS: usize = 200;
 /// What a dismissal needs of a JSON report, which is all that a CI run leaves.
 #[derive(Deserialize)]
 struct Report {
+    artifact: String,
     artifact_type: ArtifactType,
+    #[serde(default)]
+    files: Vec<ChangedFile>,
     concerns: Vec<Concern>,
+}
+
+#[derive(Deserialize)]
+struct ChangedFile {
+    path: String,
+    reviewed: bool,
 }
 
 #[derive(Deserialize)]
@@ -46,6 +57,7 @@ struct Quote {
     source: Role,
     line_start: Option<u32>,
     line_end: Option<u32>,
+    occurrence: Option<Occurrence>,
     text: String,
 }
 
@@ -64,23 +76,67 @@ impl Objection {
         Claim { text, places: places.collect(), tag: Some(&self.failure_type) }
     }
 
-    fn wording(&self, kind: ArtifactType) -> Wording {
-        let quotes = self.lasting_quotes().map(|quote| {
-            let in_diff = kind == ArtifactType::Diff && quote.source == Role::Artifact;
-            let file =
-                if in_diff { &quote.path } else { quote.path.rsplit('/').next().unwrap_or("") };
-            QuotedText {
-                file: file.into(),
-                line: quote.line_start.unwrap_or(0),
-                text: quote.text.clone(),
-            }
+    fn wording(&self, session: &Session, report: &Report) -> Wording {
+        let is_diff = report.artifact_type == ArtifactType::Diff;
+        let quotes = self.lasting_quotes().map(|quote| QuotedText {
+            file: if is_diff && quote.source == Role::Artifact {
+                quote.path.clone()
+            } else {
+                from_root(session, &quote.path)
+            },
+            line: quote.line_start.unwrap_or(0),
+            occurrence: quote.occurrence,
+            text: quote.text.clone(),
         });
+        let quotes: Vec<_> = quotes.collect();
+        let changed = report.files.iter().find(|file| file.reviewed).map(|file| file.path.clone());
         Wording {
             title: self.title.clone(),
             failure: self.concrete_failure_step.clone(),
             tag: self.failure_type.clone(),
-            quotes: quotes.collect(),
+            file: quotes
+                .is_empty()
+                .then(|| changed.unwrap_or_else(|| from_root(session, &report.artifact))),
+            quotes,
         }
+    }
+}
+
+/// A document's path from the project's root, or as it was given if there is no such file here.
+fn from_root(session: &Session, path: &str) -> String {
+    let real = |path: &Path| path.canonicalize().ok();
+    let inside = real(&session.cwd.join(path)).zip(real(session.files.root()));
+    inside
+        .and_then(|(file, root)| Some(slashed(file.strip_prefix(root).ok()?)))
+        .unwrap_or(path.into())
+}
+
+/// Names each file of these dismissals as this review does, and drops what is about another.
+fn localise(
+    session: &Session,
+    request: &Request,
+    artifact: &Artifact,
+    dismissals: &mut [Dismissal],
+) {
+    let is_diff = artifact.kind == ArtifactType::Diff;
+    let documents =
+        request.documents.iter().map(|d| &d.path).chain([&request.name]).filter(|_| !is_diff);
+    let documents = documents.chain(request.against.as_ref().map(|document| &document.path));
+    let mut known: Vec<_> = documents.map(|shown| (from_root(session, shown), shown)).collect();
+    known.extend(artifact.files.iter().map(|file| (file.path.clone(), &file.path)));
+    let rename = |file: &mut String| {
+        // One that was dismissed from another folder than it was reviewed in has only a path's end.
+        let is_partial = !is_diff && !session.files.root().join(&*file).exists();
+        let found = known
+            .iter()
+            .find(|(path, _)| path == file || is_partial && path.ends_with(&format!("/{file}")));
+        found.map(|(_, shown)| *file = (*shown).clone()).is_some()
+    };
+    for dismissal in dismissals {
+        dismissal.objections.retain_mut(|Wording { quotes, file, .. }| {
+            let files = quotes.iter_mut().map(|quote| &mut quote.file).chain(file);
+            files.map(rename).reduce(|a, b| a && b).unwrap_or(false)
+        });
     }
 }
 
@@ -98,8 +154,13 @@ pub fn load(session: &Session) -> Result<Vec<Dismissal>, Error> {
 }
 
 /// Those that count in a review. Any that the change under review adds are listed, and count
-/// only if `accept_added`.
-pub(crate) fn in_force(session: &Session, accept_added: bool) -> Result<Vec<Dismissal>, Error> {
+/// only without a gate, or if the user accepts them.
+pub(crate) fn in_force(
+    session: &Session,
+    request: &Request,
+    artifact: &Artifact,
+) -> Result<Vec<Dismissal>, Error> {
+    let accept_added = !request.gated || request.accept_dismissals;
     let mut dismissals =
         parse(&session.files.read(FILE).map_err(Error::input)?.unwrap_or_default())?;
     for added in load(session)? {
@@ -118,6 +179,7 @@ pub(crate) fn in_force(session: &Session, accept_added: bool) -> Result<Vec<Dism
             dismissals.extend(accept_added.then_some(added));
         }
     }
+    localise(session, request, artifact, &mut dismissals);
     Ok(dismissals)
 }
 
@@ -203,15 +265,18 @@ pub fn add(
             "--reason is empty. Say why this is not a problem, for whoever reads it later",
         ));
     }
-    let Report { artifact_type, concerns } = match from {
+    let report = match from {
         Some(path) => saved_report(&session.cwd.join(path), &key)?,
         None => stored_report(session, &key)?,
     };
-    let raised = concerns.iter().filter(|concern| concern.key == key).flat_map(|c| &c.objections);
+    let raised =
+        report.concerns.iter().filter(|concern| concern.key == key).flat_map(|c| &c.objections);
 
     let mut dismissals = load(session)?;
     let is_new = |objection: &&Objection| {
-        dismissals.iter().all(|known| !known.objections.contains(&objection.wording(artifact_type)))
+        dismissals
+            .iter()
+            .all(|known| !known.objections.contains(&objection.wording(session, &report)))
     };
     let mut left: Vec<_> = raised.filter(|o| o.status.starts_with("open")).filter(is_new).collect();
     if left.is_empty() {
@@ -227,7 +292,7 @@ pub fn add(
         covered.push(left.remove(at));
     }
     let mut objections: Vec<_> =
-        covered.iter().map(|objection| objection.wording(artifact_type)).collect();
+        covered.iter().map(|objection| objection.wording(session, &report)).collect();
     objections.dedup();
     let dismissal = Dismissal {
         key,

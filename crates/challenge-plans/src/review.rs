@@ -12,7 +12,7 @@ use record::{Outcome, Record};
 use verdict::Invalid;
 
 pub use prepare::references;
-pub use request::{Request, Revision, read_beside};
+pub use request::{Request, Revision, read_background, read_beside};
 pub(crate) use series::Series;
 
 use crate::session::Sitting;
@@ -31,7 +31,7 @@ async fn sit(
         return Ok(Sitting { panel: session.panel(Roster::default(), started), replay_of: None });
     }
     let stored = recall.complete_run();
-    job.same_text = recall.same_text(stored.as_ref());
+    job.same_text = recall.same_text(job, stored.as_ref());
     if let Some(record) = stored {
         job.baseline = record.review().and_then(|review| review.baseline.clone());
         // A new dismissal, for one, can call for a reply that the stored run never asked for.

@@ -12,6 +12,7 @@ mod seating;
 mod sections;
 mod step_list;
 mod steps;
+mod stubs;
 mod verify;
 mod wording;
 

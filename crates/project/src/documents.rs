@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use verdict::Exclusion;
 use walkdir::{DirEntry, WalkDir};
 
 use crate::dirs::slashed;
@@ -29,6 +30,10 @@ pub enum Error {
     NoMarkdown(String),
     #[error("with {0}, the files pass the limit of {limit} together; name fewer", limit = Limit::ARTIFACT)]
     TooLarge(String),
+    #[error(
+        "{0}: this is, or links to, a kind of file that holds secrets, so it is never sent; if it holds none, copy its text to a .md file"
+    )]
+    Secret(String),
 }
 
 /// Reads `inputs` in order, each file once. A folder stands for its Markdown files, and `-` for
@@ -85,6 +90,14 @@ impl Found {
         let text = text::decode(&bytes, &path).or_else(|error| {
             Some(text::decode_lossy(&bytes)).filter(|text| is_diff(text)).ok_or(error)
         })?;
+        let is_named = |name: &str| Exclusion::of_path(name) == Some(Exclusion::Secret);
+        let opens_key = text.trim_start().lines().next().is_some_and(Exclusion::opens_private_key);
+        if is_named(&path)
+            || file.as_ref().is_some_and(|real| is_named(&slashed(real)))
+            || opens_key
+        {
+            return Err(Error::Secret(path));
+        }
         self.documents.push(Document { path, file, text });
         Ok(())
     }

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use serde::{Deserialize, Serialize};
 use verdict::dismissal::claim_text;
 use verdict::merge::{Claim, Place};
-use verdict::{Anchor, Answer, Family, Quote, Role, Severity, State};
+use verdict::{Anchor, Answer, Family, Occurrence, Quote, Role, Severity, State};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct QuotedLine {
@@ -24,6 +24,8 @@ pub struct Passage {
     /// It is on lines that a diff removes.
     pub removed: bool,
     pub lines: Vec<QuotedLine>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub occurrence: Option<Occurrence>,
 }
 
 impl From<&Anchor> for Passage {
@@ -39,6 +41,7 @@ impl From<&Anchor> for Passage {
             role: anchor.role(),
             removed: anchor.is_removed(),
             lines: lines.collect(),
+            occurrence: anchor.occurrence(),
         }
     }
 }

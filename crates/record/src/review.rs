@@ -162,5 +162,8 @@ pub struct Baseline {
     pub complete_at: Option<Profile>,
     pub added: Vec<Text>,
     pub deleted: Vec<Text>,
+    /// Lines of earlier edits that a verifier was to judge, and failed to.
+    #[serde(default)]
+    pub unchecked: Vec<Text>,
     pub findings: Vec<Finding>,
 }

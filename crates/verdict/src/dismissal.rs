@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::merge::{Claim, Place, same_problem};
-use crate::{Anchor, Index, Quote};
+use crate::{Anchor, Index, Occurrence, Quote};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -23,15 +23,19 @@ pub struct Wording {
     pub failure: String,
     pub tag: String,
     pub quotes: Vec<QuotedText>,
+    /// The file that it is about, if it has no quote to say so.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct QuotedText {
-    /// A changed file's path, or a document's file name, which is the same from any folder.
+    /// From the project's root.
     pub file: String,
-    /// Only a hint, for text that stands in several places.
     pub line: u32,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub occurrence: Option<Occurrence>,
     pub text: String,
 }
 
@@ -51,12 +55,16 @@ impl Dismissal {
     /// Its wordings that apply to this text. One lapses when anything that it quotes changes.
     pub fn applicable<'a>(&'a self, index: &'a Index) -> impl Iterator<Item = Applicable<'a>> {
         self.objections.iter().filter_map(move |wording| {
-            let anchors = wording.quotes.iter().map(|QuotedText { file, line, text }| {
-                let quote =
-                    Quote { text: text.clone(), path: Some(file.clone()), line: Some(*line) };
-                let in_file = |path: &str| path == file || path.ends_with(&format!("/{file}"));
-                index.find(&quote).filter(|anchor| in_file(anchor.path()))
-            });
+            let anchors =
+                wording.quotes.iter().map(|QuotedText { file, line, occurrence, text }| {
+                    let quote =
+                        Quote { text: text.clone(), path: Some(file.clone()), line: Some(*line) };
+                    // With a copy more or fewer, nothing says which of them was meant.
+                    let is_sure = |anchor: &Anchor| {
+                        anchor.path() == file && anchor.occurrence() == *occurrence
+                    };
+                    index.find_again(&quote, *occurrence).filter(is_sure)
+                });
             Some(Applicable { dismissal: self, wording, anchors: anchors.collect::<Option<_>>()? })
         })
     }

@@ -22,7 +22,7 @@ pub use decision::{CheckStatus, Facts, Gate, Reason, decide};
 pub use exclusion::Exclusion;
 pub use family::{BadFamily, Family};
 pub use ledger::{Ledger, Quorum};
-pub use quote::{Anchor, Index, Quote, Span};
+pub use quote::{Anchor, Index, Occurrence, Quote, Span};
 pub use source::{Line, Mark, Role, Source};
 pub use standing::{Answer, Ruling, Standing, State};
 pub use words::{ArtifactType, Profile, Severity, UnknownWord, Verdict};

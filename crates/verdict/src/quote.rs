@@ -35,6 +35,17 @@ impl Quote {
     }
 }
 
+/// Which one it is, where a text stands several times in one file. Unlike a line number, this
+/// stays the same when lines move.
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize, schemars::JsonSchema,
+)]
+pub struct Occurrence {
+    /// From 1.
+    pub number: usize,
+    pub of: usize,
+}
+
 /// The quoted part of one line, with the text around it.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Span {
@@ -51,6 +62,7 @@ pub struct Anchor {
     role: Role,
     removed: bool,
     spans: Vec<Span>,
+    occurrence: Option<Occurrence>,
 }
 
 impl Anchor {
@@ -65,6 +77,11 @@ impl Anchor {
     /// It is on lines that a diff removes, which are numbered as in the old file.
     pub fn is_removed(&self) -> bool {
         self.removed
+    }
+
+    /// None if the text stands only once.
+    pub fn occurrence(&self) -> Option<Occurrence> {
+        self.occurrence
     }
 
     /// One for each line, and never none.
@@ -124,6 +141,12 @@ impl Index {
     }
 
     pub fn find(&self, quote: &Quote) -> Option<Anchor> {
+        self.find_again(quote, None)
+    }
+
+    /// Finds a quote from another version of the text, at the same occurrence if their number
+    /// is unchanged.
+    pub fn find_again(&self, quote: &Quote, was: Option<Occurrence>) -> Option<Anchor> {
         if quote.text.len() > LONGEST {
             return None;
         }
@@ -144,7 +167,7 @@ impl Index {
                 // Models wrap a quote in marks, and close it with a full stop or an ellipsis.
                 let trimmed = folded.trim_start_matches('\'').trim_start_matches("...");
                 let trimmed = trimmed.trim_end_matches(['\'', '.', ',', ';', '。']);
-                let search = |needle| self.search(reading, needle, quote);
+                let search = |needle| self.search(reading, needle, quote, was);
                 search(&folded).or_else(|| (trimmed != folded).then(|| search(trimmed))?)
             })
         })
@@ -176,7 +199,13 @@ impl Index {
         })
     }
 
-    fn search(&self, reading: Reading, needle: &str, quote: &Quote) -> Option<Anchor> {
+    fn search(
+        &self,
+        reading: Reading,
+        needle: &str,
+        quote: &Quote,
+        was: Option<Occurrence>,
+    ) -> Option<Anchor> {
         if needle.chars().filter(|c| c.is_alphanumeric()).take(2).count() < 2 {
             return None;
         }
@@ -199,18 +228,38 @@ impl Index {
                 *worst = rank;
             }
         }
-        let mut found = nearest.into_sorted_vec().into_iter().filter_map(|(.., at)| {
+        let found = nearest.into_sorted_vec().into_iter().filter_map(|(.., at)| {
             let rows = row_at(at)..=row_at(at + needle.len() - 1);
             self.anchor(&haystack.rows[rows], at..at + needle.len(), reading.links())
         });
-        if needle.len() >= DISTINCTIVE {
-            return found.next().map(|(anchor, _)| anchor);
-        }
         let found: Vec<_> = found.collect();
         // A changed line stands on both sides of a diff, and that is still one place.
         let on_side = |removed| found.iter().filter(|(a, _)| a.removed == removed).count();
         let only = needle.len() >= SHORTEST && on_side(true) <= 1 && on_side(false) <= 1;
-        found.into_iter().find(|&(_, whole_lines)| only || whole_lines).map(|(anchor, _)| anchor)
+        let is_quote = |whole_lines| needle.len() >= DISTINCTIVE || only || whole_lines;
+        let found: Vec<_> =
+            found.into_iter().filter(|found| is_quote(found.1)).map(|found| found.0).collect();
+        let best = found.first()?;
+        let mut copies: Vec<_> = found
+            .iter()
+            .filter(|a| (&a.path, a.role, a.removed) == (&best.path, best.role, best.removed))
+            .collect();
+        copies.sort_by_key(|copy| *copy.lines().start());
+        copies.dedup_by_key(|copy| *copy.lines().start());
+        let number =
+            match was.filter(|was| was.of == copies.len() && (1..=was.of).contains(&was.number)) {
+                Some(was) => was.number,
+                None => {
+                    copies.iter().position(|copy| copy.lines().start() == best.lines().start())? + 1
+                }
+            };
+        let occurrence = (copies.len() > 1).then_some(Occurrence { number, of: copies.len() });
+        let chosen = if copies[number - 1].lines().start() == best.lines().start() {
+            best
+        } else {
+            copies[number - 1]
+        };
+        Some(Anchor { occurrence, ..chosen.clone() })
     }
 
     /// Maps a match back to the real text, and says whether it covers whole lines.
@@ -252,7 +301,16 @@ impl Index {
         let mut spans: Vec<_> = spans.map(|span| span.1).collect();
         // So are the parents of a merge.
         spans.dedup_by(|next, last| next.line < last.line);
-        Some((Anchor { path: source.path.clone(), role: source.role, removed, spans }, whole_lines))
+        Some((
+            Anchor {
+                path: source.path.clone(),
+                role: source.role,
+                removed,
+                spans,
+                occurrence: None,
+            },
+            whole_lines,
+        ))
     }
 }
 

@@ -36,7 +36,7 @@ pub(super) async fn prepare(
         personas: personas(session, request, kind)?,
         rules: rules.map(|text| Source::document(reviewers::RULES_FILE, Role::Context, &text)),
         context: request.context.iter().map(|document| document.source(Role::Context)).collect(),
-        dismissals: dismiss::in_force(session, !request.gated || request.accept_dismissals)?,
+        dismissals: dismiss::in_force(session, request, &artifact)?,
         ..Job::new(&request.name, artifact, review::artifact_hash(&request.documents))
     };
     if let Some(document) = &request.against {

@@ -54,14 +54,27 @@ impl<'a> Recall<'a> {
     }
 
     /// The findings of the latest run of this same text, which may be at hand already.
-    pub fn same_text(&self, at_hand: Option<&Record>) -> Vec<Finding> {
+    pub fn same_text(&self, job: &Job, at_hand: Option<&Record>) -> Vec<Finding> {
         let findings = |record: &Record| record.review().map(|review| review.findings.clone());
         let latest = self.runs.iter().find(|entry| entry.text_hash == self.text_hash);
         let found = latest.and_then(|entry| match at_hand {
             Some(record) if record.id == entry.run.id() => findings(record),
             _ => findings(&self.session.indexed_run(entry)?),
         });
-        found.unwrap_or_default()
+        let mut findings = found.unwrap_or_default();
+        // A later text that differs only in its blank lines is this text too.
+        if latest.is_some()
+            && let Some(later) = self.runs.first().filter(|entry| entry.text_hash != self.text_hash)
+            && let Some(record) = self.session.indexed_run(later)
+            && let Some(baseline) =
+                record.review().map(|later| review::carry_over(&record.id, later, &job.artifact))
+            && baseline.added.is_empty()
+            && baseline.deleted.is_empty()
+        {
+            findings.retain(|known| baseline.findings.iter().all(|later| later.key != known.key));
+            findings.extend(baseline.findings);
+        }
+        findings
     }
 
     /// From the latest run of different text that was this same document.

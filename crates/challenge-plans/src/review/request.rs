@@ -56,15 +56,6 @@ fn read_documents(
     stdin: impl Read,
 ) -> Result<Vec<Document>, Error> {
     let documents = documents::read(inputs, cwd, stdin).map_err(Error::input)?;
-    if let Some(secret) =
-        documents.iter().find(|d| Exclusion::of_path(&d.path) == Some(Exclusion::Secret))
-    {
-        let advice = "so it is never sent. If this one holds none, copy it under another name";
-        return Err(Error::input(format!(
-            "{}: a file of this name usually holds secrets, {advice}",
-            secret.path
-        )));
-    }
     Ok(documents.into_iter().map(|document| Document::new(document.path, document.text)).collect())
 }
 
@@ -75,7 +66,27 @@ pub fn read_beside(inputs: &[PathBuf], cwd: &Path) -> Result<Vec<Document>, Erro
             "only the artifact can come from stdin; save the other text to a file",
         ));
     }
-    read_documents(inputs, cwd, std::io::empty())
+    read_background(inputs, cwd, std::io::empty())
+}
+
+/// Reads texts that are sent whole. Nothing is left out of them as it is from a diff under
+/// review, so one that holds a secret file is refused.
+pub fn read_background(
+    inputs: &[PathBuf],
+    cwd: &Path,
+    stdin: impl Read,
+) -> Result<Vec<Document>, Error> {
+    let documents = read_documents(inputs, cwd, stdin)?;
+    for document in documents.iter().filter(|document| document.is_diff()) {
+        let files = verdict::diff::parse(&document.text).map(|diff| diff.files).unwrap_or_default();
+        if let Some(secret) = files.iter().find(|file| file.exclusion == Some(Exclusion::Secret)) {
+            let (diff, path) = (&document.path, &secret.source.path);
+            return Err(Error::input(format!(
+                "{diff}: this diff changes {path}, which may hold secrets and is never sent; leave that file out"
+            )));
+        }
+    }
+    Ok(documents)
 }
 
 impl Request {
@@ -168,7 +179,8 @@ impl Request {
         self.generated.extend(in_repository(session.files.root().join(crate::dismiss::FILE)));
         self.documents =
             (!diff.text.is_empty()).then(|| Document::new(&name, diff.text)).into_iter().collect();
-        self.subject = format!("{:?}", (repository.root(), mode, paths));
+        self.subject =
+            format!("{:?}", (repository.root(), repository.branch().await?, mode, paths));
         self.name = name;
         Ok(())
     }

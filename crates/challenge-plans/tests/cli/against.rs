@@ -147,3 +147,23 @@ fn a_plan_is_held_to_every_paragraph_of_its_request() {
     );
     assert_eq!(run.verdict(), "request_changes");
 }
+
+#[test]
+fn a_step_that_leaves_the_plan_is_no_longer_owed() {
+    let sandbox = judging(&[DONE, ("s2", "missing", "")], "confirmed");
+    sandbox.write("plan.md", STEPS.replace("- [ ] Return 429 over the limit\n", ""));
+    assert_eq!(sandbox.cli("run --base main --against plan.md").verdict(), "request_changes");
+    sandbox.write("plan.md", "# Rate limits\n\n- [ ] Count requests for each key\n");
+    assert_eq!(sandbox.cli("run --base main --against plan.md").verdict(), "approve");
+}
+
+#[test]
+fn a_comment_does_only_a_step_that_asks_for_one() {
+    const REMARK: &str = "# Requests over the limit get a 429";
+    let sandbox = judging(&[DONE, ("s2", "done", REMARK), ("s3", "done", REMARK)], "confirmed");
+    sandbox.write("limit.py", format!("{CODE}{REMARK}\n"));
+    assert_eq!(
+        statuses(&sandbox.cli("run --base main --against plan.md")),
+        ["done", "phantom", "done"]
+    );
+}

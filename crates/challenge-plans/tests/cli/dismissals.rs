@@ -151,3 +151,46 @@ fn a_dismissed_finding_costs_no_call_in_a_re_review() {
         ("approve, exit 0, 3 calls".into(), json!(["dismissed"]))
     );
 }
+
+#[test]
+fn it_holds_for_its_own_document_from_any_folder_and_for_no_other() {
+    for quote in [DELETE, "A quote that is nowhere"] {
+        let sandbox = sandbox(raising(vec![Objection { quote: quote.into(), ..no_rollback() }]));
+        sandbox.commit_and_branch();
+        sandbox.write("staging/plan.md", PLAN);
+        sandbox.write("prod/plan.md", PLAN);
+        dismiss_first(&sandbox, &sandbox.cli("run staging/plan.md"));
+        let inside = |folder| {
+            let mut command = sandbox.command(BINARY);
+            command.current_dir(sandbox.project().join(folder)).args(["run", "plan.md"]);
+            sandbox.run_command(&mut command, "").verdict()
+        };
+        assert_eq!(
+            ["staging", "prod", ""].map(inside),
+            ["approve", "request_changes", "request_changes"],
+            "{quote}"
+        );
+    }
+}
+
+#[test]
+fn of_two_equal_lines_it_follows_the_one_that_was_dismissed() {
+    let at = |line| raising(vec![Objection { line, ..no_rollback() }]);
+    let text = format!("{PLAN}\n## Staging\n{DELETE}.\n");
+    let (sandbox, script) = Script::sandbox(at(11));
+    sandbox.write("plan.md", &text);
+    dismiss_first(&sandbox, &sandbox.review(""));
+    sandbox.write("plan.md", format!("a\nb\nc\nd\n{text}"));
+    assert_eq!(
+        sandbox.review("--no-history").verdict(),
+        "request_changes",
+        "line 11 is now the other"
+    );
+    script.set(at(15));
+    assert_eq!(sandbox.review("--no-history").verdict(), "approve");
+    script.set(clean);
+    assert_eq!(sandbox.review("").each("line_start"), json!([15]));
+    sandbox.write("plan.md", PLAN);
+    script.set(at(7));
+    assert_eq!(sandbox.review("--no-history").verdict(), "request_changes");
+}

@@ -179,3 +179,25 @@ fn a_push_that_fixes_a_finding_is_a_re_review() {
     let run = sandbox.cli("run --base main");
     assert_eq!((run.verdict(), run.each("change")), ("approve".into(), json!(["fixed"])));
 }
+
+#[test]
+fn another_branch_fixes_nothing_on_this_one() {
+    let (sandbox, script) = Script::sandbox(objecting);
+    sandbox.commit_and_branch();
+    let code = format!("def pay(card, total):\n    check_the_limit(card)\n    {CHARGE}\n");
+    sandbox.write("pay.py", &code);
+    sandbox.cli("run --base main");
+    sandbox.sh("git checkout -q -b sibling");
+    sandbox.write("pay.py", code.replace(" * 100", ""));
+    script.set(|call| {
+        if call.role == Role::Review {
+            clean(call)
+        } else {
+            rule_each(call, |_| ("refuted", "low", CHARGE.into()))
+        }
+    });
+    assert!(sandbox.cli("run --base main").concerns().is_empty());
+    sandbox.sh("git checkout -q work");
+    sandbox.write("pay.py", format!("{code}# A remark about nothing.\n"));
+    assert_eq!(sandbox.cli("run --base main").verdict(), "request_changes");
+}

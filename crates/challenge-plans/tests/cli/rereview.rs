@@ -282,3 +282,47 @@ fn deleted_text_confirms_nothing() {
     script.set(silent(|call| call.confirm(7, DELETE)));
     assert_eq!(sandbox.review("").each("severity_verified"), json!([false]));
 }
+
+#[test]
+fn taking_a_blank_line_out_again_does_not_replay_an_approval() {
+    let (sandbox, script) = Script::sandbox(clean);
+    sandbox.review("");
+    sandbox.write("plan.md", format!("\n{PLAN}"));
+    script.set(blocking);
+    sandbox.review("");
+    sandbox.write("plan.md", PLAN);
+    for _ in 0..2 {
+        assert_eq!(sandbox.review("").outcome(), "request_changes, exit 0, 0 calls");
+    }
+}
+
+#[test]
+fn an_added_fix_whose_check_failed_is_recognised_after_another_edit() {
+    const BACKUP: &str = "Take a full backup before anything else";
+    let (sandbox, script) = Script::sandbox(blocking);
+    sandbox.review("");
+    sandbox.write("plan.md", format!("{PLAN}{BACKUP}.\n"));
+    script.set(silent(|_| Reply::fail(Mode::Overloaded)));
+    sandbox.review("");
+    sandbox.write("plan.md", format!("Owner: platform team\n{PLAN}{BACKUP}.\n"));
+    script.set(silent(|call| call.refute(10, BACKUP)));
+    assert_eq!(sandbox.review("").each("change"), json!(["fixed"]));
+}
+
+#[test]
+fn an_objection_that_no_verifier_saw_is_no_note() {
+    let (sandbox, script) = Script::sandbox(clean);
+    sandbox.review("");
+    sandbox.write("plan.md", fixed_plan());
+    script.set(|call| {
+        if call.role == Role::Review {
+            call.review([long_outage().severity("medium")])
+        } else {
+            Reply::fail(Mode::Overloaded)
+        }
+    });
+    assert_eq!(
+        sandbox.review("--strict").outcome(),
+        "approve_with_unverified_timeouts, exit 3, 5 calls"
+    );
+}

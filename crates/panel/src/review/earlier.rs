@@ -1,9 +1,11 @@
 //! What a review takes over from earlier runs, and from the user's dismissals.
 
+use std::collections::HashSet;
+
 use record::{Aside, Baseline, Finding, Objection, Passage, Review, Status, Text};
 use verdict::dismissal::Applicable;
 use verdict::edit::{self, Edit};
-use verdict::{Artifact, Index, Role};
+use verdict::{Artifact, Index, Line, Mark, Role};
 
 use super::item::Item;
 use super::material::Desk;
@@ -38,8 +40,30 @@ pub fn carry_over(run_id: &str, earlier: &Review, artifact: &Artifact) -> Baseli
         complete_at: had_quorum.then_some(earlier.profile),
         added: added.iter().map(Into::into).collect(),
         deleted: deleted.iter().map(Into::into).collect(),
+        unchecked: unchecked(earlier, artifact),
         findings: earlier.findings.clone(),
     }
+}
+
+/// Whether a verifier was asked if an edit fixed it, and gave no ruling.
+fn missed_edit(objection: &Objection) -> bool {
+    objection.from_baseline && objection.unanswered_because.is_some()
+}
+
+/// What the edits before `earlier` added, where it stands today, if their check failed. Without
+/// it, a fix that only added lines could never be recognised.
+fn unchecked(earlier: &Review, artifact: &Artifact) -> Vec<Text> {
+    let failed = earlier.findings.iter().flat_map(Finding::objections).any(missed_edit);
+    let edits =
+        earlier.baseline.iter().filter(|_| failed).flat_map(|b| b.added.iter().chain(&b.unchecked));
+    let lines: HashSet<_> =
+        edits.flat_map(|text| &text.lines).map(|(_, mark, text)| (*mark, &**text)).collect();
+    let was_added = |line: Line| line.mark != Mark::Gap && lines.contains(&(line.mark, line.text));
+    let excerpts = artifact
+        .sources()
+        .iter()
+        .map(|source| source.excerpt((0..source.len()).filter(|&n| was_added(source.line(n)))));
+    excerpts.filter(|excerpt| !excerpt.is_empty()).map(|excerpt| Text::from(&excerpt)).collect()
 }
 
 /// One title for each problem, to tell reviewers what not to repeat.
@@ -55,7 +79,10 @@ pub(super) fn known_titles(items: &[Item]) -> Vec<String> {
 impl Desk<'_> {
     /// The objection with its quotes where they stand today, or marked as deleted.
     pub fn reanchored(&self, objection: &Objection) -> Objection {
-        let relocate = |passage: &mut Passage| match self.everything.find(&passage.quote()) {
+        let relocate = |passage: &mut Passage| match self
+            .everything
+            .find_again(&passage.quote(), passage.occurrence)
+        {
             Some(anchor) => *passage = (&anchor).into(),
             None if passage.role == Role::Artifact => passage.role = Role::Deleted,
             None => {}
@@ -71,21 +98,30 @@ impl Desk<'_> {
         let all = findings
             .iter()
             .flat_map(|finding| finding.objections().map(move |objection| (finding, objection)));
-        all.filter(|(_, objection)| objection.status() > Status::Fixed).map(
-            |(finding, objection)| {
-                let mut objection = self.reanchored(objection);
-                // Dismissals are matched afresh, since the user or an edit may have lifted one.
-                objection.aside.take_if(|aside| matches!(aside, Aside::Dismissed { .. }));
-                Item::kept(objection, &finding.key)
-            },
-        )
+        // A step that was taken out of the earlier document is no longer owed.
+        let is_withdrawn = |objection: &Objection| {
+            let step = objection.passages.first().filter(|passage| passage.role == Role::Against);
+            step.is_some_and(|step| self.everything.find(&step.quote()).is_none())
+        };
+        all.filter(move |(_, objection)| {
+            objection.status() > Status::Fixed && !is_withdrawn(objection)
+        })
+        .map(|(finding, objection)| {
+            let mut objection = self.reanchored(objection);
+            // Dismissals are matched afresh, since the user or an edit may have lifted one.
+            objection.aside.take_if(|aside| matches!(aside, Aside::Dismissed { .. }));
+            Item::kept(objection, &finding.key)
+        })
     }
 
     /// What still stood in the baseline.
     pub fn carried(&self) -> Vec<Item> {
         let mut items: Vec<_> =
             self.surviving(self.job.baseline.as_ref().map_or(&[], |b| &b.findings)).collect();
-        items.iter_mut().for_each(|item| item.objection.from_baseline = true);
+        for item in &mut items {
+            item.missed_edit = missed_edit(&item.objection);
+            item.objection.from_baseline = true;
+        }
         // A note about text that is gone has nothing left to say.
         items.retain(|item| item.objection.aside.is_none() || item.objection.anchor().is_some());
         items
@@ -133,6 +169,7 @@ impl Desk<'_> {
             .as_ref()
             .is_some_and(|baseline| baseline.complete_at >= Some(self.job.profile))
             && !raised_severity.is_serious()
+            && objection.state != verdict::State::Unanswered
             && !ruling.as_ref().is_some_and(|ruling| ruling.severity.is_serious())
             && passages.iter().any(|passage| passage.role == Role::Artifact)
             && !passages.iter().any(|passage| self.is_in_edit(passage))

@@ -18,6 +18,8 @@ pub(super) struct Item {
     pub step: Option<usize>,
     /// A verifier was asked about it, and gave no usable ruling.
     pub unheard: bool,
+    /// In the baseline, no verifier ruled on whether the edit before it fixed this.
+    pub missed_edit: bool,
 }
 
 /// What a reviewer says, before anyone has ruled on it.
@@ -66,6 +68,7 @@ impl Item {
             order,
             step: None,
             unheard: false,
+            missed_edit: false,
         }
     }
 
@@ -80,6 +83,7 @@ impl Item {
             order: (0, 0),
             step: None,
             unheard: false,
+            missed_edit: false,
         }
     }
 

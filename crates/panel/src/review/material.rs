@@ -26,6 +26,8 @@ pub(super) struct Desk<'a> {
     /// The lines that changed since the baseline.
     pub added: Vec<Source>,
     pub deleted: Vec<Source>,
+    /// Lines of earlier edits whose check failed.
+    pub unchecked: Index,
     changed: HashSet<(&'a str, bool, u32)>,
     outline: OnceLock<String>,
     sections: OnceLock<Sections<'a>>,
@@ -56,6 +58,9 @@ impl<'a> Desk<'a> {
             everything: Index::new(job.artifact.sources().iter().chain(beside).cloned().collect()),
             added: added.iter().map(Text::source).collect(),
             deleted: deleted.iter().map(Text::source).collect(),
+            unchecked: Index::new(
+                job.baseline.iter().flat_map(|b| &b.unchecked).map(Text::source).collect(),
+            ),
             changed: changed.collect(),
             outline: OnceLock::new(),
             sections: OnceLock::new(),

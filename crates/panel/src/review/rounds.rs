@@ -93,6 +93,13 @@ impl<'a> Reviewed<'a> {
         for (seat, readings) in read {
             self.note_seat(seat, readings);
         }
+        if self.most_parts > 1 {
+            // A quote's occurrences were counted only in the part that its reviewer saw.
+            for item in items.iter_mut().filter(|item| item.key.is_none()) {
+                item.objection.passages.iter_mut().for_each(|passage| passage.occurrence = None);
+                item.objection = self.desk.reanchored(&item.objection);
+            }
+        }
         self.items.extend(items);
         self.desk.set_aside(&mut self.items);
     }

@@ -13,6 +13,7 @@ use super::material::Desk;
 use super::read::Readings;
 use super::seating::Seat;
 use super::step_list::{Entry, StepList};
+use super::stubs::{is_about_words, is_comment, is_prose, is_stub};
 use crate::evidence::{self, Evidence};
 use crate::persona::STEPS;
 use crate::prompt::{self, template};
@@ -20,31 +21,6 @@ use crate::reply::{self, lenient};
 use crate::schema::Shape;
 use crate::{Member, Query};
 
-const STUB_MARKERS: &[&str] = &[
-    "TODO",
-    "FIXME",
-    "XXX",
-    "TBD",
-    "todo!(",
-    "unimplemented!(",
-    "NotImplemented",
-    "not implemented",
-    "Not implemented",
-    "#[ignore",
-    "mark.skip",
-    "unittest.skip",
-    "it.skip(",
-    "test.skip(",
-    "describe.skip(",
-    "test.todo(",
-    "it.todo(",
-    "t.Skip(",
-    "@Disabled",
-    "@Ignore",
-    "assert True",
-    "assert!(true)",
-    "expect(true)",
-];
 const MOST_LEADS: usize = 30;
 
 #[derive(Deserialize, JsonSchema)]
@@ -86,18 +62,6 @@ struct Judgement {
 pub(super) struct Judged {
     steps: Vec<Option<Judgement>>,
     unrequested: Vec<Unrequested>,
-}
-
-fn is_stub(line: &str) -> bool {
-    let stands_alone = |marker: &&str| {
-        line.match_indices(*marker).any(|(at, _)| {
-            let glued = |c: char| c.is_alphanumeric() || c == '_';
-            let is_word = marker.chars().all(|c| c.is_ascii_uppercase());
-            !is_word
-                || !line[..at].ends_with(glued) && !line[at + marker.len()..].starts_with(glued)
-        })
-    };
-    STUB_MARKERS.iter().any(stands_alone)
 }
 
 fn id(entry: &Entry) -> String {
@@ -193,11 +157,16 @@ impl Desk<'_> {
                 let mut judgement = judgements.min_by_key(|j| {
                     matches!(j.status, StepStatus::Done | StepStatus::Background)
                 })?;
-                let only_stubs = judgement
-                    .anchors
-                    .iter()
-                    .flat_map(Anchor::spans)
-                    .all(|s| is_stub(&format!("{}{}{}", s.before, s.quoted, s.after)));
+                let only_stubs = judgement.anchors.iter().all(|anchor| {
+                    let mut lines = anchor
+                        .spans()
+                        .iter()
+                        .map(|s| format!("{}{}{}", s.before, s.quoted, s.after));
+                    let is_code = self.job.artifact.kind == ArtifactType::Diff
+                        && !is_prose(anchor.path())
+                        && !is_about_words(&entry.text);
+                    lines.all(|line| is_stub(&line) || is_code && is_comment(&line))
+                });
                 match judgement.status {
                     StepStatus::Unjudged => return None,
                     StepStatus::Background if !entry.is_loose() => return None,
@@ -208,8 +177,10 @@ impl Desk<'_> {
                             && !judgement.anchors.iter().any(Anchor::is_removed)
                             && !is_stub(&entry.text) =>
                     {
-                        (judgement.status, judgement.reason) =
-                            (StepStatus::Phantom, "All that is quoted for it is a stub.".into());
+                        (judgement.status, judgement.reason) = (
+                            StepStatus::Phantom,
+                            "All that is quoted for it is a stub or a comment.".into(),
+                        );
                     }
                     _ => {}
                 }

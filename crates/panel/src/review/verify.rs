@@ -34,7 +34,7 @@ impl Desk<'_> {
     }
 
     fn may_be_fixed(&self, item: &Item) -> bool {
-        item.objection.from_baseline && self.is_edited()
+        item.objection.from_baseline && (self.is_edited() || item.missed_edit)
     }
 
     /// `items` are all by `author`.
@@ -99,7 +99,10 @@ impl Desk<'_> {
         let min_families = self.job.min_families;
         let ruling = heard.record();
         (item.unheard, item.objection.unanswered_because) = (false, None);
-        let quotes_edit = ruling.passages.iter().any(|passage| self.is_in_edit(passage));
+        let was_missed =
+            |passage: &Passage| item.missed_edit && self.unchecked.find(&passage.quote()).is_some();
+        let quotes_edit =
+            ruling.passages.iter().any(|passage| self.is_in_edit(passage) || was_missed(passage));
         if self.may_be_fixed(item) && ruling.answer == Answer::Refuted && quotes_edit {
             item.objection.aside = Some(Aside::Fixed(ruling));
             return;
@@ -197,11 +200,12 @@ impl Desk<'_> {
     }
 
     fn edit(&self, member: &Member, deleted: &[Source]) -> String {
+        let added = [&self.added, self.unchecked.sources()].concat();
         let shown =
             |sources| prompt::clipped(prompt::listing(sources, self.paths()), member.room() / 8);
         prompt::render(
             template!("verify-edit.md"),
-            context! { added => shown(&self.added), deleted => shown(deleted) },
+            context! { added => shown(&added), deleted => shown(deleted) },
         )
     }
 

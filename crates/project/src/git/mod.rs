@@ -148,6 +148,11 @@ impl Repository {
         Err(Error::UnknownRef { name: name.into(), fix })
     }
 
+    /// The branch that is checked out, unless HEAD is detached.
+    pub async fn branch(&self) -> Result<Option<String>, Error> {
+        self.git("symbolic-ref").args(["--quiet", "HEAD"]).answer().await
+    }
+
     /// Where HEAD left `name`: the base of `--base name`.
     pub async fn merge_base(&self, name: &str) -> Result<Commit, Error> {
         let other = self.commit(name).await?;

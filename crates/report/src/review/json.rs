@@ -147,6 +147,8 @@ struct Quote<'a> {
     line_start: Option<u32>,
     line_end: Option<u32>,
     removed: bool,
+    /// Null if the text stands only once in its file.
+    occurrence: Option<verdict::Occurrence>,
     text: String,
 }
 
@@ -193,6 +195,7 @@ impl<'a> From<&'a record::Passage> for Quote<'a> {
             line_start,
             line_end,
             removed: passage.removed,
+            occurrence: passage.occurrence,
             text: passage.text(),
         }
     }

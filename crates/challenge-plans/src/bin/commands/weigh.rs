@@ -75,9 +75,8 @@ fn request(args: &Args) -> anyhow::Result<Request> {
         }
         (Some(question), options) => Request::new(question, options),
     };
-    for path in &args.context {
-        request.brief.context.push(text::read_file(path, Limit::DATA)?);
-    }
+    let context = challenge_plans::review::read_beside(&args.context, &std::env::current_dir()?)?;
+    request.brief.context.extend(context.into_iter().map(|document| document.text));
     request.brief.criteria.extend_from_slice(&args.criteria);
     request.brief.constraints.extend_from_slice(&args.constraints);
     Ok(Request { collect: args.collect, gated: args.gate.gate().is_on(), ..request })
