@@ -1,11 +1,10 @@
 //! The user's decisions that a finding is not a problem, kept in a file to commit.
 
-use std::io::Write;
 use std::path::Path;
 
 use project::dirs::slashed;
 use project::text::{self, Limit};
-use project::{ProjectFiles, yaml};
+use project::{ProjectFiles, Readers, Replacement, yaml};
 use serde::Deserialize;
 use verdict::dismissal::{Dismissal, QuotedText, Wording, claim_text};
 use verdict::merge::{Claim, Place, same_problem};
@@ -199,15 +198,9 @@ fn write(session: &Session, edited: String, wanted: &[Dismissal]) -> Result<(), 
         format!("{HEADER}{}", to_yaml(wanted)?)
     };
     let path = session.files.root().join(FILE);
-    let write = || -> std::io::Result<()> {
-        let folder = path.parent().unwrap_or(session.files.root());
-        std::fs::create_dir_all(folder)?;
-        let mut file =
-            tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
-        file.write_all(text.as_bytes())?;
-        file.persist(&path).map(drop).map_err(|error| error.error)
-    };
-    write().map_err(|error| Error::input(format!("{} cannot be written: {error}", path.display())))
+    Replacement::prepare(&path, text.as_bytes(), Readers::Usual)
+        .and_then(Replacement::commit)
+        .map_err(|error| Error::input(format!("{} cannot be written: {error}", path.display())))
 }
 
 /// The report in a file of one, or of the several that `--each` writes, that has this key.

@@ -6,6 +6,7 @@ pub mod documents;
 mod files;
 pub mod git;
 pub mod references;
+mod replace;
 pub mod reviewers;
 pub mod settings;
 pub mod store;
@@ -14,4 +15,5 @@ pub mod text;
 pub mod yaml;
 
 pub use files::ProjectFiles;
+pub use replace::{Readers, Replacement};
 pub use suggest::Suggestion;

@@ -51,7 +51,7 @@ pub(crate) fn mark(objection: &Objection) -> &'static str {
 }
 
 /// Where a passage stands, and whether those lines are gone.
-pub(crate) fn place(passage: &Passage, review: &Review) -> String {
+pub fn place(passage: &Passage, review: &Review) -> String {
     let gone = match passage.role {
         Role::Deleted => " (earlier version)",
         _ if passage.removed => " (removed)",

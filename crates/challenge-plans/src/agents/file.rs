@@ -1,10 +1,12 @@
 //! Someone else's file, which keeps its links, permissions and byte order mark.
 
 use std::fs;
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 use project::text::Limit;
+
+use project::{Readers, Replacement};
 
 use super::Site;
 
@@ -75,26 +77,10 @@ impl<'a> TextFile<'a> {
     }
 
     fn replace(&self, text: &str) -> io::Result<()> {
-        let folder = self.real.parent().unwrap_or(&self.real);
-        fs::create_dir_all(folder)?;
-        let old = self.real.metadata().ok();
         // Agents go on to put tokens into the user's files, so those start out private.
-        let mut new = tempfile::Builder::new().make_in(folder, |path| {
-            let mut options = fs::File::options();
-            #[cfg(unix)]
-            if !self.site.is_project || old.is_some() {
-                std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-            }
-            options.write(true).create_new(true).open(path)
-        })?;
+        let readers = if self.site.is_project { Readers::Usual } else { Readers::Owner };
         let bom = if self.content.starts_with(BOM) { BOM } else { "" };
-        write!(new, "{bom}{text}")?;
-        if let Some(old) = old {
-            new.as_file().set_permissions(old.permissions())?;
-        }
-        new.as_file().sync_all()?;
-        new.persist(&self.real)?;
-        Ok(())
+        Replacement::prepare(&self.real, format!("{bom}{text}").as_bytes(), readers)?.commit()
     }
 }
 

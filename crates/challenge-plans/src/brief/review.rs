@@ -5,7 +5,7 @@ use std::fmt;
 use record::{Change, Finding, Record, Review, Status};
 use schemars::JsonSchema;
 use serde::Serialize;
-use verdict::{Role, Severity, State, Verdict};
+use verdict::{Severity, State, Verdict};
 
 use super::{LABEL, PARAGRAPH, SENTENCE, clip, cut, fitting, missing, notes, size};
 use crate::Session;
@@ -59,13 +59,8 @@ impl Point {
     fn new(finding: &Finding, review: &Review) -> Self {
         let lead = &finding.lead;
         let quotes = lead.passages.iter().take(MOST_QUOTES).map(|passage| {
-            let place = clip(&passage.place(review.is_one_document()), LABEL);
-            let gone = match passage.role {
-                Role::Deleted => " (earlier version)",
-                _ if passage.removed => " (removed)",
-                _ => "",
-            };
-            format!("{place}{gone}: {}", clip(&passage.text(), SENTENCE))
+            let place = clip(&report::review::place(passage, review), LABEL);
+            format!("{place}: {}", clip(&passage.text(), SENTENCE))
         });
         let title = clip(&lead.title, LABEL);
         let mut also = Vec::new();

@@ -1,11 +1,12 @@
 //! The user's file as it was when it was read, and the one way to change it.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use project::dirs::slashed;
 use project::text::{self, Limit};
+use project::{Readers, Replacement};
 
 use super::patch;
 use crate::Error;
@@ -90,23 +91,12 @@ impl Original {
     }
 
     fn replace(&self, bytes: &[u8]) -> io::Result<bool> {
-        let metadata = fs::metadata(&self.real)?;
-        let mut file = tempfile::NamedTempFile::new_in(self.real.parent().unwrap_or(&self.real))?;
-        file.write_all(bytes)?;
-        #[cfg(unix)]
-        {
-            use std::os::unix::fs::{MetadataExt, fchown};
-            // Only root may give a file away, but any member of its group may keep that.
-            let _ = fchown(file.as_file(), None, Some(metadata.gid()));
-            let _ = fchown(file.as_file(), Some(metadata.uid()), None);
-        }
-        file.as_file().set_permissions(metadata.permissions())?;
-        file.as_file().sync_all()?;
+        let replacement = Replacement::prepare(&self.real, bytes, Readers::Usual)?;
         // As late as it can be, so that an editor's save is not lost.
         if self.named.canonicalize()? != self.real || fs::read(&self.real)? != self.bytes {
             return Ok(false);
         }
-        file.persist(&self.real)?;
+        replacement.commit()?;
         Ok(true)
     }
 }

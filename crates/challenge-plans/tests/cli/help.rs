@@ -118,3 +118,58 @@ fn completions_complete_and_each_command_has_a_man_page() {
         assert!(sandbox.project().join(format!("pages/challenge-plans-{name}.1")).exists());
     }
 }
+
+fn manual() -> Vec<String> {
+    let docs = std::fs::read_dir(repository_file("docs")).unwrap();
+    let docs = docs.map(|entry| format!("docs/{}", entry.unwrap().file_name().to_string_lossy()));
+    let top = ["README.md", "README.zh.md", "CONTRIBUTING.md", "CHANGELOG.md"].map(String::from);
+    docs.chain(top).filter(|page| page.ends_with(".md") && page != "docs/reference.md").collect()
+}
+
+#[test]
+fn every_command_in_the_manual_is_accepted() {
+    let sandbox = sandbox(clean);
+    let mut tried = 0;
+    for text in manual().iter().map(|page| read(page)) {
+        let blocks = text.split("```sh\n").skip(1).filter_map(|rest| rest.split("```").next());
+        for line in blocks.flat_map(str::lines) {
+            let starts = ["challenge-plans ", "cargo run --release -- "];
+            let mut stages = line.split(" | ").map(str::trim);
+            let Some(words) =
+                stages.find_map(|stage| starts.iter().find_map(|start| stage.strip_prefix(start)))
+            else {
+                continue;
+            };
+            let words = shlex::split(words.trim_end_matches('\\')).unwrap().into_iter();
+            let words = words.take_while(|word| !word.starts_with(['<', '>', '&']));
+            let run = sandbox.run_command(sandbox.command(BINARY).args(words).arg("--help"), "");
+            assert!(run.stdout.contains("Usage:"), "{line}: {}", run.stderr);
+            tried += 1;
+        }
+    }
+    assert!(tried > 60, "{tried}");
+}
+
+#[test]
+fn every_link_in_the_manual_leads_somewhere() {
+    let anchor = |heading: &str| -> String {
+        let words = heading.trim_start_matches(['#', ' ']).to_lowercase().replace(' ', "-");
+        words.chars().filter(|c| c.is_alphanumeric() || "-_".contains(*c)).collect()
+    };
+    for page in manual() {
+        let text = read(&page);
+        let links = text.split("](").skip(1).filter_map(|rest| rest.split(')').next());
+        for link in links.filter(|link| !link.contains("://")) {
+            let (file, part) = link.split_once('#').unwrap_or((link, ""));
+            let path = repository_file(&page);
+            let path = if file.is_empty() { path } else { path.with_file_name(file) };
+            let has_part = || {
+                std::fs::read_to_string(&path)
+                    .unwrap()
+                    .lines()
+                    .any(|l| l.starts_with('#') && anchor(l) == part)
+            };
+            assert!(path.exists() && (part.is_empty() || has_part()), "{page}: {link}");
+        }
+    }
+}

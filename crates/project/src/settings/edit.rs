@@ -1,7 +1,5 @@
 //! `config set`: changes one value in a file, and keeps its comments and layout.
 
-use std::fs;
-use std::io::{self, Write};
 use std::path::Path;
 
 use backend::ConfigError;
@@ -13,6 +11,7 @@ use super::resolve::flow;
 use super::{Error, Layer, Problem, Settings, Sources, Variables, keys};
 use crate::text::{self, Limit};
 use crate::yaml;
+use crate::{Readers, Replacement};
 
 /// Whose file it is, which decides the keys that it may have.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -58,7 +57,9 @@ pub fn set(
             result => result.err(),
         },
     };
-    replace(file, &text).map_err(|error| Error::Write { path: file.into(), error })?;
+    Replacement::prepare(file, text.as_bytes(), Readers::Owner)
+        .and_then(Replacement::commit)
+        .map_err(|error| Error::Write { path: file.into(), error })?;
     Ok(Written { value: flow(&value), unfinished })
 }
 
@@ -109,19 +110,4 @@ fn is_unfinished(error: &Error, key: &str) -> bool {
     let Error::Backend { name, problem, .. } = error else { return false };
     concerns(key, name)
         && matches!(**problem, Problem::NoFamily | Problem::Config(ConfigError::Missing { .. }))
-}
-
-/// Atomically, through any link (dotfiles are often links), and with the same permissions.
-fn replace(file: &Path, text: &str) -> io::Result<()> {
-    let file = file.canonicalize().or_else(|_| std::path::absolute(file))?;
-    let folder = file.parent().unwrap_or(&file);
-    fs::create_dir_all(folder)?;
-    let mut new = tempfile::NamedTempFile::new_in(folder)?;
-    new.write_all(text.as_bytes())?;
-    if let Ok(old) = fs::metadata(&file) {
-        new.as_file().set_permissions(old.permissions())?;
-    }
-    new.as_file().sync_all()?;
-    new.persist(&file)?;
-    Ok(())
 }

@@ -1,5 +1,4 @@
 mod input;
-mod signals;
 mod slash;
 
 use anyhow::{Context, ensure};
@@ -15,8 +14,8 @@ use super::ask::flags::AskFlags;
 use super::ask::stage::Stage;
 use crate::exit::{self, Exit, Interrupted, OK};
 use crate::output;
+use crate::runtime::{Signal, Signals};
 use input::Input;
-use signals::{Signal, Signals};
 use slash::Slash;
 
 /// Ask in turns, each with a challenge and a judgement where it helps
