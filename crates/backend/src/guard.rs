@@ -9,25 +9,66 @@ use crate::{
 
 /// Anything shorter is a placeholder such as `ollama`, and hiding it would garble messages.
 const SHORTEST_SECRET: usize = 8;
+/// A variable such as `SORT_KEY` may hold a plain word, which a reply must keep.
+const SHORTEST_TOKEN: usize = 16;
+
+/// Texts that are never shown, the longest first.
+struct Secrets(Vec<String>);
+
+impl Secrets {
+    fn new<'a>(secrets: impl Iterator<Item = &'a str>) -> Self {
+        let mut secrets: Vec<_> =
+            secrets.filter(|secret| secret.len() >= SHORTEST_SECRET).map(String::from).collect();
+        secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
+        Self(secrets)
+    }
+
+    fn hide(&self, text: &mut String) {
+        *text = self.release(text, false);
+    }
+
+    /// Takes what can be shown. If more may follow, it leaves an end that could begin a secret.
+    fn release(&self, text: &mut String, may_go_on: bool) -> String {
+        let (mut shown, mut rest) = (String::new(), text.as_str());
+        while let Some(next) = rest.chars().next() {
+            if may_go_on && self.0.iter().any(|s| s.len() > rest.len() && s.starts_with(rest)) {
+                break;
+            }
+            if let Some(after) = self.0.iter().find_map(|secret| rest.strip_prefix(secret)) {
+                shown.push_str("[hidden]");
+                rest = after;
+            } else {
+                shown.push(next);
+                rest = &rest[next.len_utf8()..];
+            }
+        }
+        *text = rest.to_owned();
+        shown
+    }
+}
 
 pub struct Guard {
     inner: Box<dyn Backend>,
-    secrets: Vec<String>,
+    /// Servers and programs repeat a rejected key in their errors.
+    secrets: Secrets,
+    /// Those that are hidden in a reply too.
+    keys: Secrets,
     /// Whether the last probe passed. No call is made before one has, since it could bill an API.
     is_ready: tokio::sync::Mutex<bool>,
 }
 
 impl Guard {
     pub fn new(inner: Box<dyn Backend>, config: &Config) -> Self {
-        let secrets = config.secret().into_iter().chain(config.environment.secrets());
-        let secrets = secrets.filter(|secret| secret.len() >= SHORTEST_SECRET).map(String::from);
-        Self { inner, secrets: secrets.collect(), is_ready: false.into() }
-    }
-
-    /// Servers and programs repeat a rejected key in their errors.
-    fn hide_secrets(&self, text: &mut String) {
-        for secret in &self.secrets {
-            *text = text.replace(secret, "[hidden]");
+        let is_token = |value: &&str| {
+            value.len() >= SHORTEST_TOKEN
+                && value.contains(|c: char| c.is_ascii_digit() || c.is_ascii_uppercase())
+        };
+        let configured = || config.secret().into_iter();
+        Self {
+            inner,
+            secrets: Secrets::new(configured().chain(config.environment.secrets())),
+            keys: Secrets::new(configured().chain(config.environment.secrets().filter(is_token))),
+            is_ready: false.into(),
         }
     }
 
@@ -54,7 +95,7 @@ impl Guard {
 impl Backend for Guard {
     fn describe(&self) -> Description {
         let mut description = self.inner.describe();
-        self.hide_secrets(&mut description.fingerprint);
+        self.secrets.hide(&mut description.fingerprint);
         description
     }
 
@@ -62,7 +103,7 @@ impl Backend for Guard {
         let mut is_ready = self.is_ready.lock().await;
         let mut probe = self.inner.probe().await;
         *is_ready = probe.readiness == Readiness::Ready;
-        self.hide_secrets(&mut probe.detail);
+        self.secrets.hide(&mut probe.detail);
         probe
     }
 
@@ -81,21 +122,33 @@ impl Backend for Guard {
     ) -> Result<Reply, Failure> {
         let streams = request.schema.is_none() && self.inner.describe().streams;
         let shown = Shown { text: Mutex::default(), on_event };
+        let held = Mutex::new(String::new());
         let forward = |event| {
-            if streams {
-                shown.send(event);
+            let mut held = held.lock().unwrap_or_else(PoisonError::into_inner);
+            match event {
+                _ if !streams => {}
+                Event::Text(more) => {
+                    held.push_str(&more);
+                    shown.send(Event::Text(self.keys.release(&mut held, true)));
+                }
+                Event::Restart => {
+                    held.clear();
+                    shown.send(Event::Restart);
+                }
             }
         };
         let result = tokio::time::timeout(request.timeout, self.call(request, &forward)).await;
         match result.unwrap_or_else(|_| Err(Failure::timeout(request.timeout))) {
-            Ok(reply) => {
+            Ok(mut reply) => {
+                self.keys.hide(&mut reply.text);
+                reply.model.iter_mut().for_each(|model| self.keys.hide(model));
                 if streams {
                     shown.finish(&reply.text);
                 }
                 Ok(reply)
             }
             Err(mut failure) => {
-                self.hide_secrets(&mut failure.message);
+                self.secrets.hide(&mut failure.message);
                 Err(failure)
             }
         }
@@ -127,5 +180,24 @@ impl Shown<'_> {
             reply
         });
         self.send(Event::Text(rest.to_owned()));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_key_is_hidden_wherever_the_pieces_part() {
+        let secrets = Secrets::new(["sk-12345", "sk-12345-long"].into_iter());
+        let text: Vec<_> = "é sk-sk-12345-long, sk-12345 sk-1".chars().collect();
+        for size in 1..=text.len() {
+            let (mut held, mut shown) = (String::new(), String::new());
+            for piece in text.chunks(size) {
+                held.extend(piece);
+                shown += &secrets.release(&mut held, true);
+            }
+            assert_eq!((&*shown, &*held), ("é sk-[hidden], [hidden] ", "sk-1"));
+        }
     }
 }

@@ -62,3 +62,20 @@ fn the_fingerprint_follows_what_could_change_a_reply() {
         fingerprint(&base)
     );
 }
+
+#[test]
+fn a_key_in_a_reply_is_hidden_and_a_plain_word_is_not() {
+    let variables = [("SORT_KEY", "created_at"), ("CI_TOKEN", "made-up-token-0123456789")];
+    for kind in [Kind::Command, Kind::OpenAi, Kind::Anthropic] {
+        let sandbox = Sandbox::fake(|_| {
+            Scripted::text(format!("{KEY} made-up-token-0123456789 created_at sk-"))
+        });
+        let (reply, events) = watch(&backend_with(&sandbox, kind, &variables), &prose("Hello"));
+        let piece = |event| match event {
+            Event::Text(piece) => piece,
+            Event::Restart => panic!("what was shown had to be taken back"),
+        };
+        let shown: String = events.into_iter().map(piece).collect();
+        assert_eq!([reply.unwrap().text, shown], ["[hidden] [hidden] created_at sk-"; 2]);
+    }
+}
