@@ -2,6 +2,7 @@
 
 mod blockers;
 mod files;
+mod ids;
 mod replay;
 
 use challenge_plans::weigh::{self, Request};

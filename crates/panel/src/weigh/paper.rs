@@ -1,5 +1,7 @@
 //! The text that voters see: the brief, and the options shuffled and relabelled.
 
+mod labels;
+
 use record::weigh::{Brief, Choice};
 use unicode_segmentation::UnicodeSegmentation;
 use verdict::ballot::Order;
@@ -7,9 +9,13 @@ use verdict::{Anchor, Index, Quote, Role, Source};
 
 use crate::digest;
 use crate::prompt::one_line;
+use labels::{Use, short_id};
 
 /// Characters of an option's id that a sentence has room for.
 const LONGEST_NAME: usize = 60;
+const ON_IDS: &str = "Where the author's text names an option by a letter or a number, it means the \
+    author's id, which follows the option, and never a letter of this ballot. In your reply, a \
+    letter always means this ballot's.";
 
 pub struct Paper<'a> {
     brief: &'a Brief,
@@ -20,6 +26,8 @@ pub struct Paper<'a> {
     pub index: Index,
     /// All the user's words, as [`spaced`] gives them.
     words: String,
+    /// The user's text may name an option by a short id, so each option carries its id.
+    shows_ids: bool,
 }
 
 fn sections(brief: &Brief) -> impl Iterator<Item = (&'static str, &[String])> {
@@ -49,12 +57,14 @@ fn spaced(text: &str) -> String {
 }
 
 /// An id could give the user's own order away, so it is shown only where the sense needs it.
-fn line(option: &Choice, words: &str) -> String {
+fn line(option: &Choice, words: &str, shows_ids: bool) -> String {
     let text = one_line(&option.text);
     let id = spaced(&option.id);
     let is_word = option.id.chars().filter(|c| c.is_alphabetic()).count() > 1;
     let is_only_elsewhere = |name: &str| words.contains(name) && !spaced(&text).contains(name);
-    if is_only_elsewhere(&format!(" option{id}")) {
+    if shows_ids && option.proposed_by.is_none() && option.id != option.text {
+        format!("{text} (the author's id: {})", one_line(&option.id))
+    } else if is_only_elsewhere(&format!(" option{id}")) {
         format!("{text} (the author's “option {}”)", one_line(&option.id))
     } else if is_word && !spaced(&text).contains(&id) && (option.id_is_name || words.contains(&id))
     {
@@ -72,8 +82,11 @@ impl<'a> Paper<'a> {
     pub fn new(brief: &'a Brief, options: Vec<Choice>) -> Self {
         let texts = options.iter().map(|option| &option.text);
         let all = sections(brief).flat_map(|(_, items)| items).chain(texts);
-        let words: String = all.map(|text| spaced(text)).collect();
-        let lines: Vec<_> = options.iter().map(|option| line(option, &words)).collect();
+        let all: Vec<_> = all.collect();
+        let words: String = all.iter().map(|text| spaced(text)).collect();
+        let is_named = |id| all.iter().any(|text| labels::mentions(text, id));
+        let shows_ids = options.iter().filter_map(short_id).any(is_named);
+        let lines: Vec<_> = options.iter().map(|option| line(option, &words, shows_ids)).collect();
         // Sorting by SHA-256 gives one shuffle on every platform, whatever order the file has.
         let mut shuffled: Vec<_> = (0..options.len()).collect();
         shuffled.sort_by_cached_key(|&n| digest([&brief.question, &options[n].text]));
@@ -83,7 +96,7 @@ impl<'a> Paper<'a> {
             sources.push(Source::document(name, Role::Artifact, &items));
         }
         sources.push(Source::document("options", Role::Artifact, &listed.join("\n")));
-        Self { brief, options, lines, shuffled, index: Index::new(sources), words }
+        Self { brief, options, lines, shuffled, index: Index::new(sources), words, shows_ids }
     }
 
     /// The options that a voter sees as A, B and so on.
@@ -100,7 +113,8 @@ impl<'a> Paper<'a> {
             format!("\n{}. {}", letter(place), self.lines[option])
         };
         let options: String = self.shown(order).into_iter().enumerate().map(lettered).collect();
-        format!("{}\n\nThe options:{options}", briefing(self.brief))
+        let on_ids = if self.shows_ids { format!("{ON_IDS}\n\n") } else { String::new() };
+        format!("{}\n\n{on_ids}The options:{options}", briefing(self.brief))
     }
 
     /// Finds a voter's quote, with or without the letter or mark that we put before it.
@@ -123,24 +137,30 @@ impl<'a> Paper<'a> {
         format!("“{start}{}”", if start.len() < id.len() { "…" } else { "" })
     }
 
-    /// Replaces a voter's `option B`, which would mislead anyone who saw another order.
+    /// Replaces a voter's `option B`, which would mislead anyone who saw another order. Where
+    /// the voter may have meant something else, its letter stays beside the name.
     pub fn unlettered(&self, prose: &str, order: Order) -> String {
         let shown = self.shown(order);
-        let option = |word: &str| {
-            let place = (0..shown.len()).find(|&place| letter(place) == word)?;
-            let is_the_users = self.words.contains(&format!(" option{}", spaced(word)));
-            (!is_the_users).then_some(shown[place])
-        };
-        let mut pieces: Vec<String> = Vec::new();
-        for word in prose.split_word_bounds() {
-            let (head, tail) = word.split_at(word.find(['\'', '’']).unwrap_or(word.len()));
-            let follows =
-                matches!(&pieces[..], [.., noun, _] if noun.eq_ignore_ascii_case("option"));
-            match follows.then(|| option(head)).flatten() {
-                Some(option) => pieces.push(self.name(option) + tail),
-                None => pieces.push(word.into()),
+        let (mut text, mut done) = (String::new(), 0);
+        for (at, usage) in labels::letters(prose) {
+            let letter = &prose[at..=at];
+            let Some(&option) = shown.get(usize::from(prose.as_bytes()[at] - b'A')) else {
+                continue;
+            };
+            let is_its = |o: &Choice| short_id(o).is_some_and(|id| id.eq_ignore_ascii_case(letter));
+            let is_an_id = self.options.iter().any(is_its);
+            let is_the_users = self.words.contains(&format!(" option{}", spaced(letter)));
+            if !is_an_id && (usage == Use::Bare || is_the_users) {
+                continue;
             }
+            text += &prose[done..at];
+            text += &self.name(option);
+            if is_an_id && !is_its(&self.options[option]) && (self.shows_ids || usage == Use::Bare)
+            {
+                text += &format!(" (this voter's {letter})");
+            }
+            done = at + 1;
         }
-        pieces.concat()
+        text + &prose[done..]
     }
 }

@@ -115,7 +115,7 @@ fn voters_see_an_id_only_where_the_sense_needs_it() {
         ),
         (
             "context: Option B is late, and blue is dear.\noptions: [{id: first, text: x}, {id: B, text: y}, {id: blue, text: z}]",
-            ["x", "y (the author's “option B”)", "z (blue)"],
+            ["x (the author's id: first)", "y (the author's id: B)", "z (the author's id: blue)"],
         ),
     ] {
         sandbox.write("options.yaml", format!("question: Q\n{file}"));
