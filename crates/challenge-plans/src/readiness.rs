@@ -12,8 +12,8 @@ use crate::{Error, Session};
 
 /// A backend that cannot be asked, with the cause and the fix in `why`.
 pub(crate) struct Unready {
-    member: Member,
-    is_installed: bool,
+    pub member: Member,
+    pub is_installed: bool,
     pub why: String,
 }
 
@@ -51,6 +51,11 @@ impl Session {
     /// The backends that are ready. It fails if none is or, under a gate, if too few families
     /// are: an expired login must not weaken a gate.
     pub async fn ready(&self, gated: bool) -> Result<Roster, Error> {
+        Ok(self.roll_call(gated).await?.0)
+    }
+
+    /// As [`Session::ready`], with the backends that are not.
+    pub(crate) async fn roll_call(&self, gated: bool) -> Result<(Roster, Vec<Unready>), Error> {
         let chosen = self.chosen()?;
         let (mut ready, mut unready) = (Roster::default(), Vec::new());
         for checked in join_all(chosen.0.iter().map(|member| self.check(member.clone()))).await {
@@ -93,6 +98,6 @@ impl Session {
         {
             self.notice(format!("Not seated: {}: {}.", backend.member.name, backend.why));
         }
-        Ok(ready)
+        Ok((ready, unready))
     }
 }

@@ -34,6 +34,7 @@ pub use panel::solve::Wishes;
 pub use record::solve::{Mode, Solution, Status};
 pub use tasks::read_tasks;
 
+use crate::readiness::Unready;
 use crate::{Error, Session, Started};
 
 /// How many rounds there are unless a request says otherwise.
@@ -140,6 +141,61 @@ impl Prepared<'_> {
         Ok(cast)
     }
 
+    /// Refuses what would waste calls, or let an expired login weaken the review.
+    fn admit(
+        &self,
+        session: &Session,
+        ready: &Roster,
+        unready: &[Unready],
+        cast: &Cast,
+    ) -> Result<(), Error> {
+        let Wishes { generator, critic, arbiter, fallback } = &self.request.roles;
+        let cause = |backend: &Unready| format!("\n  {}: {}", backend.member.name, backend.why);
+        let absent = Roster(unready.iter().map(|backend| backend.member.clone()).collect());
+        let roles = [
+            ("generator", generator),
+            ("critic", critic),
+            ("arbiter", arbiter),
+            ("fallback", fallback),
+        ];
+        for (role, name) in roles {
+            let Some(name) = name.as_ref().filter(|name| choose(ready, name).is_none()) else {
+                continue;
+            };
+            let meant = choose(&absent, name).map(|member| &member.name);
+            let causes: String =
+                unready.iter().filter(|b| Some(&b.member.name) == meant).map(cause).collect();
+            return Err(Error::NotReady(format!(
+                "the {role} `{name}` is not ready.{causes}\nFix that, or name another with --{role}."
+            )));
+        }
+        let leads = ready.leads();
+        let is_lost = |Unready { member, is_installed, .. }: &&Unready| {
+            *is_installed && !member.standby && leads.iter().all(|m| m.family != member.family)
+        };
+        let causes: String = unready.iter().filter(is_lost).map(cause).collect();
+        let (families, needed) = (leads.len(), self.job.min_families);
+        let is_cast_by_user = generator.is_some() && critic.is_some();
+        if families < needed && !causes.is_empty() && !is_cast_by_user {
+            return Err(Error::NotReady(format!(
+                "this needs {needed} model families, and only {families} can be asked.{causes}\n\
+                 Fix that, or pass --min-families {families} to go on with {families}."
+            )));
+        }
+        let (calls, steps) = match self.job.mode(cast) {
+            Mode::Standard => (2, "a draft and its review"),
+            Mode::Segmented => (3, "an outline, a section and its review"),
+        };
+        // The usual advice names a profile, which `solve` lacks.
+        session.afford(calls).map_err(|_| {
+            self.request.blame(format!(
+                "this needs at least {calls} model calls ({steps}), and the limit is {}, so none \
+                 was made. Raise --max-calls",
+                session.settings.max_calls
+            ))
+        })
+    }
+
     fn keep(&self, session: &Session, mut record: Record) -> Record {
         let is_finished = record.solution().is_some_and(|solution| solution.complete);
         session.keep_under(&mut record, is_finished.then_some(&*self.key).as_slice(), "");
@@ -186,11 +242,11 @@ pub async fn batch(
     let stored: Vec<_> = tasks.iter().map(|task| session.finished_run(&task.key)).collect();
     let had_two =
         |record: &Record| record.backends.iter().any(|b| b.family != record.backends[0].family);
-    let roster = match stored.iter().all(|record| record.as_ref().is_some_and(had_two)) {
-        true => Roster::default(),
-        false => match session.ready(false).await {
-            Err(_) if stored.iter().all(Option::is_some) => Roster::default(),
-            roster => roster?,
+    let (roster, unready) = match stored.iter().all(|record| record.as_ref().is_some_and(had_two)) {
+        true => Default::default(),
+        false => match session.roll_call(false).await {
+            Err(_) if stored.iter().all(Option::is_some) => Default::default(),
+            called => called?,
         },
     };
     let panel = session.panel(roster, started);
@@ -199,9 +255,13 @@ pub async fn batch(
         Some(record) if had_two(&record) || panel.roster.leads().len() < 2 => {
             Ok(Work::Finished(Box::new(record)))
         }
-        _ => task.cast(session, &panel).map(|cast| Work::Open(Box::new(cast))),
+        _ => {
+            let cast = task.cast(session, &panel)?;
+            task.admit(session, &panel.roster, &unready, &cast)?;
+            Ok(Work::Open(Box::new(cast)))
+        }
     });
-    let work = work.collect::<Result<Vec<_>, _>>()?;
+    let work = work.collect::<Result<Vec<_>, Error>>()?;
 
     // Each task starts from the last that ended, and so knows which backends are down.
     let latest = Mutex::new(panel);
@@ -243,10 +303,20 @@ pub async fn preview(
 ) -> Result<Vec<Preview>, Error> {
     let chosen = session.chosen()?;
     let started = Started::now();
-    let panel = session.or_chosen(session.sit(false, started).await, started)?.panel;
+    let (roster, unready) = match session.roll_call(false).await {
+        Err(error @ Error::NotReady(_)) => {
+            session.would_stop(&error);
+            (chosen.clone(), Vec::new())
+        }
+        called => called?,
+    };
+    let panel = session.panel(roster, started);
     let preview = |request| {
         let task = prepare(session, &chosen, config, request)?;
         let cast = task.cast(session, &panel)?;
+        if let Err(error) = task.admit(session, &panel.roster, &unready, &cast) {
+            session.would_stop(&error);
+        }
         let first_call = panel::solve::plan(&panel, &task.job, &cast);
         Ok(Preview { mode: task.job.mode(&cast), first_call, cast })
     };

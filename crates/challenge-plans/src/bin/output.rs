@@ -1,6 +1,7 @@
 //! Where reports go, and in which sink.
 
 mod browser;
+mod settings;
 mod target;
 
 use std::io::{ErrorKind, IsTerminal, Write};

@@ -136,7 +136,22 @@ impl Folder {
     }
 }
 
+/// Many projects have a `config` folder, and only this file marks it as one for us.
+fn has_other_folder(cwd: &Path) -> bool {
+    cwd.join(OTHER_FOLDER).join(TEMPLATES[0].0).exists()
+}
+
 impl Config {
+    /// The files that [`Config::load`] may read. They need not exist.
+    pub fn paths(folder: Option<&Path>, cwd: &Path) -> Vec<PathBuf> {
+        let own = folder.map_or_else(|| project_root(cwd).join(FOLDER), |folder| cwd.join(folder));
+        let other = (folder.is_none() && has_other_folder(cwd)).then(|| cwd.join(OTHER_FOLDER));
+        let names =
+            TEMPLATES.iter().flat_map(|file| [file.0.into(), file.0.replace(".yaml", ".yml")]);
+        let folders = std::iter::once(own).chain(other);
+        folders.flat_map(|folder| names.clone().map(move |name| folder.join(name))).collect()
+    }
+
     /// Reads `folder` or, without one, the project's own if it has one.
     pub fn load(folder: Option<&Path>, cwd: &Path) -> Result<Self, Error> {
         if let Some(folder) = folder {
@@ -160,10 +175,7 @@ impl Config {
         };
         Ok(match under(project_root(cwd), FOLDER)? {
             Some(config) => config,
-            // Many projects have a `config` folder, and only this file marks it as one for us.
-            None if cwd.join(OTHER_FOLDER).join(TEMPLATES[0].0).exists() => {
-                under(cwd.into(), OTHER_FOLDER)?.unwrap_or_default()
-            }
+            None if has_other_folder(cwd) => under(cwd.into(), OTHER_FOLDER)?.unwrap_or_default(),
             None => Self::default(),
         })
     }

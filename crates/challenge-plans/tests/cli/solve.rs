@@ -2,6 +2,7 @@
 
 mod batch;
 mod folders;
+mod refusals;
 mod tone;
 
 use crate::support::*;

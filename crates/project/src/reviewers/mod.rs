@@ -15,6 +15,7 @@ use crate::text::{self, Limit};
 use crate::{ProjectFiles, Suggestion, yaml};
 
 pub const PROJECT_REVIEWERS: &str = ".challenge-plans/reviewers";
+const USER_REVIEWERS: &str = "reviewers";
 pub const RULES_FILE: &str = ".challenge-plans/rules.md";
 
 /// A repository is untrusted, so its reviewers cannot hold a run for longer than this.
@@ -107,7 +108,7 @@ impl Reviewers {
         for path in evaluator::files(project.list(EVALUATORS_FOLDER)) {
             all.add(read(&path), Origin::Evaluator(path));
         }
-        let walk = WalkDir::new(user_config.join("reviewers")).sort_by_file_name();
+        let walk = WalkDir::new(user_config.join(USER_REVIEWERS)).sort_by_file_name();
         for path in
             walk.into_iter().flatten().map(|entry| entry.into_path()).filter(|path| is_yaml(path))
         {
@@ -117,6 +118,15 @@ impl Reviewers {
             all.add(Ok(text.into()), Origin::Shipped);
         }
         all
+    }
+
+    /// The folders that [`Reviewers::load`] reads from a working tree.
+    pub fn folders(user_config: &Path, root: &Path) -> [PathBuf; 3] {
+        [
+            root.join(PROJECT_REVIEWERS),
+            root.join(EVALUATORS_FOLDER),
+            user_config.join(USER_REVIEWERS),
+        ]
     }
 
     pub fn usable(&self) -> impl Iterator<Item = &Reviewer> {

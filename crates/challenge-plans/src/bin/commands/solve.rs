@@ -2,7 +2,7 @@ mod bar;
 
 use std::io::IsTerminal;
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use challenge_plans::Session;
 use challenge_plans::solve::{self, Config, Mode, Request, Status, Wishes};
@@ -74,6 +74,10 @@ impl Args {
     fn requests(&self) -> anyhow::Result<Vec<Request>> {
         let task = match self.task.as_deref().or(self.words.as_deref()).unwrap_or_default() {
             "-" => text::read(std::io::stdin(), "stdin", Limit::DATA)?,
+            task if Path::new(task).is_file() => anyhow::bail!(
+                "{task} is a file, and only its name would be sent. To send its text, run \
+                 `challenge-plans solve - < {task}`"
+            ),
             task => task.into(),
         };
         let request = Request {
@@ -97,7 +101,9 @@ impl Args {
 
 pub fn run(args: Args) -> Exit {
     let requests = args.requests()?;
-    let config = Config::load(args.config.as_deref(), &std::env::current_dir()?)?;
+    let cwd = std::env::current_dir()?;
+    args.output.spare(Config::paths(args.config.as_deref(), &cwd))?;
+    let config = Config::load(args.config.as_deref(), &cwd)?;
     let (mut options, progress) = args.panel.options();
     options.flags.panel.min_families = args.min_families;
     // A line for every call would bury those of the tasks.

@@ -75,10 +75,14 @@ impl Target {
         let opened = File::options().append(true).create(true).open(path);
         opened.with_context(|| format!("{path} cannot be written; check its folder"))?;
         let uses = outputs.iter().filter(|other| target.is(other)).count();
+        // While the file exists, so that a report cannot become a rule or a reviewer either.
+        let is_setting = std::env::current_dir()
+            .is_ok_and(|cwd| super::settings::files(&cwd).iter().any(|file| target.is(file)));
         // An empty file could pass for a report, or become part of the change under review.
         if is_new {
             std::fs::remove_file(path)?;
         }
+        ensure!(!is_setting, "{path} is an input too: runs read it unasked. Choose another file");
         ensure!(uses < 2, "{path} is named for two reports; give each its own file");
         Ok(target)
     }

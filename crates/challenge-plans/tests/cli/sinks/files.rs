@@ -57,6 +57,37 @@ fn no_input_is_overwritten_under_any_name() {
 }
 
 #[test]
+fn no_file_that_runs_read_unasked_is_overwritten_or_made() {
+    let sandbox = sandbox(clean);
+    let refuse = |command: &str, path: &str| {
+        let run = sandbox.cli(&format!("{command} --output markdown={path}"));
+        assert_refused(&run, "is an input too");
+    };
+    for path in [
+        ".challenge-plans/rules.md",
+        ".challenge-plans/config.yaml",
+        ".challenge-plans/dismissed.yaml",
+        ".challenge-plans/reviewers/a.yaml",
+        ".challenge-plans/solve/rules.yml",
+        ".adversarial/evaluators/b.yml",
+        ".env",
+        "../home/.config/challenge-plans/config.yaml",
+        "../home/.config/challenge-plans/reviewers/c.yaml",
+    ] {
+        let file = sandbox.write(path, "# Mine");
+        refuse("run plan.md", path);
+        assert_eq!(read(&sandbox, path), "# Mine");
+        std::fs::remove_file(&file).unwrap();
+        refuse("run plan.md", path);
+        assert!(!file.exists());
+    }
+    sandbox.write("cfg/constitution.md", "Be kind.");
+    refuse("solve Hi -c cfg", "cfg/constitution.md");
+    sandbox.write(".challenge-plans/report.md", "An older report");
+    assert_eq!(sandbox.review("--output markdown=.challenge-plans/report.md").code, 0);
+}
+
+#[test]
 fn a_file_that_fails_late_costs_no_other_report() {
     let sandbox = sandbox(clean);
     sandbox.write("out/keep", "");
