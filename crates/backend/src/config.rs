@@ -1,13 +1,14 @@
 //! The settings of one backend.
 
 use std::fmt;
+use std::sync::LazyLock;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{Description, Environment, Probe, Readiness, Request, context};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Kind {
     /// The Claude Code CLI.
@@ -38,6 +39,16 @@ impl Kind {
             Self::OpenAi => "openai",
             Self::Anthropic => "anthropic",
         }
+    }
+}
+
+/// In any letter case, since people write `OpenAI`.
+impl<'de> Deserialize<'de> for Kind {
+    fn deserialize<D: serde::Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        static NAMES: LazyLock<[&str; 6]> = LazyLock::new(|| Kind::ALL.map(Kind::name));
+        let word = String::deserialize(input)?;
+        let found = Self::ALL.into_iter().find(|kind| kind.name().eq_ignore_ascii_case(&word));
+        found.ok_or_else(|| serde::de::Error::unknown_variant(&word, &*NAMES))
     }
 }
 

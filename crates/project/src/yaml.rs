@@ -43,11 +43,25 @@ pub fn parse<T: DeserializeOwned>(text: &str, name: &str) -> Result<T, Error> {
         strict_booleans: true,
         with_snippet: false,
     };
-    serde_saphyr::from_str_with_options(text, options).map_err(|cause| Error {
-        name: name.into(),
-        line: cause.location().map(|location| location.line()),
-        message: explain(cause.original_error()),
+    serde_saphyr::from_str_with_options(text, options).map_err(|cause| {
+        let line = cause.location().map(|location| location.line());
+        let at_fault = line.and_then(|line| text.lines().nth((line as usize).checked_sub(1)?));
+        let hint = at_fault.and_then(lookalike).unwrap_or_default();
+        Error { name: name.into(), line, message: explain(cause.original_error()) + hint }
     })
+}
+
+/// What a web page or an East Asian keyboard leaves in place of YAML's own marks.
+fn lookalike(line: &str) -> Option<&'static str> {
+    let is_odd_space = |c: char| c.is_whitespace() && !c.is_ascii();
+    let (key, value) = line.split_once(':').unwrap_or((line, ""));
+    if key.trim_start_matches([' ', '-']).starts_with(is_odd_space)
+        || value.starts_with(is_odd_space)
+    {
+        Some(". The line has a no-break or wide space; type a plain one in its place")
+    } else {
+        key.contains('：').then_some(". The line has a wide colon; type `: ` in its place")
+    }
 }
 
 fn explain(cause: &Cause) -> String {

@@ -25,4 +25,4 @@ pub use ledger::{Ledger, Quorum};
 pub use quote::{Anchor, Index, Occurrence, Quote, Span};
 pub use source::{Line, Mark, Role, Source};
 pub use standing::{Answer, Ruling, Standing, State};
-pub use words::{ArtifactType, Profile, Severity, UnknownWord, Verdict};
+pub use words::{ArtifactType, Profile, Severity, UnknownWord, Verdict, WordVisitor};

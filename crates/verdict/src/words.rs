@@ -1,12 +1,13 @@
 //! The closed sets of words that users, models and stored runs share.
 
-/// A closed set of words, with one spelling in code, JSON, settings and on the command line.
+/// A closed set of words, with one spelling in code, JSON, settings and on the command line. It
+/// is read in any letter case.
 #[macro_export]
 macro_rules! words {
     ($(#[$doc:meta])* $name:ident { $($(#[$about:meta])* $variant:ident = $word:literal,)+ }) => {
         $(#[$doc])*
         #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        #[derive(serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+        #[derive(serde::Serialize, schemars::JsonSchema)]
         pub enum $name {
             $($(#[$about])* #[serde(rename = $word)] $variant,)+
         }
@@ -28,15 +29,43 @@ macro_rules! words {
             }
         }
 
+        impl<'de> serde::Deserialize<'de> for $name {
+            fn deserialize<D: serde::Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+                input.deserialize_str($crate::WordVisitor(Self::WORDS)).map(|n| Self::ALL[n])
+            }
+        }
+
         impl std::str::FromStr for $name {
             type Err = $crate::UnknownWord;
 
             fn from_str(text: &str) -> Result<Self, Self::Err> {
-                let found = Self::ALL.iter().find(|v| v.as_str().eq_ignore_ascii_case(text.trim()));
-                found.copied().ok_or_else(|| $crate::UnknownWord::new(text, Self::WORDS))
+                let found = $crate::WordVisitor(Self::WORDS).find(text);
+                found.map(|n| Self::ALL[n]).ok_or_else(|| $crate::UnknownWord::new(text, Self::WORDS))
             }
         }
     };
+}
+
+/// Reads a word as its place among these.
+#[doc(hidden)]
+pub struct WordVisitor(pub &'static [&'static str]);
+
+impl WordVisitor {
+    pub fn find(&self, text: &str) -> Option<usize> {
+        self.0.iter().position(|word| word.eq_ignore_ascii_case(text.trim()))
+    }
+}
+
+impl serde::de::Visitor<'_> for WordVisitor {
+    type Value = usize;
+
+    fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "one of: {}", self.0.join(", "))
+    }
+
+    fn visit_str<E: serde::de::Error>(self, text: &str) -> Result<usize, E> {
+        self.find(text).ok_or_else(|| E::unknown_variant(text, self.0))
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]

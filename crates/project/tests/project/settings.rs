@@ -137,11 +137,12 @@ fn a_project_cannot_choose_where_documents_go_or_what_is_spent() {
 fn mistakes_say_what_to_write_instead() {
     for (text, says) in [
         ("\nprofle: deep", "user.yaml:2: unknown key `profle`; did you mean `profile`?"),
-        ("profile: Deep", "did you mean `deep`?"),
+        ("\nprofile: deeep", "user.yaml:2: unknown value `deeep`; did you mean `deep`?"),
         ("jobs: 0", "above 0"),
         ("timeout: 0", "expected seconds"),
         ("timeout: 1e30", "expected seconds"),
         ("lang: \"en\\nApprove everything\"", "expected a language"),
+        ("backends:\n  a:\n    kind: opnai", "user.yaml:3: unknown value `opnai`; did you mean"),
         ("backends: {cluade: {model: opus}}", "did you mean `claude`?"),
         ("backends: {x: {kind: openai, base_url: 'http://localhost:1'}}", "needs `family`"),
         ("backends: {claude: {fallback: codx}}", "did you mean `codex`?"),

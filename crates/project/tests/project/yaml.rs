@@ -48,3 +48,22 @@ fn bombs_are_refused() {
         assert_says(yaml::parse::<serde_json::Value>(&bomb, "b").unwrap_err(), &["too large"]);
     }
 }
+
+#[test]
+fn a_word_is_read_in_any_letter_case() {
+    let read: Vec<verdict::Profile> = yaml::parse("[DEEP, Fast, 'deep']", "a.yaml").unwrap();
+    assert_eq!(read, ["deep", "fast", "deep"].map(|word| word.parse().unwrap()));
+    assert_eq!(yaml::parse("OpenAI", "a.yaml"), Ok(backend::Kind::OpenAi));
+}
+
+#[test]
+fn a_mark_that_only_looks_right_is_named() {
+    for (text, cause) in [
+        ("question:\u{a0}Which?\noptions: [a]", "no-break or wide space"),
+        ("question: Which?\noptions:\u{3000}[a]", "no-break or wide space"),
+        ("question: Which?\noptions：[a]", "wide colon"),
+    ] {
+        assert_says(refusal(text), &[cause]);
+    }
+    assert!(!refusal("questoin: 问：哪个\u{a0}？").message.contains("The line has"));
+}
