@@ -7,7 +7,7 @@ use record::ask::{Answer, Exchange, Judgement, Role};
 use super::blocks::{self, Block, Face, Kind};
 use super::{manner, notes, speaker, tally, title, why_none};
 use crate::markdown::{block, code, prose};
-use crate::text::{not_a_command, plain};
+use crate::text::not_a_command;
 
 /// With no code spans, which could run into their neighbours.
 fn words(text: &str) -> String {
@@ -25,9 +25,10 @@ fn span(face: Face, text: &str) -> String {
     format!("{mark}{}{mark}", words(text))
 }
 
-/// Prose at the start of a line, where more is markup than in the middle of one.
-fn line(text: &str) -> String {
-    let text = not_a_command(plain(text).trim());
+/// Escaped prose at the start of a line, where more is markup than in the middle of one. It must
+/// not go through `plain` again, which would take out the breaks that `prose` put in.
+fn line(escaped: &str) -> String {
+    let text = not_a_command(escaped.trim());
     let (number, rest) = text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(0));
     let marks: &[char] = if number.is_empty() { &['#', '>', '-', '+', '='] } else { &['.', ')'] };
     format!("{number}{}{rest}", if rest.starts_with(marks) { "\\" } else { "" })
@@ -115,6 +116,15 @@ mod tests {
     fn lists_tables_and_code_survive() {
         let text = "1. **Measure** `a<b`\n   - twice\n\n```rust\nlet a = 1;\n```\n\n| a | b |\n|---|---|\n| 1 | 2 |\n";
         assert_eq!(body(text), text);
+    }
+
+    #[test]
+    fn no_tick_issue_or_address_in_an_answer_is_live() {
+        let safe = body("Yes :white_check_mark: see #1, **http://a.test** and @bob");
+        assert_eq!(
+            safe.replace(crate::markdown::BREAK, "|"),
+            "Yes :|white_check_mark: see #|1, **http:|//a.test** and @|bob\n"
+        );
     }
 
     #[test]
