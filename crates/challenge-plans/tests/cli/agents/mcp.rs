@@ -131,8 +131,13 @@ fn send(server: &mut Child, mut message: Value) {
 /// A server that has been asked for a review with id 1, and its messages. Each must be JSON-RPC.
 fn reviewing(sandbox: &Sandbox) -> (Child, impl Iterator<Item = Value> + use<>) {
     let mut command = sandbox.command(BINARY);
-    let mut server =
-        command.arg("mcp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut server = command
+        .arg("mcp")
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
     let client = json!({"name": "test", "version": "1"});
     let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client});
     send(&mut server, json!({"id": 0, "method": "initialize", "params": hello}));
