@@ -17,6 +17,14 @@ pub(crate) struct Unready {
     pub why: String,
 }
 
+/// An indented line for each, to follow a sentence.
+pub(crate) fn causes<'a>(unready: impl IntoIterator<Item = &'a Unready>) -> String {
+    unready
+        .into_iter()
+        .map(|Unready { member, why, .. }| format!("\n  {}: {why}", member.name))
+        .collect()
+}
+
 pub(crate) fn limit_message(resets_at: jiff::Timestamp) -> String {
     format!(
         "usage limit reached, resets {}",
@@ -74,10 +82,7 @@ impl Session {
             heir.into_iter().for_each(|heir| ready.0[heir].standby = false);
         }
         let (families, needed) = (ready.leads().len(), self.settings.min_families);
-        let causes: String = unready
-            .iter()
-            .map(|backend| format!("\n  {}: {}", backend.member.name, backend.why))
-            .collect();
+        let causes = causes(&unready);
         if families == 0 {
             let next = "`challenge-plans doctor` checks the set-up, and `challenge-plans demo` shows a review with no login.";
             return Err(Error::NotReady(format!("no backend is ready.{causes}\n{next}")));

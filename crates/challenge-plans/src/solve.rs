@@ -34,7 +34,7 @@ pub use panel::solve::Wishes;
 pub use record::solve::{Mode, Solution, Status};
 pub use tasks::read_tasks;
 
-use crate::readiness::Unready;
+use crate::readiness::{Unready, causes};
 use crate::{Error, Session, Started};
 
 /// How many rounds there are unless a request says otherwise.
@@ -150,7 +150,6 @@ impl Prepared<'_> {
         cast: &Cast,
     ) -> Result<(), Error> {
         let Wishes { generator, critic, arbiter, fallback } = &self.request.roles;
-        let cause = |backend: &Unready| format!("\n  {}: {}", backend.member.name, backend.why);
         let absent = Roster(unready.iter().map(|backend| backend.member.clone()).collect());
         let roles = [
             ("generator", generator),
@@ -163,8 +162,7 @@ impl Prepared<'_> {
                 continue;
             };
             let meant = choose(&absent, name).map(|member| &member.name);
-            let causes: String =
-                unready.iter().filter(|b| Some(&b.member.name) == meant).map(cause).collect();
+            let causes = causes(unready.iter().filter(|b| Some(&b.member.name) == meant));
             return Err(Error::NotReady(format!(
                 "the {role} `{name}` is not ready.{causes}\nFix that, or name another with --{role}."
             )));
@@ -173,7 +171,7 @@ impl Prepared<'_> {
         let is_lost = |Unready { member, is_installed, .. }: &&Unready| {
             *is_installed && !member.standby && leads.iter().all(|m| m.family != member.family)
         };
-        let causes: String = unready.iter().filter(is_lost).map(cause).collect();
+        let causes = causes(unready.iter().filter(is_lost));
         let (families, needed) = (leads.len(), self.job.min_families);
         let is_cast_by_user = generator.is_some() && critic.is_some();
         if families < needed && !causes.is_empty() && !is_cast_by_user {
