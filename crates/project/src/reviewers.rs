@@ -22,12 +22,12 @@ pub const RULES_FILE: &str = ".challenge-plans/rules.md";
 const LONGEST_FOR_A_PROJECT: Duration = Duration::from_secs(600);
 
 const SHIPPED: [&str; 6] = [
-    include_str!("../../reviewers/contrarian.yaml"),
-    include_str!("../../reviewers/end-user.yaml"),
-    include_str!("../../reviewers/proofreader.yaml"),
-    include_str!("../../reviewers/regulator.yaml"),
-    include_str!("../../reviewers/security-auditor.yaml"),
-    include_str!("../../reviewers/vc-skeptic.yaml"),
+    include_str!("../reviewers/contrarian.yaml"),
+    include_str!("../reviewers/end-user.yaml"),
+    include_str!("../reviewers/proofreader.yaml"),
+    include_str!("../reviewers/regulator.yaml"),
+    include_str!("../reviewers/security-auditor.yaml"),
+    include_str!("../reviewers/vc-skeptic.yaml"),
 ];
 
 /// Where a reviewer is defined. Of two with one name, the earlier kind wins.
