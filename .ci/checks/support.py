@@ -14,7 +14,7 @@ from model import FLAW
 ROOT = Path(__file__).resolve().parents[2]
 TOOLS = ROOT / "target/integrations"
 PROGRAM = Path(os.environ["PROGRAM"])
-FIXTURES = ROOT / "crates/challenge-plans/tests/cli/sinks"
+FIXTURES = ROOT / "tests/cli/sinks"
 EVERY_FIELD = FIXTURES / "every-field.json"
 HOSTILE = json.loads((FIXTURES / "hostile.json").read_text())
 

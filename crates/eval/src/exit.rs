@@ -11,7 +11,7 @@ pub struct Interrupted;
 
 pub fn code(error: &anyhow::Error) -> u8 {
     match error.downcast_ref() {
-        Some(challenge_plans::Error::NotReady(_)) => UNREVIEWED,
+        Some(engine::Error::NotReady(_)) => UNREVIEWED,
         _ if error.is::<Interrupted>() => INTERRUPTED,
         _ => BAD_INPUT,
     }

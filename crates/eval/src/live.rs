@@ -3,7 +3,7 @@
 use std::io::IsTerminal;
 
 use anyhow::{bail, ensure};
-use challenge_plans::{Error, Options, Session, Started};
+use engine::{Error, Options, Session, Started};
 use eval::case::Case;
 use eval::trial::Trial;
 use panel::{Panel, review};

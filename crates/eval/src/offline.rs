@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use backend::{Backend, Description, Event, Failure, Probe, Prompt, Reply, Request};
-use challenge_plans::Started;
-use challenge_plans::demo::Canned;
+use engine::Started;
+use engine::demo::Canned;
 use panel::{Limits, Member, Panel, Roster};
 use verdict::Family;
 

@@ -1,0 +1,189 @@
+//! Weighs options: replays a stored vote if it can, and asks the panel if not.
+//!
+//! ```no_run
+//! use challenge_plans_engine::weigh::{self, Request};
+//! use challenge_plans_engine::{Error, Options, Session};
+//!
+//! async fn choose() -> Result<Option<String>, Error> {
+//!     let session = Session::open(Options::default()).await?;
+//!     let record = weigh::run(&session, &Request::new("Which queue?", ["Kafka", "SQS"])).await?;
+//!     let winner = record.weighing().and_then(|weighing| weighing.recommendation());
+//!     Ok(winner.map(|choice| choice.id.clone()))
+//! }
+//! ```
+
+mod file;
+
+use panel::Planned;
+use panel::weigh::{self, Job, MOST_OPTIONS};
+use project::text::Limit;
+use record::{Outcome, Record};
+use verdict::Profile;
+
+pub use file::schema;
+pub use record::weigh::{Brief, Choice};
+
+use crate::session::Sitting;
+use crate::{Error, Session, Started};
+
+/// What to decide. The profile, language and limits come from the session's settings.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Request {
+    pub brief: Brief,
+    /// From 2 to 26, with no id or text twice.
+    pub options: Vec<Choice>,
+    /// Each family first proposes options of its own, as it always does under `deep`.
+    pub collect: bool,
+    /// The status will gate something, so too few ready families is an error.
+    pub gated: bool,
+}
+
+/// What is wrong with a request, and where.
+enum Flaw {
+    NoQuestion,
+    Count(String),
+    InOption(usize, String),
+}
+
+impl Flaw {
+    fn message(&self) -> &str {
+        match self {
+            Self::NoQuestion => "the question is empty; say what is to be decided",
+            Self::Count(message) | Self::InOption(_, message) => message,
+        }
+    }
+}
+
+impl Request {
+    /// For options whose texts are their ids too.
+    pub fn new(question: &str, options: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        Self {
+            brief: Brief { question: question.trim().into(), ..Brief::default() },
+            options: options.into_iter().map(|text| Choice::plain(text.as_ref())).collect(),
+            ..Self::default()
+        }
+    }
+
+    /// From the text of an options file, in YAML or JSON. Errors call it `name`, and give the line.
+    pub fn parse(text: &str, name: &str) -> Result<Self, Error> {
+        file::parse(text, name).map_err(Error::input)
+    }
+
+    fn check(&self) -> Result<(), Flaw> {
+        if self.brief.question.trim().is_empty() {
+            return Err(Flaw::NoQuestion);
+        }
+        let advice = match self.options.len() {
+            ..2 => Some("add another, even if it is to do nothing"),
+            2..=MOST_OPTIONS => None,
+            _ => Some("drop the weakest"),
+        };
+        if let Some(advice) = advice {
+            let given = self.options.len();
+            return Err(Flaw::Count(format!(
+                "a vote needs 2 to {MOST_OPTIONS} options, and this has {given}; {advice}"
+            )));
+        }
+        let spaced = |option: &Choice| option.text.split_whitespace().collect::<Vec<_>>().join(" ");
+        let texts: Vec<_> = self.options.iter().map(spaced).collect();
+        for (n, option) in self.options.iter().enumerate() {
+            let same_id = self.options[..n].iter().position(|earlier| earlier.id == option.id);
+            let same_text = texts[..n].iter().position(|earlier| *earlier == texts[n]);
+            let problem = match (same_text, same_id) {
+                _ if texts[n].is_empty() => "has no text; describe it".into(),
+                _ if option.id.trim().is_empty() => "has an empty id; name it".into(),
+                (Some(earlier), _) => {
+                    format!("is a duplicate of option {}; remove one", earlier + 1)
+                }
+                (None, Some(earlier)) => format!(
+                    "has a duplicate id, `{}`, which option {} has too; rename one",
+                    option.id.escape_debug(),
+                    earlier + 1
+                ),
+                (None, None) => continue,
+            };
+            return Err(Flaw::InOption(n, format!("option {} {problem}", n + 1)));
+        }
+        Ok(())
+    }
+
+    fn job(&self, session: &Session) -> Result<Job, Error> {
+        self.check().map_err(|flaw| Error::input(flaw.message()))?;
+        let Brief { question, context, criteria, constraints } = &self.brief;
+        let brief = [question].into_iter().chain(context).chain(criteria).chain(constraints);
+        let texts = brief.chain(self.options.iter().map(|option| &option.text));
+        if texts.map(String::len).sum::<usize>() > Limit::DATA.bytes() {
+            return Err(Error::input(format!(
+                "together, the question, its context and the options pass the limit of {}; shorten them",
+                Limit::DATA
+            )));
+        }
+        Ok(Job {
+            brief: self.brief.clone(),
+            options: self.options.clone(),
+            collect: self.collect || session.settings.profile == Profile::Deep,
+            profile: session.settings.profile,
+            min_families: session.settings.min_families,
+            language: session.language(),
+        })
+    }
+}
+
+async fn sit(
+    session: &Session,
+    job: &Job,
+    key: &str,
+    gated: bool,
+    started: Started,
+) -> Result<Sitting, Error> {
+    if let Some(record) = session.finished_run(key)
+        && let Some(sitting) = session.replay(record, gated, started).await?
+        && weigh::run(&sitting.panel, job).await.complete
+    {
+        sitting.panel.take_log();
+        return Ok(sitting);
+    }
+    session.sit(gated, started).await
+}
+
+/// Puts the options to a vote, and stores the run. [`Record::weighing`] has the result.
+///
+/// A model's failure is part of that result. An error means that no call was made.
+pub async fn run(session: &Session, request: &Request) -> Result<Record, Error> {
+    let started = Started::now();
+    let job = request.job(session)?;
+    let key = session.replay_key(&[&job.fingerprint()])?;
+    let Sitting { panel, replay_of } = sit(session, &job, &key, request.gated, started).await?;
+    if replay_of.is_none() {
+        session.afford(weigh::plan(&panel, &job).len())?;
+    }
+    let weighing = Box::new(weigh::run(&panel, &job).await);
+    let keys = weighing.complete.then_some(&*key);
+    let mut record =
+        Record { replay_of, ..started.record(Outcome::Weigh(weighing), panel.take_log()) };
+    session.keep_under(&mut record, keys.as_slice(), "");
+    Ok(record)
+}
+
+/// What a vote would do.
+pub struct Preview {
+    pub job: Job,
+    /// The stored run that would be replayed, with no call.
+    pub replay_of: Option<String>,
+    /// The calls for proposals and ballots. Those of verifiers depend on the replies to these.
+    pub calls: Vec<Planned>,
+}
+
+/// Calls no model and stores nothing. With no backend ready, it shows those that are chosen.
+pub async fn preview(session: &Session, request: &Request) -> Result<Preview, Error> {
+    let started = Started::now();
+    let job = request.job(session)?;
+    let key = session.replay_key(&[&job.fingerprint()])?;
+    let sitting = sit(session, &job, &key, request.gated, started).await;
+    let Sitting { panel, replay_of } = session.or_chosen(sitting, started)?;
+    let calls = weigh::plan(&panel, &job);
+    if let (Err(error), None) = (session.afford(calls.len()), &replay_of) {
+        session.would_stop(&error);
+    }
+    Ok(Preview { job, replay_of, calls })
+}

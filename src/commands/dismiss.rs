@@ -1,0 +1,82 @@
+use std::path::PathBuf;
+
+use engine::dismiss::{self, Added};
+use engine::{Options, Session};
+use report::page::{BOLD, DIM, GOOD, PLAIN, Page, WARN};
+use verdict::dismissal::Dismissal;
+
+use crate::exit::{Exit, OK};
+use crate::output;
+use crate::runtime::interruptible;
+
+/// Record your decision that a finding is not a problem, so that it stops counting
+#[derive(clap::Args)]
+pub struct Args {
+    /// The finding's key, as the report shows it
+    #[arg(required_unless_present = "list")]
+    key: Option<String>,
+    /// Why it is not a problem
+    #[arg(long, value_name = "TEXT", required_unless_present_any = ["list", "undo"])]
+    reason: Option<String>,
+    /// Take the finding from this JSON report, such as one from CI
+    #[arg(long, value_name = "REPORT")]
+    from: Option<PathBuf>,
+    /// Let the finding count again
+    #[arg(long, conflicts_with_all = ["reason", "from"])]
+    undo: bool,
+    /// List the project's dismissals
+    #[arg(long, exclusive = true)]
+    list: bool,
+}
+
+pub fn run(args: Args) -> Exit {
+    let session = interruptible(async { Ok(Session::open(Options::default()).await?) })?;
+    let mut page = output::page();
+    match (args.key, args.reason) {
+        (Some(key), Some(reason)) => {
+            let Added { dismissal, left } =
+                dismiss::add(&session, &key, &reason, args.from.as_deref())?;
+            write(&dismissal, &mut page);
+            page.paragraph(
+                0,
+                &[
+                    (GOOD, "Dismissed."),
+                    (PLAIN, &format!(" Commit {} to share this.", dismiss::FILE)),
+                ],
+            );
+            for title in left {
+                let more = format!(
+                    " “{title}” is shown in the same finding, but may be another problem. Run this again to dismiss it too."
+                );
+                page.paragraph(0, &[(WARN, "Still counts:"), (PLAIN, &more)]);
+            }
+        }
+        (Some(key), None) => {
+            dismiss::undo(&session, &key)?.iter().for_each(|dismissal| write(dismissal, &mut page));
+            page.paragraph(0, &[(GOOD, "Undone."), (PLAIN, " It counts again.")]);
+        }
+        (None, _) => match &dismiss::load(&session)?[..] {
+            [] => page.paragraph(0, &[(PLAIN, "Nothing is dismissed in this project.")]),
+            all => all.iter().for_each(|dismissal| write(dismissal, &mut page)),
+        },
+    }
+    output::print(&page.finish())?;
+    Ok(OK)
+}
+
+fn write(dismissal: &Dismissal, page: &mut Page) {
+    let first = dismissal.objections.first();
+    let file =
+        first.and_then(|wording| wording.quotes.first()).map(|quote| format!("{}, ", quote.file));
+    let about = format!("  ({}{})", file.unwrap_or_default(), dismissal.date);
+    page.paragraph(
+        0,
+        &[
+            (BOLD, &dismissal.key),
+            (PLAIN, "  "),
+            (PLAIN, first.map_or("", |wording| &wording.title)),
+            (DIM, &about),
+        ],
+    );
+    page.paragraph(8, &[(DIM, "Because: "), (PLAIN, &dismissal.reason)]);
+}

@@ -1,0 +1,84 @@
+use std::io::IsTerminal;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use engine::revise::{self, Ending, Request, Revision};
+use engine::{Session, review, solve};
+use verdict::ArtifactType;
+
+use crate::exit::{BAD_INPUT, Exit, FAILED, OK, UNREVIEWED};
+use crate::flags::{DepthFlags, PanelFlags, word};
+use crate::output::{self, OutputFlags};
+use crate::runtime::interruptible;
+
+/// Edit a plan, spec or decision until it is approved, and print the patch
+///
+/// The patch goes to stdout and the verdict to stderr. It exits 0 only if the result is approved.
+#[derive(clap::Args)]
+#[command(mut_arg("sink", |sink| sink.help("Print a whole report in this format instead")))]
+pub struct Args {
+    /// The document; `-` reads stdin
+    file: PathBuf,
+    /// Change the file, unless it was edited meanwhile
+    #[arg(long)]
+    write: bool,
+    /// How often it may be edited and reviewed again
+    #[arg(long, short, value_name = "N", default_value_t = solve::ROUNDS)]
+    rounds: NonZeroUsize,
+    /// Something that the editor may use, such as your answer to its question; repeat it for more
+    #[arg(long = "fact", value_name = "TEXT")]
+    facts: Vec<String>,
+    /// What it is [default: its `artifact_type`, else plan]
+    #[arg(long = "type", value_name = "TYPE", ignore_case = true, value_parser = word::<ArtifactType>(&["plan", "spec", "decision"], &[]))]
+    kind: Option<ArtifactType>,
+    /// What reviewers should look at especially
+    #[arg(long, value_name = "TEXT")]
+    focus: Option<String>,
+    /// Background that reviewers and the editor may use; repeat it for more
+    #[arg(long, value_name = "FILE")]
+    context: Vec<PathBuf>,
+    #[command(flatten)]
+    depth: DepthFlags,
+    #[command(flatten)]
+    panel: PanelFlags,
+    #[command(flatten)]
+    output: OutputFlags,
+}
+
+pub fn run(args: Args) -> Exit {
+    let cwd = std::env::current_dir()?;
+    let mut request = Request::read(&args.file, &cwd, std::io::stdin())?;
+    (request.write, request.rounds, request.facts) = (args.write, args.rounds, args.facts);
+    (request.review.kind, request.review.focus) = (args.kind, args.focus);
+    request.review.context = review::read_beside(&args.context, &cwd)?;
+    let (mut options, progress) = args.panel.options();
+    args.depth.apply(&mut options);
+    interruptible(async {
+        let record = revise::run(&Session::open(options).await?, &request).await?;
+        drop(progress);
+        let Some(revision) = record.revision() else { return Ok(FAILED) };
+        if args.output.named_sink().is_some() {
+            args.output.emit(&record)?;
+            return Ok(exit_code(revision));
+        }
+        if std::io::stdout().is_terminal() {
+            let mut page = output::page();
+            report::revise::write_patch(revision, &mut page);
+            output::print(&page.finish())?;
+        } else {
+            output::print_exactly(&report::revise::patch(revision))?;
+        }
+        output::tell_page(|page| report::revise::write_status(revision, &record, page));
+        args.output.deliver(std::slice::from_ref(&record), false)?;
+        Ok(exit_code(revision))
+    })
+}
+
+fn exit_code(revision: &Revision) -> u8 {
+    match revision.ending {
+        Ending::ReviewFailed => UNREVIEWED,
+        _ if revision.not_written.is_some() => BAD_INPUT,
+        Ending::Approved => OK,
+        _ => FAILED,
+    }
+}

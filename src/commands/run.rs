@@ -1,0 +1,182 @@
+mod each;
+mod evidence;
+mod git;
+mod offline;
+
+use std::path::{Path, PathBuf};
+
+use engine::review::{self, Preview, Request};
+use engine::{Options, Session};
+use record::Record;
+use record::words::count;
+use report::text::plain;
+use verdict::{ArtifactType, Document, Gate, Profile};
+
+use crate::dry_run::DryRunFlags;
+use crate::exit::{Exit, OK, UNREVIEWED};
+use crate::flags::{DepthFlags, GateFlags, PanelFlags, word};
+use crate::output::{self, OutputFlags};
+use crate::progress::Progress;
+use crate::runtime::interruptible;
+use evidence::EvidenceFlags;
+use git::GitFlags;
+
+/// Review a plan, spec, decision or diff, and give one verdict
+#[derive(clap::Args)]
+pub struct Args {
+    /// Files or folders of Markdown files, which together are one artifact; `-` reads stdin
+    ///
+    /// With --base, --staged or --commit, these paths narrow the change.
+    #[arg(value_name = "FILE", required_unless_present = "revision")]
+    inputs: Vec<PathBuf>,
+    /// Give each file its own review and verdict; the strictest sets the exit code
+    #[arg(long, conflicts_with_all = ["revision", "offline"])]
+    each: bool,
+    /// What it is [default: diff if it reads as one, else its `artifact_type`, else plan]
+    #[arg(long = "type", value_name = "TYPE", ignore_case = true, value_parser = word::<ArtifactType>(ArtifactType::WORDS, &[]))]
+    kind: Option<ArtifactType>,
+    /// What reviewers should look at especially
+    #[arg(long, value_name = "TEXT")]
+    focus: Option<String>,
+    /// Seat this reviewer too; `challenge-plans reviewers` lists them
+    #[arg(long = "persona", value_name = "NAME", value_delimiter = ',')]
+    personas: Vec<String>,
+    /// Accepted from scripts that name the mode; there is only this one
+    #[arg(long, hide = true, value_parser = ["challenge"])]
+    mode: Option<String>,
+    #[command(flatten)]
+    git: GitFlags,
+    #[command(flatten)]
+    evidence: EvidenceFlags,
+    #[command(flatten)]
+    gate: GateFlags,
+    #[command(flatten)]
+    depth: DepthFlags,
+    #[command(flatten)]
+    panel: PanelFlags,
+    #[command(flatten)]
+    output: OutputFlags,
+    #[command(flatten)]
+    dry_run: DryRunFlags,
+}
+
+impl Args {
+    /// A request with all that the flags say, and no artifact yet.
+    fn request(&self, cwd: &Path) -> anyhow::Result<Request> {
+        let mut request = Request {
+            kind: self.kind,
+            focus: self.focus.clone(),
+            personas: self.personas.clone(),
+            gated: self.gate.gate().is_on(),
+            accept_dismissals: self.git.accept_dismissals,
+            ..Request::default()
+        };
+        self.evidence.read(&mut request, cwd)?;
+        self.output.spare(paths(&request.context))?;
+        Ok(request)
+    }
+
+    fn options(&self) -> (Options, Progress) {
+        let (mut options, progress) = self.panel.options();
+        self.depth.apply(&mut options);
+        self.git.apply(&mut options);
+        self.evidence.apply(&mut options);
+        (options, progress)
+    }
+}
+
+fn paths(documents: &[Document]) -> impl Iterator<Item = PathBuf> {
+    documents.iter().map(|document| PathBuf::from(&document.path))
+}
+
+/// The files that a diff from git touches.
+fn changed_paths(diffs: &[Document]) -> impl Iterator<Item = PathBuf> {
+    let root = output::repository_root();
+    let diffs = diffs.iter().filter_map(|document| verdict::diff::parse(&document.text).ok());
+    diffs.flat_map(|diff| diff.files).map(move |file| root.join(&file.source.path))
+}
+
+/// The flags' request, for the artifact of `read`.
+fn with_artifact(request: &Request, read: Request) -> Request {
+    let Request { name, subject, documents, .. } = read;
+    Request { name, subject, documents, ..request.clone() }
+}
+
+pub fn run(args: Args) -> Exit {
+    let (gate, cwd) = (args.gate.gate(), std::env::current_dir()?);
+    let mut request = args.request(&cwd)?;
+    if args.each {
+        return each::run(&args, &request, &cwd);
+    }
+    let revision = args.git.revision();
+    if revision.is_none() {
+        request = with_artifact(&request, Request::read(&args.inputs, &cwd, std::io::stdin())?);
+        args.output.spare(paths(&request.documents))?;
+    }
+    let (options, progress) = args.options();
+    interruptible(async {
+        let session = Session::open(options).await?;
+        if args.evidence.offline {
+            return offline::show(
+                &review::references(&session, &request.documents).await?,
+                args.output.sink(),
+            );
+        }
+        if let Some(revision) = revision {
+            if !request.take_change(&session, &revision, &args.inputs).await? {
+                let name = plain(&request.name);
+                output::tell(&format!("challenge-plans: nothing to review: there are no {name}"));
+                // An earlier report must not be taken for this run's.
+                if !args.dry_run.is_on() {
+                    args.output.emit_all(&[], false)?;
+                }
+                return Ok(OK);
+            }
+            args.output.spare(changed_paths(&request.documents))?;
+        }
+        if args.dry_run.is_on() {
+            let preview = review::preview(&session, &request).await?;
+            return args.dry_run.show(
+                &summary(&preview),
+                &preview.calls,
+                &session.notices(),
+                args.output.sink(),
+            );
+        }
+        let record = review::run(&session, &request).await?;
+        drop(progress);
+        args.output.emit(&record)?;
+        Ok(exit_code(&record, gate))
+    })
+}
+
+fn exit_code(record: &Record, gate: Gate) -> u8 {
+    match record.review() {
+        Some(review) if !review.nobody_answered() => gate.exit_code(review.verdict),
+        _ => UNREVIEWED,
+    }
+}
+
+fn summary(preview: &Preview) -> String {
+    let Preview { job, invalid, replay_of, calls, families } = preview;
+    let what = format!("{} ({}, {})", job.name, job.artifact.kind, job.profile);
+    let cost = match (invalid, replay_of) {
+        (Some(invalid), _) => format!("no call. {invalid}"),
+        (None, Some(run)) => format!("no call, since run {run} would be replayed"),
+        (None, None) if calls.is_empty() => "no call".into(),
+        (None, None) => {
+            let more = match job.profile {
+                Profile::Fast if job.min_families > 1 && *families > 1 => {
+                    " Unless that blocks it, a second family reads too."
+                }
+                Profile::Deep => " Up to two more rounds follow, of at most four calls each.",
+                _ => "",
+            };
+            let reviewers = count(calls.len(), "reviewer call");
+            return format!(
+                "{what}: {reviewers}, then one to verify each family's objections, if it has any.{more}"
+            );
+        }
+    };
+    format!("{what}: {cost}.")
+}
