@@ -20,7 +20,7 @@ pub struct Interrupted;
 
 /// Prints an error, and returns its exit code.
 pub fn report(error: &anyhow::Error) -> u8 {
-    output::tell(&format!("{BAD}error:{BAD:#} {}", plain_lines(&format!("{error:#}"))));
+    output::eprint_line(&format!("{BAD}error:{BAD:#} {}", plain_lines(&format!("{error:#}"))));
     match error.downcast_ref() {
         Some(engine::Error::NotReady(_)) => UNREVIEWED,
         _ if error.is::<Interrupted>() => INTERRUPTED,

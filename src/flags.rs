@@ -4,8 +4,8 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use engine::Options;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use engine::Options;
 use project::settings::{Lang, Layer, PanelLayer, Seconds};
 use verdict::{Document, Gate, Profile, UnknownWord};
 

@@ -62,7 +62,7 @@ impl Answer {
     }
 
     /// The answer of `work`, whatever becomes of it.
-    pub fn surely(work: impl FnOnce() -> anyhow::Result<Self>) -> Self {
+    pub fn catch_failure(work: impl FnOnce() -> anyhow::Result<Self>) -> Self {
         match catch_unwind(AssertUnwindSafe(work)) {
             Ok(answer) => answer.unwrap_or_else(|error| Self::failure(&format!("{error:#}"))),
             Err(_) => Self::failure("the hook crashed, which is a bug; please report it"),
@@ -190,7 +190,7 @@ mod tests {
 
     #[test]
     fn a_panic_is_a_warning() {
-        let answer = Answer::surely(|| panic!("a bug"));
+        let answer = Answer::catch_failure(|| panic!("a bug"));
         assert!(matches!(answer, Answer::Show(message) if message.contains("NOT reviewed")));
     }
 }

@@ -90,10 +90,13 @@ impl OutputFlags {
     }
 
     /// Fails if `--output` names one of these files. Those on the command line are safe already.
-    pub fn spare(&self, inputs: impl IntoIterator<Item = PathBuf>) -> anyhow::Result<()> {
+    pub fn refuse_overwrite(
+        &self,
+        inputs: impl IntoIterator<Item = PathBuf>,
+    ) -> anyhow::Result<()> {
         if self.targets.iter().any(Target::exists) {
             for input in inputs {
-                self.targets.iter().try_for_each(|target| target.spare(&input))?;
+                self.targets.iter().try_for_each(|target| target.refuse_overwrite(&input))?;
             }
         }
         Ok(())
@@ -134,11 +137,14 @@ impl OutputFlags {
             Some(target) => std::path::absolute(&target.path)?,
             None => browser::save(&batch.render(Sink::Html, 0))?,
         };
-        tell(&format!("challenge-plans: the report is in {}", plain(&page.display().to_string())));
+        eprint_line(&format!(
+            "challenge-plans: the report is in {}",
+            plain(&page.display().to_string())
+        ));
         if self.open
             && let Err(error) = browser::open(&page)
         {
-            tell(&format!("warning: {}", plain(&format!("{error:#}"))));
+            eprint_line(&format!("warning: {}", plain(&format!("{error:#}"))));
         }
         Ok(())
     }
@@ -189,10 +195,10 @@ pub fn tell_page(write: impl FnOnce(&mut Page)) {
     let of_stderr = terminal_size::terminal_size_of(std::io::stderr());
     let mut page = Page::new(of_stderr.map_or_else(width, |(width, _)| width.0.into()));
     write(&mut page);
-    tell(page.finish().trim_end());
+    eprint_line(page.finish().trim_end());
 }
 
 /// Writes a line to stderr. Untrusted text must have been through [`report::text::plain`].
-pub fn tell(line: &str) {
+pub fn eprint_line(line: &str) {
     let _ = writeln!(anstream::stderr(), "{line}");
 }

@@ -10,7 +10,7 @@ use panel::{Event, Listener};
 use record::Call;
 use report::text::{plain, plain_lines};
 
-use crate::output::tell;
+use crate::output::eprint_line;
 
 struct Display {
     /// None where stderr is no terminal.
@@ -81,7 +81,7 @@ impl Display {
                 }
             }
             (Event::Finished { call, .. }, None) if self.debug || !self.quiet => {
-                tell(&format!("challenge-plans: {}: {}", plain(&call.label), outcome(call)));
+                eprint_line(&format!("challenge-plans: {}: {}", plain(&call.label), outcome(call)));
                 if self.debug {
                     let Call {
                         backend, model, system, prompt, input_tokens, output_tokens, ..
@@ -90,12 +90,12 @@ impl Display {
                         plain(model.as_deref().unwrap_or("model not named")),
                         system.len() + prompt.len(),
                     );
-                    tell(&format!(
+                    eprint_line(&format!(
                         "  {backend}, {model}: {bytes} bytes sent, {input_tokens} tokens in, {output_tokens} out"
                     ));
                     plain_lines(call.reply.as_deref().unwrap_or(""))
                         .lines()
-                        .for_each(|line| tell(&format!("  < {line}")));
+                        .for_each(|line| eprint_line(&format!("  < {line}")));
                 }
             }
             _ => {}

@@ -1,7 +1,7 @@
 pub mod flags;
 mod live;
-pub mod stage;
 pub mod tty;
+pub mod turn_display;
 
 use std::io::{self, IsTerminal};
 use std::path::Path;
@@ -39,7 +39,9 @@ pub struct Args {
 
 pub fn run(args: Args) -> Exit {
     let request = request(&args)?;
-    args.flags.output.spare(request.attachments.iter().map(|file| file.path.clone().into()))?;
+    args.flags
+        .output
+        .refuse_overwrite(request.attachments.iter().map(|file| file.path.clone().into()))?;
     interruptible(async {
         let session = Session::open(args.flags.options()).await?;
         if args.dry_run.is_on() {
@@ -47,8 +49,9 @@ pub fn run(args: Args) -> Exit {
             return args.dry_run.show(PLAN, &calls, &session.notices(), args.flags.output.sink());
         }
         let mut chat = Chat::single(&session, &request).await?;
-        let mut stage = args.flags.stage(&session);
-        let record = stage.turn(&mut chat, &request.question, std::future::pending()).await?;
+        let mut turn_display = args.flags.turn_display(&session);
+        let record =
+            turn_display.turn(&mut chat, &request.question, std::future::pending()).await?;
         Ok(exit_code(&record.ok_or(Interrupted)?))
     })
 }
@@ -70,7 +73,9 @@ fn request(args: &Args) -> anyhow::Result<Request> {
     let (done, wait) = mpsc::channel::<()>();
     std::thread::spawn(move || {
         if is_piped && wait.recv_timeout(PATIENCE) == Err(mpsc::RecvTimeoutError::Timeout) {
-            output::tell("challenge-plans: waiting for stdin to end; add </dev/null to send none");
+            output::eprint_line(
+                "challenge-plans: waiting for stdin to end; add </dev/null to send none",
+            );
         }
     });
     let mut attachments = ask::attachments(&inputs, &std::env::current_dir()?, io::stdin())?;

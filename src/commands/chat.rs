@@ -11,7 +11,7 @@ use report::page::{BOLD, DIM, PLAIN, Piece};
 
 use super::ask::exit_code;
 use super::ask::flags::AskFlags;
-use super::ask::stage::Stage;
+use super::ask::turn_display::TurnDisplay;
 use crate::exit::{self, Exit, Interrupted, OK};
 use crate::output;
 use crate::runtime::{Signal, Signals};
@@ -41,7 +41,7 @@ pub fn run(args: Args) -> Exit {
     let files = slash::read(&args.flags.files)?;
     let (input, reader) = Input::open()?;
     let chat = std::thread::spawn(move || {
-        let code = hold(&args, files, input).unwrap_or_else(|error| exit::report(&error));
+        let code = start(&args, files, input).unwrap_or_else(|error| exit::report(&error));
         // The main thread may be in a read that nothing can end.
         std::process::exit(code.into())
     });
@@ -49,7 +49,7 @@ pub fn run(args: Args) -> Exit {
     chat.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
-fn hold(args: &Args, files: Vec<Attachment>, mut input: Input) -> Exit {
+fn start(args: &Args, files: Vec<Attachment>, mut input: Input) -> Exit {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
     let runtime = runtime.context("cannot start")?;
     let code = runtime.block_on(async {
@@ -58,20 +58,20 @@ fn hold(args: &Args, files: Vec<Attachment>, mut input: Input) -> Exit {
         options.flags.ask.window = args.window;
         let session = Session::open(options).await?;
         let mut chat = signals.unless(Chat::open(&session)).await.map_err(|_| Interrupted)??;
-        let mut stage = args.flags.stage(&session);
-        stage.is_interactive = input.is_terminal();
+        let mut turn_display = args.flags.turn_display(&session);
+        turn_display.is_interactive = input.is_terminal();
         if let Some(id) = &args.resume {
-            resume(&mut chat, id, &args.flags, &stage)?;
+            resume(&mut chat, id, &args.flags, &turn_display)?;
         }
         slash::attach(&mut chat, files);
         if input.is_terminal() {
             greet(&chat, session.settings.ask.no_mirror);
         }
-        let code = converse(&mut chat, &mut stage, &mut input, &mut signals).await;
+        let code = converse(&mut chat, &mut turn_display, &mut input, &mut signals).await;
         let was_terminal = input.is_terminal();
         drop(input);
         if let Some(id) = chat.id().filter(|_| was_terminal) {
-            output::tell(&format!("{DIM}Resume: challenge-plans chat --resume {id}{DIM:#}"));
+            output::eprint_line(&format!("{DIM}Resume: challenge-plans chat --resume {id}{DIM:#}"));
         }
         code
     });
@@ -83,11 +83,11 @@ fn hold(args: &Args, files: Vec<Attachment>, mut input: Input) -> Exit {
 fn say(pieces: &[Piece]) {
     let mut page = output::page();
     page.paragraph(0, pieces);
-    output::tell(page.finish().trim_end());
+    output::eprint_line(page.finish().trim_end());
 }
 
 fn greet(chat: &Chat, is_alone: bool) {
-    let (original, challenger) = (&chat.cast().original.name, &chat.cast().challenger.name);
+    let (original, challenger) = (&chat.roles().original.name, &chat.roles().challenger.name);
     let mut roles = format!("{original} answers");
     if !is_alone {
         roles += &format!(", {challenger} challenges ({})", slash::manner(chat));
@@ -99,15 +99,20 @@ fn greet(chat: &Chat, is_alone: bool) {
 }
 
 /// A flag beats what the stored chat had.
-fn resume(chat: &mut Chat, id: &str, flags: &AskFlags, stage: &Stage) -> anyhow::Result<()> {
+fn resume(
+    chat: &mut Chat,
+    id: &str,
+    flags: &AskFlags,
+    turn_display: &TurnDisplay,
+) -> anyhow::Result<()> {
     let last = chat.resume(id)?;
     chat.intensity = flags.challenge.intensity.unwrap_or(chat.intensity);
     if let Some(name) = &flags.challenge.persona {
         chat.set_persona(Some(name))?;
     }
-    if stage.is_interactive && flags.output.sink() == Sink::Terminal {
-        stage.show(&last)?;
-        output::tell("");
+    if turn_display.is_interactive && flags.output.sink() == Sink::Terminal {
+        turn_display.show(&last)?;
+        output::eprint_line("");
         say(&[(PLAIN, &format!("Resumed with {}.", count(chat.turns().len(), "turn")))]);
     }
     Ok(())
@@ -117,7 +122,7 @@ fn resume(chat: &mut Chat, id: &str, flags: &AskFlags, stage: &Stage) -> anyhow:
 /// questions after it would be paid for on the wrong terms.
 async fn converse(
     chat: &mut Chat<'_>,
-    stage: &mut Stage<'_>,
+    turn_display: &mut TurnDisplay<'_>,
     input: &mut Input,
     signals: &mut Signals,
 ) -> Exit {
@@ -138,7 +143,7 @@ async fn converse(
             Some(slash) => slash.and_then(|slash| slash.apply(chat)),
             None => {
                 let cancel = async { signal = Some(signals.next().await) };
-                let record = stage.turn(chat, &line, cancel).await;
+                let record = turn_display.turn(chat, &line, cancel).await;
                 if let (Ok(Some(record)), false) = (&record, is_terminal) {
                     code = code.max(exit_code(record));
                 }
@@ -152,7 +157,7 @@ async fn converse(
             (None, done) => done?,
         }
         if is_terminal && !line.trim().is_empty() {
-            output::tell("");
+            output::eprint_line("");
         }
     }
 }

@@ -38,7 +38,10 @@ fn names_a_file(text: &str) -> bool {
 
 pub fn run(args: Args) -> Exit {
     let config = Config::load(args.config.as_deref(), &std::env::current_dir()?)?;
-    config.notices.iter().for_each(|notice| output::tell(&format!("warning: {}", plain(notice))));
+    config
+        .notices
+        .iter()
+        .for_each(|notice| output::eprint_line(&format!("warning: {}", plain(notice))));
     let lexicon = config.banned.context(
         "no word is banned, so there is nothing to check. List some under `banned_words` in \
          rules.yaml, which `challenge-plans init --solve` writes, or name its folder with -c",

@@ -145,7 +145,7 @@ fn set(scope: Scope, key: &str, value: &str) -> anyhow::Result<()> {
         (None, Err(error)) => vec![format!("The settings still have a fault. {error}")],
         (None, Ok(settings)) => effects(&settings, scope, key),
     };
-    notes.iter().for_each(|note| output::tell(&plain(note)));
+    notes.iter().for_each(|note| output::eprint_line(&plain(note)));
     Ok(())
 }
 

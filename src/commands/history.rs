@@ -98,8 +98,9 @@ pub fn run(args: Args) -> Exit {
 
 fn list(store: &Store, limit: usize, sink: PlainSink) -> anyhow::Result<()> {
     let runs = store.runs()?;
-    let warn =
-        |error: &store::Error| output::tell(&format!("warning: {}", plain(&error.to_string())));
+    let warn = |error: &store::Error| {
+        output::eprint_line(&format!("warning: {}", plain(&error.to_string())))
+    };
     let records = runs.iter().filter_map(|run| store.load(run).inspect_err(warn).ok());
     let listed = records.take(limit).map(|record| {
         let report::Summary { mode, subject, result } = report::summary(&record);

@@ -25,7 +25,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Exit {
-    Ok(answer(&Answer::surely(|| {
+    Ok(answer(&Answer::catch_failure(|| {
         anyhow::ensure!(
             !stdin().is_terminal(),
             "Claude Code runs this command; `challenge-plans init --hook` sets that up"

@@ -4,9 +4,9 @@ use std::io::{ErrorKind, IsTerminal, Write, stdin};
 use std::path::Path;
 
 use anyhow::Context;
+use clap::Parser;
 use engine::doctor::{self, Diagnosis, Use};
 use engine::{Options, Session, solve};
-use clap::Parser;
 use project::settings::{self, Origin, Scope, Settings, Variables};
 use record::words::list;
 use report::page::{BOLD, DIM, GOOD, PLAIN, Piece, WARN};
@@ -180,7 +180,7 @@ async fn add_backend(file: &Path, settings: &Settings, found: &Diagnosis) -> any
             .and_then(|(name, entry)| set(file, &format!("backends.{name}"), &entry.to_string()))
         {
             Ok(()) => return output::print("\n").map(|()| true),
-            Err(error) => output::tell(&plain(&format!("Not added: {error:#}"))),
+            Err(error) => output::eprint_line(&plain(&format!("Not added: {error:#}"))),
         }
     }
 }
@@ -259,7 +259,7 @@ async fn offer_review(found: &Diagnosis, asks: bool) -> anyhow::Result<Option<Co
                 "" | "n" | "no" => break,
                 "demo" => return command(&["demo"]),
                 path if Path::new(path).exists() => return command(&["run", "--", path]),
-                path => output::tell(&format!("There is no file {}.", plain(path))),
+                path => output::eprint_line(&format!("There is no file {}.", plain(path))),
             }
         }
     } else if asks && agrees("See a sample review, on canned replies?").await? {

@@ -25,7 +25,10 @@ pub fn run(args: Args) -> Exit {
         std::fs::create_dir_all(&folder)
             .and_then(|()| clap_mangen::generate_to(program, &folder))
             .with_context(|| format!("{} cannot be written", folder.display()))?;
-        output::tell(&format!("Wrote the man pages into {}.", plain(&folder.to_string_lossy())));
+        output::eprint_line(&format!(
+            "Wrote the man pages into {}.",
+            plain(&folder.to_string_lossy())
+        ));
     } else {
         let mut page = Vec::new();
         clap_mangen::Man::new(program).render(&mut page)?;

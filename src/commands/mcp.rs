@@ -23,7 +23,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Exit {
     if stdin().is_terminal() {
-        output::tell(
+        output::eprint_line(
             "Waiting for an MCP client on stdin. `challenge-plans init --mcp` sets one up.",
         );
     }

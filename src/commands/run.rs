@@ -72,7 +72,7 @@ impl Args {
             ..Request::default()
         };
         self.evidence.read(&mut request, cwd)?;
-        self.output.spare(paths(&request.context))?;
+        self.output.refuse_overwrite(paths(&request.context))?;
         Ok(request)
     }
 
@@ -111,7 +111,7 @@ pub fn run(args: Args) -> Exit {
     let revision = args.git.revision();
     if revision.is_none() {
         request = with_artifact(&request, Request::read(&args.inputs, &cwd, std::io::stdin())?);
-        args.output.spare(paths(&request.documents))?;
+        args.output.refuse_overwrite(paths(&request.documents))?;
     }
     let (options, progress) = args.options();
     interruptible(async {
@@ -125,14 +125,16 @@ pub fn run(args: Args) -> Exit {
         if let Some(revision) = revision {
             if !request.take_change(&session, &revision, &args.inputs).await? {
                 let name = plain(&request.name);
-                output::tell(&format!("challenge-plans: nothing to review: there are no {name}"));
+                output::eprint_line(&format!(
+                    "challenge-plans: nothing to review: there are no {name}"
+                ));
                 // An earlier report must not be taken for this run's.
                 if !args.dry_run.is_on() {
                     args.output.emit_all(&[], false)?;
                 }
                 return Ok(OK);
             }
-            args.output.spare(changed_paths(&request.documents))?;
+            args.output.refuse_overwrite(changed_paths(&request.documents))?;
         }
         if args.dry_run.is_on() {
             let preview = review::preview(&session, &request).await?;

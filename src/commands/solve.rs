@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use engine::Session;
-use engine::solve::{self, Config, Mode, Request, Status, Wishes};
+use engine::solve::{self, Config, Mode, Request, RoleChoices, Status};
 use project::text::{self, Limit};
 use record::words::count;
 use report::solve::batch::{self, Tally};
@@ -84,7 +84,7 @@ impl Args {
             department: self.dept.clone(),
             rounds: self.rounds,
             mode: self.mode,
-            roles: Wishes {
+            roles: RoleChoices {
                 generator: self.generator.clone(),
                 critic: self.critic.clone(),
                 arbiter: self.arbiter.clone(),
@@ -102,7 +102,7 @@ impl Args {
 pub fn run(args: Args) -> Exit {
     let requests = args.requests()?;
     let cwd = std::env::current_dir()?;
-    args.output.spare(Config::paths(args.config.as_deref(), &cwd))?;
+    args.output.refuse_overwrite(Config::paths(args.config.as_deref(), &cwd))?;
     let config = Config::load(args.config.as_deref(), &cwd)?;
     let (mut options, progress) = args.panel.options();
     options.flags.panel.min_families = args.min_families;
@@ -141,7 +141,7 @@ async fn run_batch(args: &Args, session: &Session, config: &Config, requests: &[
     args.output.deliver(&records, true)?;
     let tally = Tally::of(&tasks);
     if !std::io::stdout().is_terminal() && !args.panel.quiet {
-        output::tell(&tally.to_string());
+        output::eprint_line(&tally.to_string());
     }
     Ok(if tally.all_passed() { OK } else { FAILED })
 }
@@ -149,10 +149,10 @@ async fn run_batch(args: &Args, session: &Session, config: &Config, requests: &[
 async fn preview(args: &Args, session: &Session, config: &Config, requests: &[Request]) -> Exit {
     let previews = solve::preview(session, config, requests).await?;
     let summary = match &previews[..] {
-        [solve::Preview { cast, mode, .. }] => format!(
+        [solve::Preview { roles, mode, .. }] => format!(
             "{} writes ({mode}) and {} criticises, for up to {}. This is the first call.",
-            cast.generator.name,
-            cast.critic.name,
+            roles.generator.name,
+            roles.critic.name,
             count(requests[0].rounds.get(), "round")
         ),
         _ => format!("{}. This is the first call of each.", count(previews.len(), "task")),

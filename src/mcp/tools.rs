@@ -11,7 +11,7 @@ use verdict::{ArtifactType, Document, Profile};
 
 use engine::brief::{ReviewBrief, WeighBrief};
 use engine::doctor::{self, Diagnosis};
-use engine::review::{self, Request, Revision, read_beside};
+use engine::review::{self, GitRevision, Request, read_beside};
 use engine::{Error, Options, Session, weigh};
 
 /// About 3,000 tokens of English, and under 10,000 of any script.
@@ -125,11 +125,11 @@ impl Review {
         returns one verdict with quoted findings. Give files, text, base, staged or commit. After \
         fixing findings, call it again in the same way. About five model calls; unchanged text is free.";
 
-    fn revision(&self) -> Result<Option<Revision>, Error> {
+    fn revision(&self) -> Result<Option<GitRevision>, Error> {
         let named = [
-            given(self.base.clone()).map(Revision::Base),
-            self.staged.then_some(Revision::Staged),
-            given(self.commit.clone()).map(Revision::Commit),
+            given(self.base.clone()).map(GitRevision::Base),
+            self.staged.then_some(GitRevision::Staged),
+            given(self.commit.clone()).map(GitRevision::Commit),
         ];
         let mut named = named.into_iter().flatten();
         match (named.next(), named.next()) {

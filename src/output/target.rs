@@ -71,7 +71,7 @@ impl Target {
             return Ok(target);
         }
         let (outputs, inputs) = named_files();
-        inputs.iter().try_for_each(|input| target.spare(input))?;
+        inputs.iter().try_for_each(|input| target.refuse_overwrite(input))?;
         let opened = File::options().append(true).create(true).open(path);
         opened.with_context(|| format!("{path} cannot be written; check its folder"))?;
         let uses = outputs.iter().filter(|other| target.is(other)).count();
@@ -96,7 +96,7 @@ impl Target {
         identity(&self.path).is_some_and(|own| identity(other) == Some(own))
     }
 
-    pub fn spare(&self, input: &Path) -> anyhow::Result<()> {
+    pub fn refuse_overwrite(&self, input: &Path) -> anyhow::Result<()> {
         ensure!(
             !self.is(input),
             "{} is an input too, and the report would overwrite it. Choose another file or, if it \

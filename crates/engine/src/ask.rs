@@ -14,12 +14,12 @@
 //! # }
 //! ```
 
-mod casting;
 mod chat;
+mod roles;
 
 use std::path::{Path, PathBuf};
 
-use panel::ask::{self, Cast, Job, Routing, Wishes};
+use panel::ask::{self, Job, RoleChoices, Roles, Routing};
 use panel::{Limits, Panel, Planned};
 use record::ask::{Attachment, Intensity};
 use record::{Outcome, Record};
@@ -75,7 +75,7 @@ pub async fn demo() -> Result<Record, Error> {
     ]);
     let started = Started::now();
     let panel = Panel::new(roster(first, second)?, Limits::default(), started.date());
-    let cast = Cast::new(&panel.roster, Wishes::default()).ok_or_else(casting::nobody)?;
+    let roles = Roles::new(&panel.roster, RoleChoices::default()).ok_or_else(roles::nobody)?;
     let job = Job {
         question: "Our Python API is slow under load. Should we rewrite it in Rust?".into(),
         attachments: Vec::new(),
@@ -88,8 +88,8 @@ pub async fn demo() -> Result<Record, Error> {
         date: started.date(),
         uncached: true,
     };
-    let mut exchange = ask::answer(&panel, &cast, &job, &|_, _| {}).await;
-    ask::judge(&panel, &cast, &job, &mut exchange).await;
+    let mut exchange = ask::answer(&panel, &roles, &job, &|_, _| {}).await;
+    ask::judge(&panel, &roles, &job, &mut exchange).await;
     Ok(Record {
         canned: true,
         ..started.record(Outcome::Ask(Box::new(exchange)), panel.take_log())

@@ -9,8 +9,8 @@ use project::settings::{BackendEntry, Seating};
 use serde::Serialize;
 use verdict::Family;
 
-use crate::memory::limited_until;
 use crate::readiness::limit_message;
+use crate::store_cache::limited_until;
 use crate::{Error, Session};
 
 #[derive(Debug, Serialize)]

@@ -11,12 +11,12 @@ pub mod dismiss;
 pub mod doctor;
 mod error;
 mod hosted;
-mod memory;
 mod readiness;
 pub mod review;
 pub mod revise;
 mod session;
 pub mod solve;
+mod store_cache;
 pub mod validate;
 pub mod weigh;
 

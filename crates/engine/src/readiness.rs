@@ -6,8 +6,8 @@ use jiff::tz::TimeZone;
 use panel::{Member, Roster};
 use record::words::count;
 
-use crate::memory::{limit_key, limited_until};
-use crate::store::Shelf;
+use crate::store::Section;
+use crate::store_cache::{limit_key, limited_until};
 use crate::{Error, Session};
 
 /// A backend that cannot be asked, with the cause and the fix in `why`.
@@ -36,7 +36,7 @@ impl Session {
     pub(crate) async fn check(&self, mut member: Member) -> Result<Member, Unready> {
         if let Some(store) = self.store() {
             if self.is_fresh() {
-                store.remove(Shelf::Limits, &limit_key(&member));
+                store.remove(Section::Limits, &limit_key(&member));
             } else if let Some(resets_at) = limited_until(store, &member) {
                 let why = format!("{}; --fresh tries it anyway", limit_message(resets_at));
                 return Err(Unready { member, is_installed: true, why });
@@ -59,11 +59,14 @@ impl Session {
     /// The backends that are ready. It fails if none is or, under a gate, if too few families
     /// are: an expired login must not weaken a gate.
     pub async fn ready(&self, gated: bool) -> Result<Roster, Error> {
-        Ok(self.roll_call(gated).await?.0)
+        Ok(self.probe_backends(gated).await?.0)
     }
 
     /// As [`Session::ready`], with the backends that are not.
-    pub(crate) async fn roll_call(&self, gated: bool) -> Result<(Roster, Vec<Unready>), Error> {
+    pub(crate) async fn probe_backends(
+        &self,
+        gated: bool,
+    ) -> Result<(Roster, Vec<Unready>), Error> {
         let chosen = self.chosen()?;
         let (mut ready, mut unready) = (Roster::default(), Vec::new());
         for checked in join_all(chosen.0.iter().map(|member| self.check(member.clone()))).await {
@@ -76,12 +79,12 @@ impl Session {
             let chain = std::iter::successors(Some(member), |member| {
                 chosen.named(member.fallback.as_ref()?)
             });
-            let heir = chain
+            let fallback = chain
                 .take(chosen.0.len())
-                .find_map(|heir| ready.0.iter().position(|m| m.name == heir.name));
-            heir.into_iter().for_each(|heir| ready.0[heir].standby = false);
+                .find_map(|fallback| ready.0.iter().position(|m| m.name == fallback.name));
+            fallback.into_iter().for_each(|fallback| ready.0[fallback].standby = false);
         }
-        let (families, needed) = (ready.leads().len(), self.settings.min_families);
+        let (families, needed) = (ready.first_of_each_family().len(), self.settings.min_families);
         let causes = causes(&unready);
         if families == 0 {
             let next = "`challenge-plans doctor` checks the set-up, and `challenge-plans demo` shows a review with no login.";

@@ -1,7 +1,7 @@
 //! Reviews an artifact: replays a stored run if it can, and asks the panel if not.
 
+mod history;
 mod prepare;
-mod recall;
 mod request;
 mod series;
 
@@ -12,60 +12,64 @@ use record::{Outcome, Record};
 use verdict::Invalid;
 
 pub use prepare::references;
-pub use request::{Request, Revision, read_background, read_beside};
+pub use request::{GitRevision, Request, read_background, read_beside};
 pub(crate) use series::Series;
 
-use crate::session::Sitting;
+use crate::session::PanelSource;
 use crate::{Error, Session, Started, validate};
+use history::ReviewHistory;
 use prepare::prepare;
-use recall::Recall;
 
-async fn sit(
+async fn replay_or_connect(
     session: &Session,
     request: &Request,
     job: &mut Job,
-    recall: &Recall<'_>,
+    history: &ReviewHistory<'_>,
     started: Started,
-) -> Result<Sitting, Error> {
+) -> Result<PanelSource, Error> {
     if !job.needs_models() {
-        return Ok(Sitting { panel: session.panel(Roster::default(), started), replay_of: None });
+        return Ok(PanelSource {
+            panel: session.panel(Roster::default(), started),
+            replay_of: None,
+        });
     }
-    let stored = recall.complete_run();
-    job.same_text = recall.same_text(job, stored.as_ref());
+    let stored = history.complete_run();
+    job.same_text = history.same_text(job, stored.as_ref());
     if let Some(record) = stored {
         job.baseline = record.review().and_then(|review| review.baseline.clone());
         // A new dismissal, for one, can call for a reply that the stored run never asked for.
-        if let Some(sitting) = session.replay(record, request.gated, started).await?
-            && review::run(&sitting.panel, job).await.is_complete()
+        if let Some(source) = session.replay(record, request.gated, started).await?
+            && review::run(&source.panel, job).await.is_complete()
         {
-            sitting.panel.take_log();
-            return Ok(sitting);
+            source.panel.take_log();
+            return Ok(source);
         }
     }
-    job.baseline = recall.baseline(job);
-    session.sit(request.gated, started).await
+    job.baseline = history.baseline(job);
+    session.connect(request.gated, started).await
 }
 
 /// Reviews an artifact, and stores the run.
 pub async fn run(session: &Session, request: &Request) -> Result<Record, Error> {
-    Ok(sit_and_keep(session, request, Started::now()).await?.record)
+    Ok(run_and_store(session, request, Started::now()).await?.record)
 }
 
 /// A stored review, and what it takes to go on from it.
-struct Sat {
+struct StoredReview {
     record: Record,
     job: Job,
     panel: Panel,
 }
 
-async fn sit_and_keep(
+async fn run_and_store(
     session: &Session,
     request: &Request,
     started: Started,
-) -> Result<Sat, Error> {
+) -> Result<StoredReview, Error> {
     let (mut job, invalid) = prepare(session, request).await?;
-    let recall = Recall::new(session, request, &job)?;
-    let Sitting { panel, replay_of } = sit(session, request, &mut job, &recall, started).await?;
+    let history = ReviewHistory::new(session, request, &job)?;
+    let PanelSource { panel, replay_of } =
+        replay_or_connect(session, request, &mut job, &history, started).await?;
     let review = match &invalid {
         Some(why) => review::invalid(&job, why),
         None => {
@@ -79,8 +83,8 @@ async fn sit_and_keep(
     };
     let mut record =
         Record { replay_of, ..started.record(Outcome::Review(Box::new(review)), panel.take_log()) };
-    recall.keep(&mut record);
-    Ok(Sat { record, job, panel })
+    history.keep(&mut record);
+    Ok(StoredReview { record, job, panel })
 }
 
 /// What a review would do.
@@ -98,9 +102,9 @@ pub struct Preview {
 pub async fn preview(session: &Session, request: &Request) -> Result<Preview, Error> {
     let started = Started::now();
     let (mut job, invalid) = prepare(session, request).await?;
-    let recall = Recall::new(session, request, &job)?;
-    let sitting = sit(session, request, &mut job, &recall, started).await;
-    let Sitting { panel, replay_of } = session.or_chosen(sitting, started)?;
+    let history = ReviewHistory::new(session, request, &job)?;
+    let source = replay_or_connect(session, request, &mut job, &history, started).await;
+    let PanelSource { panel, replay_of } = session.or_unprobed(source, started)?;
     let calls = review::plan(&panel, &job);
     for step in job.against.iter().flat_map(|list| list.unjudged(false).steps) {
         session.notice(format!("Step {}, line {}: {}", step.number, step.line, step.text));
@@ -108,5 +112,11 @@ pub async fn preview(session: &Session, request: &Request) -> Result<Preview, Er
     if let (Err(error), None) = (session.afford(calls.len()), &replay_of) {
         session.would_stop(&error);
     }
-    Ok(Preview { families: panel.roster.leads().len(), job, invalid, replay_of, calls })
+    Ok(Preview {
+        families: panel.roster.first_of_each_family().len(),
+        job,
+        invalid,
+        replay_of,
+        calls,
+    })
 }

@@ -16,10 +16,10 @@ use project::{ProjectFiles, git};
 use record::{Outcome, Record};
 
 use crate::Error;
-use crate::memory::{Memory, Notices, limit_key};
 use crate::store::{self, RunName, Store};
+use crate::store_cache::{Notices, StoreCache, limit_key};
 
-pub(crate) use replay::Sitting;
+pub(crate) use replay::PanelSource;
 
 /// What a caller decides for one session. The default is what the command line does.
 #[derive(Clone, Default)]
@@ -176,10 +176,10 @@ impl Session {
     pub fn panel(&self, roster: Roster, started: Started) -> Panel {
         let Settings { jobs, max_calls, deadline, .. } = self.settings;
         let deadline = deadline.and_then(|deadline| started.clock.checked_add(deadline));
-        let memory = self.store.clone().map(|store| -> Arc<dyn panel::Cache> {
+        let store_cache = self.store.clone().map(|store| -> Arc<dyn panel::Cache> {
             let limit_keys =
                 roster.0.iter().map(|member| (member.name.clone(), limit_key(member))).collect();
-            Arc::new(Memory {
+            Arc::new(StoreCache {
                 store,
                 fresh: self.options.fresh,
                 limit_keys,
@@ -187,7 +187,7 @@ impl Session {
             })
         });
         let panel = Panel::new(roster, Limits { jobs, max_calls, deadline }, started.date())
-            .with_cache(memory);
+            .with_cache(store_cache);
         match &self.options.listener {
             Some(listener) => panel.with_listener(listener.clone()),
             None => panel,

@@ -24,13 +24,13 @@ use std::num::NonZeroUsize;
 use std::sync::{Mutex, PoisonError};
 
 use futures_util::{StreamExt, stream};
-use panel::solve::{Cast, Job, choose};
+use panel::solve::{Job, Roles, choose};
 use panel::{Log, Panel, Planned, Roster};
 use project::Suggestion;
 use record::{Call, Outcome, Record};
 
 pub use config::{Config, FOLDER, Template, write_templates};
-pub use panel::solve::Wishes;
+pub use panel::solve::RoleChoices;
 pub use record::solve::{Mode, Solution, Status};
 pub use tasks::read_tasks;
 
@@ -53,7 +53,7 @@ pub struct Request {
     /// Without it, the models' contexts decide.
     pub mode: Option<Mode>,
     /// These beat the department's, and each must match one of the user's backends.
-    pub roles: Wishes,
+    pub roles: RoleChoices,
 }
 
 impl Request {
@@ -64,7 +64,7 @@ impl Request {
             department: None,
             rounds: ROUNDS,
             mode: None,
-            roles: Wishes::default(),
+            roles: RoleChoices::default(),
         }
     }
 
@@ -77,7 +77,7 @@ impl Request {
 struct Prepared<'a> {
     request: &'a Request,
     job: Job,
-    wishes: Wishes,
+    role_choices: RoleChoices,
     /// Indexes the finished run of this job with these settings.
     key: String,
 }
@@ -91,7 +91,7 @@ fn prepare<'a>(
     if request.task.trim().is_empty() {
         return Err(request.blame("the task is empty; say what to write".into()));
     }
-    let Wishes { generator, critic, arbiter, fallback } = request.roles.clone();
+    let RoleChoices { generator, critic, arbiter, fallback } = request.roles.clone();
     for name in [&generator, &critic, &arbiter, &fallback].into_iter().flatten() {
         if choose(chosen, name).is_none() {
             let seated = chosen.0.iter().filter(|member| !member.standby);
@@ -102,7 +102,7 @@ fn prepare<'a>(
     let (id, department) =
         config.department(request.department.as_deref()).map_err(|fault| request.blame(fault))?;
     let given = |name: Option<String>| name.filter(|name| !name.trim().is_empty());
-    let wishes = Wishes {
+    let role_choices = RoleChoices {
         generator: generator.or(given(department.generator)),
         critic: critic.or(given(department.critic)),
         arbiter: arbiter.or(given(department.arbiter)),
@@ -122,23 +122,23 @@ fn prepare<'a>(
         language: session.language(),
         min_families: session.settings.min_families,
     };
-    let key = session.replay_key(&["solve", &job.fingerprint(), &format!("{wishes:?}")])?;
+    let key = session.replay_key(&["solve", &job.fingerprint(), &format!("{role_choices:?}")])?;
     config.notices.iter().for_each(|notice| session.notice(notice.clone()));
-    Ok(Prepared { request, job, wishes, key })
+    Ok(Prepared { request, job, role_choices, key })
 }
 
 impl Prepared<'_> {
-    fn cast(&self, session: &Session, panel: &Panel) -> Result<Cast, Error> {
-        let cast = Cast::new(&panel.roster, &self.wishes)
+    fn roles(&self, session: &Session, panel: &Panel) -> Result<Roles, Error> {
+        let roles = Roles::new(&panel.roster, &self.role_choices)
             .ok_or_else(|| Error::NotReady("no backend is seated; check --families".into()))?;
-        if let Some(name) = panel::solve::overfull(panel, &self.job, &cast) {
+        if let Some(name) = panel::solve::overfull(panel, &self.job, &roles) {
             return Err(self.request.blame(format!(
                 "the task and the rules leave no room in the context of {name}, and are never \
                  cut; shorten them, or use a backend with a larger context"
             )));
         }
-        cast.notices.iter().for_each(|notice| session.notice(notice.clone()));
-        Ok(cast)
+        roles.notices.iter().for_each(|notice| session.notice(notice.clone()));
+        Ok(roles)
     }
 
     /// Refuses what would waste calls, or let an expired login weaken the review.
@@ -147,17 +147,17 @@ impl Prepared<'_> {
         session: &Session,
         ready: &Roster,
         unready: &[Unready],
-        cast: &Cast,
+        roles: &Roles,
     ) -> Result<(), Error> {
-        let Wishes { generator, critic, arbiter, fallback } = &self.request.roles;
+        let RoleChoices { generator, critic, arbiter, fallback } = &self.request.roles;
         let absent = Roster(unready.iter().map(|backend| backend.member.clone()).collect());
-        let roles = [
+        let chosen = [
             ("generator", generator),
             ("critic", critic),
             ("arbiter", arbiter),
             ("fallback", fallback),
         ];
-        for (role, name) in roles {
+        for (role, name) in chosen {
             let Some(name) = name.as_ref().filter(|name| choose(ready, name).is_none()) else {
                 continue;
             };
@@ -167,20 +167,20 @@ impl Prepared<'_> {
                 "the {role} `{name}` is not ready.{causes}\nFix that, or name another with --{role}."
             )));
         }
-        let leads = ready.leads();
+        let leads = ready.first_of_each_family();
         let is_lost = |Unready { member, is_installed, .. }: &&Unready| {
             *is_installed && !member.standby && leads.iter().all(|m| m.family != member.family)
         };
         let causes = causes(unready.iter().filter(is_lost));
         let (families, needed) = (leads.len(), self.job.min_families);
-        let is_cast_by_user = generator.is_some() && critic.is_some();
-        if families < needed && !causes.is_empty() && !is_cast_by_user {
+        let is_chosen_by_user = generator.is_some() && critic.is_some();
+        if families < needed && !causes.is_empty() && !is_chosen_by_user {
             return Err(Error::NotReady(format!(
                 "this needs {needed} model families, and only {families} can be asked.{causes}\n\
                  Fix that, or pass --min-families {families} to go on with {families}."
             )));
         }
-        let (calls, steps) = match self.job.mode(cast) {
+        let (calls, steps) = match self.job.mode(roles) {
             Mode::Standard => (2, "a draft and its review"),
             Mode::Segmented => (3, "an outline, a section and its review"),
         };
@@ -231,7 +231,7 @@ pub async fn batch(
 ) -> Result<Vec<Record>, Error> {
     enum Work {
         Finished(Box<Record>),
-        Open(Box<Cast>),
+        Open(Box<Roles>),
     }
     let started = Started::now();
     let chosen = session.chosen()?;
@@ -242,7 +242,7 @@ pub async fn batch(
         |record: &Record| record.backends.iter().any(|b| b.family != record.backends[0].family);
     let (roster, unready) = match stored.iter().all(|record| record.as_ref().is_some_and(had_two)) {
         true => Default::default(),
-        false => match session.roll_call(false).await {
+        false => match session.probe_backends(false).await {
             Err(_) if stored.iter().all(Option::is_some) => Default::default(),
             called => called?,
         },
@@ -250,13 +250,13 @@ pub async fn batch(
     let panel = session.panel(roster, started);
     let work = tasks.iter().zip(stored).map(|(task, stored)| match stored {
         // What one family finished alone is done again once there is a second.
-        Some(record) if had_two(&record) || panel.roster.leads().len() < 2 => {
+        Some(record) if had_two(&record) || panel.roster.first_of_each_family().len() < 2 => {
             Ok(Work::Finished(Box::new(record)))
         }
         _ => {
-            let cast = task.cast(session, &panel)?;
-            task.admit(session, &panel.roster, &unready, &cast)?;
-            Ok(Work::Open(Box::new(cast)))
+            let roles = task.roles(session, &panel)?;
+            task.admit(session, &panel.roster, &unready, &roles)?;
+            Ok(Work::Open(Box::new(roles)))
         }
     });
     let work = work.collect::<Result<Vec<_>, Error>>()?;
@@ -268,9 +268,9 @@ pub async fn batch(
     let runs = work.into_iter().enumerate().map(|(n, work)| async move {
         let record = match work {
             Work::Finished(stored) => replay(*stored),
-            Work::Open(cast) => {
+            Work::Open(roles) => {
                 let (started, panel) = (Started::now(), latest().sibling());
-                let solution = panel::solve::run(&panel, &tasks[n].job, &cast).await;
+                let solution = panel::solve::run(&panel, &tasks[n].job, &roles).await;
                 *latest() = panel.sibling();
                 started.record(Outcome::Solve(Box::new(solution)), panel.take_log())
             }
@@ -287,7 +287,7 @@ pub async fn batch(
 
 /// What a task would do.
 pub struct Preview {
-    pub cast: Cast,
+    pub roles: Roles,
     pub mode: Mode,
     /// The others depend on its reply.
     pub first_call: Planned,
@@ -301,7 +301,7 @@ pub async fn preview(
 ) -> Result<Vec<Preview>, Error> {
     let chosen = session.chosen()?;
     let started = Started::now();
-    let (roster, unready) = match session.roll_call(false).await {
+    let (roster, unready) = match session.probe_backends(false).await {
         Err(error @ Error::NotReady(_)) => {
             session.would_stop(&error);
             (chosen.clone(), Vec::new())
@@ -311,12 +311,12 @@ pub async fn preview(
     let panel = session.panel(roster, started);
     let preview = |request| {
         let task = prepare(session, &chosen, config, request)?;
-        let cast = task.cast(session, &panel)?;
-        if let Err(error) = task.admit(session, &panel.roster, &unready, &cast) {
+        let roles = task.roles(session, &panel)?;
+        if let Err(error) = task.admit(session, &panel.roster, &unready, &roles) {
             session.would_stop(&error);
         }
-        let first_call = panel::solve::plan(&panel, &task.job, &cast);
-        Ok(Preview { mode: task.job.mode(&cast), first_call, cast })
+        let first_call = panel::solve::plan(&panel, &task.job, &roles);
+        Ok(Preview { mode: task.job.mode(&roles), first_call, roles })
     };
     requests.iter().map(preview).collect()
 }

@@ -23,7 +23,7 @@ use verdict::Profile;
 pub use file::schema;
 pub use record::weigh::{Brief, Choice};
 
-use crate::session::Sitting;
+use crate::session::PanelSource;
 use crate::{Error, Session, Started};
 
 /// What to decide. The profile, language and limits come from the session's settings.
@@ -129,21 +129,21 @@ impl Request {
     }
 }
 
-async fn sit(
+async fn replay_or_connect(
     session: &Session,
     job: &Job,
     key: &str,
     gated: bool,
     started: Started,
-) -> Result<Sitting, Error> {
+) -> Result<PanelSource, Error> {
     if let Some(record) = session.finished_run(key)
-        && let Some(sitting) = session.replay(record, gated, started).await?
-        && weigh::run(&sitting.panel, job).await.complete
+        && let Some(source) = session.replay(record, gated, started).await?
+        && weigh::run(&source.panel, job).await.complete
     {
-        sitting.panel.take_log();
-        return Ok(sitting);
+        source.panel.take_log();
+        return Ok(source);
     }
-    session.sit(gated, started).await
+    session.connect(gated, started).await
 }
 
 /// Puts the options to a vote, and stores the run. [`Record::weighing`] has the result.
@@ -153,7 +153,8 @@ pub async fn run(session: &Session, request: &Request) -> Result<Record, Error> 
     let started = Started::now();
     let job = request.job(session)?;
     let key = session.replay_key(&[&job.fingerprint()])?;
-    let Sitting { panel, replay_of } = sit(session, &job, &key, request.gated, started).await?;
+    let PanelSource { panel, replay_of } =
+        replay_or_connect(session, &job, &key, request.gated, started).await?;
     if replay_of.is_none() {
         session.afford(weigh::plan(&panel, &job).len())?;
     }
@@ -179,8 +180,8 @@ pub async fn preview(session: &Session, request: &Request) -> Result<Preview, Er
     let started = Started::now();
     let job = request.job(session)?;
     let key = session.replay_key(&[&job.fingerprint()])?;
-    let sitting = sit(session, &job, &key, request.gated, started).await;
-    let Sitting { panel, replay_of } = session.or_chosen(sitting, started)?;
+    let source = replay_or_connect(session, &job, &key, request.gated, started).await;
+    let PanelSource { panel, replay_of } = session.or_unprobed(source, started)?;
     let calls = weigh::plan(&panel, &job);
     if let (Err(error), None) = (session.afford(calls.len()), &replay_of) {
         session.would_stop(&error);

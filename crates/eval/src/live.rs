@@ -12,7 +12,7 @@ use record::words::{count, list};
 use verdict::Profile;
 
 use crate::runtime::interruptible;
-use crate::{Flags, Run, print, tell, trials};
+use crate::{Flags, Run, eprint_line, print, trials};
 
 async fn open(flags: &Flags) -> anyhow::Result<(Session, Panel)> {
     let panel = PanelLayer { families: flags.families.clone(), min_families: flags.min_families };
@@ -35,7 +35,7 @@ fn cost(session: &Session, panel: &Panel, trials: &[Trial]) -> String {
     let planned: Vec<_> = trials.iter().flat_map(|trial| review::plan(panel, &trial.job)).collect();
     let sizes =
         planned.iter().map(|c| c.prompt.system.len() + c.prompt.text.len() + c.schema.len());
-    let leads = panel.roster.leads();
+    let leads = panel.roster.first_of_each_family();
     let profile = session.settings.profile;
     let (batches, more) = match profile {
         Profile::Fast if session.settings.min_families == 1 => (1, ""),
@@ -66,7 +66,7 @@ fn cost(session: &Session, panel: &Panel, trials: &[Trial]) -> String {
 
 fn confirm() -> anyhow::Result<()> {
     ensure!(std::io::stdin().is_terminal(), "this spends your quota; pass --yes to agree");
-    tell("Spend that? [y/N]");
+    eprint_line("Spend that? [y/N]");
     let mut answer = String::new();
     std::io::stdin().read_line(&mut answer)?;
     match answer.trim().to_lowercase().as_str() {
@@ -85,14 +85,14 @@ pub fn run<'a>(flags: &Flags, cases: &'a [Case]) -> anyhow::Result<Option<Run<'a
             print(&format!("{cost}\n"))?;
             return Ok(None);
         }
-        tell(&cost);
+        eprint_line(&cost);
         if !flags.yes {
             // On another thread, so that Ctrl-C still ends the question.
             tokio::task::spawn_blocking(confirm).await??;
         }
         let total = trials.len();
         for (number, trial) in (1..).zip(&mut trials) {
-            tell(&format!("{number}/{total} {}", report::text::plain(&trial.name())));
+            eprint_line(&format!("{number}/{total} {}", report::text::plain(&trial.name())));
             // Each from the last, so that a backend out of quota is not asked again.
             panel = panel.sibling();
             trial.run(&mut panel).await;

@@ -2,7 +2,7 @@
 
 mod exit;
 mod live;
-#[path = "../../challenge-plans/src/bin/runtime.rs"]
+#[path = "../../../src/runtime.rs"]
 mod runtime;
 
 use std::io::Write;
@@ -65,7 +65,7 @@ struct Run<'a> {
     notes: Vec<String>,
 }
 
-fn tell(line: &str) {
+fn eprint_line(line: &str) {
     let _ = writeln!(std::io::stderr(), "{line}");
 }
 
@@ -148,7 +148,7 @@ fn run(flags: &Flags) -> anyhow::Result<u8> {
 
 fn main() -> ExitCode {
     ExitCode::from(run(&Flags::parse()).unwrap_or_else(|error| {
-        tell(&format!("error: {}", report::text::plain_lines(&format!("{error:#}"))));
+        eprint_line(&format!("error: {}", report::text::plain_lines(&format!("{error:#}"))));
         exit::code(&error)
     }))
 }

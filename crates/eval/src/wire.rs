@@ -44,12 +44,15 @@ pub struct Sent {
 /// The objections in a verifier's prompt.
 pub fn sent(prompt: &str) -> Vec<Sent> {
     #[derive(Deserialize)]
-    struct Charge {
+    struct BlindObjection {
         failure: String,
     }
     let one = |line: &str| {
         let (id, json) = line.split_once(' ').filter(|(id, _)| id.starts_with('o'))?;
-        Some(Sent { id: id.into(), claim: serde_json::from_str::<Charge>(json).ok()?.failure })
+        Some(Sent {
+            id: id.into(),
+            claim: serde_json::from_str::<BlindObjection>(json).ok()?.failure,
+        })
     };
     prompt.lines().filter_map(one).collect()
 }

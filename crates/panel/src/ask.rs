@@ -1,14 +1,14 @@
 //! Answers a question, challenges the answer from another family, and judges the two.
 
-mod cast;
+mod queries;
 mod read;
-mod wording;
+mod roles;
 
 use futures_util::future::{FutureExt, join};
 use jiff::civil::Date;
 use record::ask::{Answer, Attachment, Exchange, Intensity, Intent, Part, Role, Route};
 
-pub use cast::{Cast, Wishes};
+pub use roles::{RoleChoices, Roles};
 
 use crate::{Member, Panel, Persona, Planned, Query, digest};
 
@@ -72,14 +72,14 @@ async fn play<T>(
     Part { backend: member.name.clone(), family: member.family.clone(), reply, failures }
 }
 
-async fn route(panel: &Panel, cast: &Cast, job: &Job) -> (Route, Option<Part<Intent>>) {
+async fn route(panel: &Panel, roles: &Roles, job: &Job) -> (Route, Option<Part<Intent>>) {
     let (model, threshold) = match &job.routing {
         Routing::None => return (Route::NoMirror, None),
         Routing::All => return (Route::NoClassify, None),
         Routing::Classified { model, threshold } => (model, *threshold),
     };
-    let query = |member: &Member| wording::classifier(job, member, model);
-    let part = play(panel, &[&cast.classifier], query, read::intent).await;
+    let query = |member: &Member| queries::classifier(job, member, model);
+    let part = play(panel, &[&roles.classifier], query, read::intent).await;
     let route = match &part.reply {
         None => Route::ClassifierFailed,
         Some(intent) if intent.category.is_debatable() => Route::Debatable,
@@ -93,12 +93,12 @@ async fn route(panel: &Panel, cast: &Cast, job: &Job) -> (Route, Option<Part<Int
 /// as it is whole or has failed, from the cache too.
 pub async fn answer(
     panel: &Panel,
-    cast: &Cast,
+    roles: &Roles,
     job: &Job,
     on_answer: &(dyn Fn(Role, &Answer) + Sync),
 ) -> Exchange {
-    let query = |member: &Member| wording::original(job, member);
-    let (first, reserves) = cast.originals(&panel.roster);
+    let query = |member: &Member| queries::original(job, member);
+    let (first, reserves) = roles.originals(&panel.roster);
     let original = async {
         let answer = play(panel, &first, query, read::answer).await;
         on_answer(Role::Original, &answer);
@@ -106,13 +106,13 @@ pub async fn answer(
     };
     let original = original.shared();
     let challenger = async {
-        let (route, classifier) = route(panel, cast, job).await;
+        let (route, classifier) = route(panel, roles, job).await;
         if !route.is_challenged() {
             return (route, classifier, None, false);
         }
         let target = if job.rebut { original.clone().await.reply } else { None };
-        let query = |member: &Member| wording::challenger(job, member, target.as_deref());
-        let answer = play(panel, &cast.challengers(&panel.roster), query, read::answer).await;
+        let query = |member: &Member| queries::challenger(job, member, target.as_deref());
+        let answer = play(panel, &roles.challengers(&panel.roster), query, read::answer).await;
         on_answer(Role::Challenger, &answer);
         (route, classifier, Some(answer), target.is_some())
     };
@@ -142,7 +142,7 @@ pub async fn answer(
 }
 
 /// Adds the judgement. With fewer than two answers it makes no call.
-pub async fn judge(panel: &Panel, cast: &Cast, job: &Job, exchange: &mut Exchange) {
+pub async fn judge(panel: &Panel, roles: &Roles, job: &Job, exchange: &mut Exchange) {
     let (Some(answer), Some(challenge), Some(challenger)) =
         (exchange.answer(), exchange.challenge(), &exchange.challenger)
     else {
@@ -154,27 +154,27 @@ pub async fn judge(panel: &Panel, cast: &Cast, job: &Job, exchange: &mut Exchang
     } else {
         (Role::Challenger, [challenge, answer])
     };
-    let line_up = cast.judges(&panel.roster, &exchange.original.family, &challenger.family);
-    let query = |member: &Member| wording::judge(job, member, shown);
+    let line_up = roles.judges(&panel.roster, &exchange.original.family, &challenger.family);
+    let query = |member: &Member| queries::judge(job, member, shown);
     exchange.judge = Some(play(panel, &line_up, query, |text| read::judgement(text, first)).await);
 }
 
 /// The member for whom the question and its files alone are too long, if there is one.
-pub fn too_small<'c>(cast: &'c Cast, job: &Job) -> Option<&'c Member> {
-    let challenger = (job.routing != Routing::None).then_some(&cast.challenger);
-    let mut members = [&cast.original].into_iter().chain(challenger);
-    members.find(|member| wording::original(job, member).size() > member.room())
+pub fn too_small<'c>(roles: &'c Roles, job: &Job) -> Option<&'c Member> {
+    let challenger = (job.routing != Routing::None).then_some(&roles.challenger);
+    let mut members = [&roles.original].into_iter().chain(challenger);
+    members.find(|member| queries::original(job, member).size() > member.room())
 }
 
 /// The calls that wait for no answer.
-pub fn plan(panel: &Panel, cast: &Cast, job: &Job) -> Vec<Planned> {
-    let Cast { original, classifier, challenger, .. } = cast;
-    let mut calls = vec![panel.plan(original, &wording::original(job, original))];
+pub fn plan(panel: &Panel, roles: &Roles, job: &Job) -> Vec<Planned> {
+    let Roles { original, classifier, challenger, .. } = roles;
+    let mut calls = vec![panel.plan(original, &queries::original(job, original))];
     if let Routing::Classified { model, .. } = &job.routing {
-        calls.push(panel.plan(classifier, &wording::classifier(job, classifier, model)));
+        calls.push(panel.plan(classifier, &queries::classifier(job, classifier, model)));
     }
     if job.routing != Routing::None && !job.rebut {
-        calls.push(panel.plan(challenger, &wording::challenger(job, challenger, None)));
+        calls.push(panel.plan(challenger, &queries::challenger(job, challenger, None)));
     }
     calls
 }

@@ -43,8 +43,12 @@ pub async fn run(
             ..Query::default()
         }
     };
-    let line_up =
-        panel.roster.leads().first().map(|first| panel.roster.line_up(first)).unwrap_or_default();
+    let line_up = panel
+        .roster
+        .first_of_each_family()
+        .first()
+        .map(|first| panel.roster.line_up(first))
+        .unwrap_or_default();
     let (answer, failures) =
         panel.call_any(&line_up, query, |text| Ok(text.trim().to_owned())).await;
     answer.map(|(member, text)| Explanation { by: member.family.clone(), text }).ok_or(failures)

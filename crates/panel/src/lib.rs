@@ -4,12 +4,12 @@
 mod cache;
 mod call;
 mod evidence;
-mod hearing;
 mod member;
 mod persona;
 mod prompt;
 mod reply;
 mod schema;
+mod verification;
 
 pub mod ask;
 pub mod explain;

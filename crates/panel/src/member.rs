@@ -54,7 +54,7 @@ pub struct Roster(pub Vec<Member>);
 
 impl Roster {
     /// The first member of each family that gets seats.
-    pub fn leads(&self) -> Vec<&Member> {
+    pub fn first_of_each_family(&self) -> Vec<&Member> {
         let mut leads: Vec<&Member> = Vec::new();
         for member in self.0.iter().filter(|member| !member.standby) {
             if leads.iter().all(|lead| lead.family != member.family) {
@@ -86,7 +86,7 @@ impl Roster {
 
     /// Who can check this family's objections, starting with the next family in turn.
     pub fn others(&self, author: &Family) -> Vec<&Member> {
-        let leads = self.leads();
+        let leads = self.first_of_each_family();
         let next = leads.iter().position(|lead| lead.family == *author).map_or(0, |at| at + 1);
         let first =
             leads.iter().cycle().skip(next).take(leads.len()).find(|lead| lead.family != *author);

@@ -2,8 +2,8 @@
 
 mod conclude;
 mod earlier;
+mod explanation;
 mod findings;
-mod item;
 mod material;
 pub(crate) mod objections;
 mod read;
@@ -13,8 +13,8 @@ mod sections;
 mod step_list;
 mod steps;
 mod stubs;
+mod tracked;
 mod verify;
-mod wording;
 
 use std::ops::RangeInclusive;
 
@@ -23,12 +23,12 @@ use sha2::{Digest, Sha256};
 use verdict::dismissal::Dismissal;
 use verdict::{Artifact, Profile, Role, Source};
 
-pub use conclude::{Reviewed, invalid};
+pub use conclude::{ReviewState, invalid};
 pub use earlier::{baseline, carry_over};
 pub use step_list::{NoSuchSteps, StepList};
 
 use crate::{Panel, Persona, Planned, Repository, digest};
-use material::Desk;
+use material::ReviewMaterial;
 
 /// Everything that a review is given.
 #[derive(Clone)]
@@ -131,23 +131,24 @@ impl Job {
 
 /// The first calls of a review, as they would be sent. Verification depends on their replies.
 pub fn plan(panel: &Panel, job: &Job) -> Vec<Planned> {
-    let desk = Desk::new(panel, job);
-    let known = earlier::known_titles(&desk.carried());
-    let queries = desk.first_seats().into_iter().flat_map(|seat| desk.queries(&seat, &known));
+    let material = ReviewMaterial::new(panel, job);
+    let known = earlier::known_titles(&material.carried());
+    let queries =
+        material.first_seats().into_iter().flat_map(|seat| material.queries(&seat, &known));
     queries.map(|(member, query)| panel.plan(member, &query)).collect()
 }
 
 /// How many calls a review needs even if nobody objects.
 pub fn fewest_calls(panel: &Panel, job: &Job) -> usize {
-    let desk = Desk::new(panel, job);
-    let known = earlier::known_titles(&desk.carried());
+    let material = ReviewMaterial::new(panel, job);
+    let known = earlier::known_titles(&material.carried());
     let parts = |seat: &seating::Seat| {
-        desk.parts(seat, seat.line_up[0], job.artifact.whole(), &known).len()
+        material.parts(seat, seat.line_up[0], job.artifact.whole(), &known).len()
     };
-    desk.first_seats().iter().map(parts).sum()
+    material.first_seats().iter().map(parts).sum()
 }
 
 /// Makes the calls. Whatever fails, what did arrive is kept.
-pub async fn run<'a>(panel: &'a Panel, job: &'a Job) -> Reviewed<'a> {
-    rounds::run(Desk::new(panel, job)).await
+pub async fn run<'a>(panel: &'a Panel, job: &'a Job) -> ReviewState<'a> {
+    rounds::run(ReviewMaterial::new(panel, job)).await
 }

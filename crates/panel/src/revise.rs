@@ -100,14 +100,16 @@ impl Editing<'_> {
     /// Makes the calls: one, unless the document is too long for that.
     pub async fn run(&self, panel: &Panel) -> Edited {
         let text = Text::new(self.text);
-        let leads = panel.roster.leads();
+        let leads = panel.roster.first_of_each_family();
         let line_up = leads.first().map(|first| panel.roster.line_up(first)).unwrap_or_default();
         let room = line_up.first().map_or(usize::MAX, |editor| {
             editor.room().saturating_sub(self.query(editor, &Part::default(), self.findings).size())
         });
         let parts = parts::of(&self.job.name, self.text, room.max(SMALLEST_PART));
-        let hands = parts::deal(&parts, self.findings.iter().copied(), |f| parts::line_of(&f.lead));
-        let calls = hands.iter().map(|(part, findings)| {
+        let groups = parts::group_by_part(&parts, self.findings.iter().copied(), |f| {
+            parts::line_of(&f.lead)
+        });
+        let calls = groups.iter().map(|(part, findings)| {
             panel.call_any(
                 &line_up,
                 |editor| self.query(editor, part, findings),

@@ -1,7 +1,7 @@
 //! `solve`: one family drafts, another criticises with checked quotes, and code gives the status.
 
-mod cast;
 mod judge;
+mod roles;
 mod write;
 
 use std::num::NonZeroUsize;
@@ -10,7 +10,7 @@ use record::solve::{Mode, Round, Solution, Status};
 use record::words::{count, list};
 use verdict::tone::Lexicon;
 
-pub use cast::{Cast, Wishes, choose};
+pub use roles::{RoleChoices, Roles, choose};
 
 use crate::{Panel, Planned, digest};
 use judge::Judges;
@@ -47,23 +47,24 @@ impl Job {
         digest([format!("{:?}", (Self { banned: None, ..self.clone() }, banned))])
     }
 
-    pub fn mode(&self, cast: &Cast) -> Mode {
-        let contexts = [&cast.generator, &cast.critic].map(|m| m.backend.describe().context_tokens);
+    pub fn mode(&self, roles: &Roles) -> Mode {
+        let contexts =
+            [&roles.generator, &roles.critic].map(|m| m.backend.describe().context_tokens);
         let is_small = contexts.iter().any(|&tokens| tokens <= SMALL_CONTEXT);
         self.mode.unwrap_or(if is_small { Mode::Segmented } else { Mode::Standard })
     }
 }
 
 /// The first call, as it would be sent. The others depend on its reply.
-pub fn plan(panel: &Panel, job: &Job, cast: &Cast) -> Planned {
-    panel.plan(&cast.generator, &Generator::new(panel, job, cast).first_query(job.mode(cast)))
+pub fn plan(panel: &Panel, job: &Job, roles: &Roles) -> Planned {
+    panel.plan(&roles.generator, &Generator::new(panel, job, roles).first_query(job.mode(roles)))
 }
 
 /// The backend, if any, whose context the task and the rules fill. They are never cut.
-pub fn overfull<'c>(panel: &Panel, job: &Job, cast: &'c Cast) -> Option<&'c str> {
+pub fn overfull<'c>(panel: &Panel, job: &Job, roles: &'c Roles) -> Option<&'c str> {
     let sizes = [
-        (&cast.generator, Generator::new(panel, job, cast).first_query(job.mode(cast)).size()),
-        (&cast.critic, Judges::new(panel, job, cast).overhead()),
+        (&roles.generator, Generator::new(panel, job, roles).first_query(job.mode(roles)).size()),
+        (&roles.critic, Judges::new(panel, job, roles).overhead()),
     ];
     let full = sizes.into_iter().find(|(member, size)| size + LEAST_ROOM > member.room());
     full.map(|(member, _)| &*member.name)
@@ -82,10 +83,10 @@ enum Ending {
 }
 
 /// Makes the calls. Whatever fails, what did arrive is kept.
-pub async fn run(panel: &Panel, job: &Job, cast: &Cast) -> Solution {
-    let mode = job.mode(cast);
-    let mut generator = Generator::new(panel, job, cast);
-    let mut judges = Judges::new(panel, job, cast);
+pub async fn run(panel: &Panel, job: &Job, roles: &Roles) -> Solution {
+    let mode = job.mode(roles);
+    let mut generator = Generator::new(panel, job, roles);
+    let mut judges = Judges::new(panel, job, roles);
     let mut rounds: Vec<Round> = Vec::new();
     let mut is_whole = generator.draft(mode).await;
     let mut ending = loop {

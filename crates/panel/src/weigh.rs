@@ -1,9 +1,9 @@
 //! Weighs options: collects more if asked to, takes blind votes, and has blockers checked.
 
+mod ballot_paper;
 mod blockers;
 mod collect;
 mod conclude;
-mod paper;
 mod seating;
 mod vote;
 
@@ -13,7 +13,7 @@ use record::weigh::{Brief, Choice, Weighing};
 use verdict::Profile;
 
 use crate::{Panel, Planned, Query, digest, prompt};
-use paper::Paper;
+use ballot_paper::BallotPaper;
 
 /// Each is shown under a letter.
 pub const MOST_OPTIONS: usize = 26;
@@ -48,7 +48,7 @@ impl Job {
 
 /// The calls that are sure to be made. Proposals would add options to the ballots shown here.
 pub fn plan(panel: &Panel, job: &Job) -> Vec<Planned> {
-    let paper = Paper::new(&job.brief, job.options.clone());
+    let paper = BallotPaper::new(&job.brief, job.options.clone());
     let proposers = collect::proposers(&panel.roster, job).into_iter();
     let proposals = proposers.map(|member| panel.plan(member, &collect::query(job, member)));
     let ballots = seating::seats(&panel.roster, job).into_iter().map(|seat| {
@@ -60,9 +60,10 @@ pub fn plan(panel: &Panel, job: &Job) -> Vec<Planned> {
 
 pub async fn run(panel: &Panel, job: &Job) -> Weighing {
     let (options, proposers) = collect::run(panel, job).await;
-    let paper = Paper::new(&job.brief, options);
+    let paper = BallotPaper::new(&job.brief, options);
     let seats = seating::seats(&panel.roster, job);
-    let cast = join_all(seats.iter().map(|seat| vote::cast(panel, job, &paper, seat))).await;
-    let blockers = blockers::check(panel, job, &paper, &cast).await;
-    conclude::weighing(panel, job, &paper, cast, blockers, proposers)
+    let voted =
+        join_all(seats.iter().map(|seat| vote::collect_ballot(panel, job, &paper, seat))).await;
+    let blockers = blockers::check(panel, job, &paper, &voted).await;
+    conclude::weighing(panel, job, &paper, voted, blockers, proposers)
 }

@@ -45,7 +45,7 @@ pub enum Error {
 }
 
 #[derive(Debug, Clone, Copy)]
-pub enum Shelf {
+pub enum Section {
     Cache,
     Limits,
 }
@@ -148,24 +148,24 @@ impl Store {
         &self.root
     }
 
-    fn shelf(&self, shelf: Shelf) -> PathBuf {
-        self.root.join(match shelf {
-            Shelf::Cache => "cache",
-            Shelf::Limits => "limits",
+    fn section(&self, section: Section) -> PathBuf {
+        self.root.join(match section {
+            Section::Cache => "cache",
+            Section::Limits => "limits",
         })
     }
 
     /// What is missing and what is damaged are alike here: it is simply worked out again.
-    pub fn get<T: DeserializeOwned>(&self, shelf: Shelf, key: &str) -> Option<T> {
-        read_json(&self.shelf(shelf).join(key))
+    pub fn get<T: DeserializeOwned>(&self, section: Section, key: &str) -> Option<T> {
+        read_json(&self.section(section).join(key))
     }
 
-    pub fn put(&self, shelf: Shelf, key: &str, value: &impl Serialize) -> Result<(), Error> {
-        write_json(&self.shelf(shelf), key, value, false).map(drop)
+    pub fn put(&self, section: Section, key: &str, value: &impl Serialize) -> Result<(), Error> {
+        write_json(&self.section(section), key, value, false).map(drop)
     }
 
-    pub fn remove(&self, shelf: Shelf, key: &str) {
-        let _ = fs::remove_file(self.shelf(shelf).join(key));
+    pub fn remove(&self, section: Section, key: &str) {
+        let _ = fs::remove_file(self.section(section).join(key));
     }
 
     pub fn save(&self, record: &Record) -> Result<RunName, Error> {

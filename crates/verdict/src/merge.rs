@@ -4,13 +4,13 @@
 
 mod linkage;
 mod overlap;
-mod wording;
+mod tokens;
 
 use std::ops::RangeInclusive;
 
 use linkage::Links;
 use overlap::{Index, Overlap};
-use wording::Wording;
+use tokens::Wording;
 
 /// The weighted overlap at which two claims are about one problem, if their places say nothing.
 const BAR: f32 = 0.19;

@@ -6,7 +6,7 @@ use engine::{Options, Session};
 use project::settings::{AskLayer, Threshold};
 use record::ask::{Intensity, Layout};
 
-use super::stage::Stage;
+use super::turn_display::TurnDisplay;
 use crate::flags::{PanelFlags, word};
 use crate::output::OutputFlags;
 
@@ -116,7 +116,7 @@ impl AskFlags {
         options
     }
 
-    pub fn stage(&self, session: &Session) -> Stage<'_> {
-        Stage::new(&self.output, &self.panel, &session.settings.ask)
+    pub fn turn_display(&self, session: &Session) -> TurnDisplay<'_> {
+        TurnDisplay::new(&self.output, &self.panel, &session.settings.ask)
     }
 }

@@ -36,7 +36,7 @@ mod platform {
 
         /// Keeps what is typed for later, unseen. With `keep_pastes`, the lines of a paste will
         /// then still be known as one text.
-        pub fn hush(mut self, keep_pastes: bool) -> Self {
+        pub fn hold_input(mut self, keep_pastes: bool) -> Self {
             let mut modes = self.saved.clone();
             modes.local_modes -= LocalModes::ECHO;
             if keep_pastes {
@@ -83,7 +83,7 @@ mod platform {
             None
         }
 
-        pub fn hush(self, _: bool) -> Self {
+        pub fn hold_input(self, _: bool) -> Self {
             self
         }
 

@@ -127,6 +127,6 @@ impl Drop for Input {
         for _ in (0..100).take_while(|_| modes.await_editor()) {
             thread::sleep(Duration::from_millis(10));
         }
-        output::tell("");
+        output::eprint_line("");
     }
 }

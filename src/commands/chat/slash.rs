@@ -86,7 +86,7 @@ fn help() {
     for (keys, meaning) in HELP {
         page.hanging(&[(BOLD, &format!("{keys:18}"))], &[(PLAIN, meaning)]);
     }
-    output::tell(page.finish().trim_end());
+    output::eprint_line(page.finish().trim_end());
 }
 
 /// As typed, or as a terminal quotes a file that is dropped on it.

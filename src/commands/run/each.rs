@@ -126,7 +126,8 @@ async fn review_all(args: &Args, entries: Vec<Entry>) -> Exit {
 
 pub fn run(args: &Args, request: &Request, cwd: &Path) -> Exit {
     let entries = read(args, request, cwd);
-    args.output.spare(entries.iter().flatten().flat_map(|request| paths(&request.documents)))?;
+    args.output
+        .refuse_overwrite(entries.iter().flatten().flat_map(|request| paths(&request.documents)))?;
     interruptible(async {
         // Bad settings are no fault of one file, and are said once.
         Session::open(args.options().0).await?;

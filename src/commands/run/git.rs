@@ -1,7 +1,7 @@
 //! Flags that take the artifact, or its judges, from git.
 
 use engine::Options;
-use engine::review::Revision;
+use engine::review::GitRevision;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "From git")]
@@ -24,11 +24,11 @@ pub struct GitFlags {
 }
 
 impl GitFlags {
-    pub fn revision(&self) -> Option<Revision> {
-        let staged = self.staged.then_some(Revision::Staged);
+    pub fn revision(&self) -> Option<GitRevision> {
+        let staged = self.staged.then_some(GitRevision::Staged);
         staged
-            .or(self.base.clone().map(Revision::Base))
-            .or(self.commit.clone().map(Revision::Commit))
+            .or(self.base.clone().map(GitRevision::Base))
+            .or(self.commit.clone().map(GitRevision::Commit))
     }
 
     pub fn apply(&self, options: &mut Options) {

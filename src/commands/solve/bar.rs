@@ -8,7 +8,7 @@ use record::Record;
 use report::text::plain;
 
 use crate::flags::PanelFlags;
-use crate::output::tell;
+use crate::output::eprint_line;
 
 pub struct Bar {
     bar: ProgressBar,
@@ -38,7 +38,7 @@ impl Bar {
             };
             let line =
                 format!("[{done}/{total}] {}: {}{remark}", plain(&request.id), solution.status);
-            self.bar.suspend(|| tell(&line));
+            self.bar.suspend(|| eprint_line(&line));
         }
     }
 }

@@ -2,13 +2,13 @@
 
 use std::collections::HashMap;
 
-use panel::ask::{self, Cast, Job, Routing, Turn};
+use panel::ask::{self, Job, Roles, Routing, Turn};
 use panel::{Listener, Panel, Persona, Planned};
 use project::reviewers::Reviewers;
 use record::ask::{Answer, Attachment, Exchange, Intensity, Role};
 use record::{Outcome, Record};
 
-use super::{Request, casting};
+use super::{Request, roles};
 use crate::store::{Indexed, Store};
 use crate::{Error, Session, Started};
 
@@ -22,7 +22,7 @@ pub struct Chat<'s> {
     pub attachments: Vec<Attachment>,
     session: &'s Session,
     persona: Option<Persona>,
-    cast: Cast,
+    roles: Roles,
     /// That of the latest turn, which knows the backends that are down.
     panel: Panel,
     turns: Vec<Turn>,
@@ -60,13 +60,13 @@ impl<'s> Chat<'s> {
     pub async fn open(session: &'s Session) -> Result<Self, Error> {
         let settings = &session.settings.ask;
         let persona = find_persona(session, settings.persona.as_deref())?;
-        let (roster, cast) = casting::cast(session, settings).await?;
+        let (roster, roles) = roles::assign(session, settings).await?;
         Ok(Self {
             intensity: settings.intensity,
             attachments: Vec::new(),
             session,
             persona,
-            cast,
+            roles,
             panel: session.panel(roster, Started::now()),
             turns: Vec::new(),
             previous: None,
@@ -127,8 +127,8 @@ impl<'s> Chat<'s> {
         Ok(())
     }
 
-    pub fn cast(&self) -> &Cast {
-        &self.cast
+    pub fn roles(&self) -> &Roles {
+        &self.roles
     }
 
     /// Those that the models are told of, oldest first.
@@ -162,7 +162,7 @@ impl<'s> Chat<'s> {
         let mut panel = self.panel.sibling();
         panel.limits = fresh.limits;
         self.panel = listener.into_iter().fold(panel, Panel::with_listener);
-        let mut exchange = ask::answer(&self.panel, &self.cast, &job, on_answer).await;
+        let mut exchange = ask::answer(&self.panel, &self.roles, &job, on_answer).await;
         exchange.previous = self.previous.clone();
         Ok(Pending { exchange, job, started })
     }
@@ -170,7 +170,7 @@ impl<'s> Chat<'s> {
     /// The second step. If it is dropped, the turn can still be kept.
     pub async fn judge(&self, pending: &mut Pending) {
         if !self.session.settings.ask.no_judge {
-            ask::judge(&self.panel, &self.cast, &pending.job, &mut pending.exchange).await;
+            ask::judge(&self.panel, &self.roles, &pending.job, &mut pending.exchange).await;
         }
     }
 
@@ -192,7 +192,7 @@ impl<'s> Chat<'s> {
     }
 
     pub(super) fn plan(&self, question: &str) -> Result<Vec<Planned>, Error> {
-        Ok(ask::plan(&self.panel, &self.cast, &self.job(question, Started::now())?))
+        Ok(ask::plan(&self.panel, &self.roles, &self.job(question, Started::now())?))
     }
 
     fn forget(&mut self) {
@@ -232,7 +232,7 @@ impl<'s> Chat<'s> {
             date: started.date(),
             uncached: self.uncached,
         };
-        match ask::too_small(&self.cast, &job) {
+        match ask::too_small(&self.roles, &job) {
             None => Ok(job),
             Some(member) => Err(Error::input(format!(
                 "the question and its files are longer than the {} KB that {} can read, so no \

@@ -42,7 +42,7 @@ pub(super) async fn prepare(
     if let Some(document) = &request.against {
         job.hold_to(document, &request.steps).map_err(Error::input)?;
     }
-    job.references = leads(session, &job, &request.documents).await;
+    job.references = broken_references(session, &job, &request.documents).await;
     if job.needs_models() && session.settings.repo {
         match repository(session).await {
             Ok(repository) => job.repository = Some(repository),
@@ -57,7 +57,11 @@ pub(super) async fn prepare(
 }
 
 /// The broken references that reviewers are told of.
-pub(super) async fn leads(session: &Session, job: &Job, plan: &[Document]) -> Vec<Reference> {
+pub(super) async fn broken_references(
+    session: &Session,
+    job: &Job,
+    plan: &[Document],
+) -> Vec<Reference> {
     let in_repository = session.cwd.ancestors().any(|folder| folder.join(".git").exists());
     if !job.needs_models() || job.artifact.kind == ArtifactType::Diff || !in_repository {
         return Vec::new();

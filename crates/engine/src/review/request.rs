@@ -42,7 +42,7 @@ pub struct Request {
 
 /// A change in git.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Revision {
+pub enum GitRevision {
     /// All since the merge base with this ref, uncommitted and untracked work included. Open the
     /// session with [`crate::Options::settings_from`] set to the same ref.
     Base(String),
@@ -123,7 +123,7 @@ impl Request {
     pub async fn take_change(
         &mut self,
         session: &Session,
-        revision: &Revision,
+        revision: &GitRevision,
         paths: &[PathBuf],
     ) -> Result<bool, Error> {
         if self.kind.is_some_and(|kind| kind != ArtifactType::Diff) {
@@ -139,18 +139,18 @@ impl Request {
     async fn read_change(
         &mut self,
         session: &Session,
-        revision: &Revision,
+        revision: &GitRevision,
         paths: &[PathBuf],
     ) -> Result<(), git::Error> {
         let repository = Repository::open(&session.cwd).await?;
         let (change, name, mode) = match revision {
-            Revision::Base(base) => (
+            GitRevision::Base(base) => (
                 Change::Since(repository.merge_base(base).await?),
                 format!("changes since {base}"),
                 "base",
             ),
-            Revision::Staged => (Change::Staged, "staged changes".into(), "staged"),
-            Revision::Commit(id) => {
+            GitRevision::Staged => (Change::Staged, "staged changes".into(), "staged"),
+            GitRevision::Commit(id) => {
                 (Change::Commit(repository.commit(id).await?), format!("changes in {id}"), "commit")
             }
         };

@@ -5,8 +5,8 @@ use panel::{Log, Panel};
 use record::{Call, Outcome, Review};
 use verdict::{Artifact, Document};
 
-use super::recall::Recall;
-use super::{Request, Sat, sit_and_keep};
+use super::history::ReviewHistory;
+use super::{Request, StoredReview, run_and_store};
 use crate::{Error, Session, Started};
 
 /// Only the first review is stored as one, since only its text is the file's.
@@ -32,7 +32,7 @@ impl<'a> Series<'a> {
         request: &'a Request,
         started: Started,
     ) -> Result<(Self, Review), Error> {
-        let Sat { record, job, panel } = sit_and_keep(session, request, started).await?;
+        let StoredReview { record, job, panel } = run_and_store(session, request, started).await?;
         let Outcome::Review(review) = record.outcome else {
             unreachable!("a review was just made")
         };
@@ -74,7 +74,8 @@ impl<'a> Series<'a> {
             Ok(artifact) => artifact,
             Err(why) => return review::invalid(&self.job, &why),
         };
-        self.job.references = super::prepare::leads(self.session, &self.job, &documents).await;
+        self.job.references =
+            super::prepare::broken_references(self.session, &self.job, &documents).await;
         self.job.baseline = Some(review::carry_over(&self.first_id, earlier, &self.job.artifact));
         self.job.same_text.clear();
         review::run(&self.panel, &self.job).await.conclude(Vec::new())
@@ -88,8 +89,8 @@ impl<'a> Series<'a> {
             self.log.calls[self.latest..].iter().map(|call| Call { cached: true, ..call.clone() });
         let log = Log { backends: self.log.backends.clone(), calls: calls.collect() };
         let mut record = Started::now().record(Outcome::Review(Box::new(review.clone())), log);
-        if let Ok(recall) = Recall::new(self.session, self.request, &self.job) {
-            recall.keep(&mut record);
+        if let Ok(history) = ReviewHistory::new(self.session, self.request, &self.job) {
+            history.keep(&mut record);
         }
     }
 

@@ -10,7 +10,7 @@ use crate::Error;
 use crate::store::{self, Indexed};
 
 /// A panel, and the stored run whose replies it gives if it asks nobody.
-pub(crate) struct Sitting {
+pub(crate) struct PanelSource {
     pub panel: Panel,
     pub replay_of: Option<String>,
 }
@@ -56,7 +56,7 @@ impl Session {
         record: Record,
         gated: bool,
         started: Started,
-    ) -> Result<Option<Sitting>, Error> {
+    ) -> Result<Option<PanelSource>, Error> {
         let chosen = self.chosen()?;
         let members = record.backends.iter().filter_map(|used| {
             Some(Member {
@@ -67,7 +67,7 @@ impl Session {
         });
         let roster = Roster(members.collect());
         let had = |member: &Member| roster.named(&member.name).is_some();
-        if gated && roster.leads().len() < self.settings.min_families {
+        if gated && roster.first_of_each_family().len() < self.settings.min_families {
             return Ok(None);
         }
         let had_all = chosen.0.iter().all(|member| member.standby || had(member));
@@ -75,12 +75,19 @@ impl Session {
             return Ok(None);
         }
         let replay_of = record.replay_of.or(Some(record.id));
-        Ok(Some(Sitting { panel: self.panel(roster, started).replaying(record.calls), replay_of }))
+        Ok(Some(PanelSource {
+            panel: self.panel(roster, started).replaying(record.calls),
+            replay_of,
+        }))
     }
 
     /// A panel of the backends that are ready.
-    pub(crate) async fn sit(&self, gated: bool, started: Started) -> Result<Sitting, Error> {
-        Ok(Sitting { panel: self.panel(self.ready(gated).await?, started), replay_of: None })
+    pub(crate) async fn connect(
+        &self,
+        gated: bool,
+        started: Started,
+    ) -> Result<PanelSource, Error> {
+        Ok(PanelSource { panel: self.panel(self.ready(gated).await?, started), replay_of: None })
     }
 
     /// For a dry run, which says why a real one would stop, and goes on.
@@ -90,13 +97,13 @@ impl Session {
     }
 
     /// For a dry run: if too few backends are ready, it seats those that are chosen.
-    pub(crate) fn or_chosen(
+    pub(crate) fn or_unprobed(
         &self,
-        sitting: Result<Sitting, Error>,
+        source: Result<PanelSource, Error>,
         started: Started,
-    ) -> Result<Sitting, Error> {
-        let Err(error @ Error::NotReady(_)) = sitting else { return sitting };
+    ) -> Result<PanelSource, Error> {
+        let Err(error @ Error::NotReady(_)) = source else { return source };
         self.would_stop(&error);
-        Ok(Sitting { panel: self.panel(self.chosen()?, started), replay_of: None })
+        Ok(PanelSource { panel: self.panel(self.chosen()?, started), replay_of: None })
     }
 }

@@ -3,16 +3,16 @@
 use record::{Check, Convergence, Coverage, Review, Status, StepStatus, Steps};
 use verdict::{ArtifactType, Facts, Family, Invalid, Ledger, Mark, State, Verdict};
 
-use super::item::Item;
-use super::material::Desk;
-use super::{Job, wording};
+use super::material::ReviewMaterial;
+use super::tracked::TrackedObjection;
+use super::{Job, explanation};
 
 /// A review whose calls are done.
-pub struct Reviewed<'a> {
-    pub(super) desk: Desk<'a>,
+pub struct ReviewState<'a> {
+    pub(super) material: ReviewMaterial<'a>,
     pub(super) ledger: Ledger,
     pub(super) seats: Vec<record::Seat>,
-    pub(super) items: Vec<Item>,
+    pub(super) items: Vec<TrackedObjection>,
     pub(super) steps: Option<Steps>,
     pub(super) families: Vec<Family>,
     pub(super) rounds: u32,
@@ -51,7 +51,7 @@ pub fn invalid(job: &Job, why: &Invalid) -> Review {
     }
 }
 
-impl Reviewed<'_> {
+impl ReviewState<'_> {
     fn unjudged_steps(&self) -> usize {
         self.steps
             .iter()
@@ -62,7 +62,7 @@ impl Reviewed<'_> {
 
     /// Whether every review and ruling that was owed arrived.
     pub fn is_complete(&self) -> bool {
-        let Desk { job, panel, .. } = self.desk;
+        let ReviewMaterial { job, panel, .. } = self.material;
         let live = || self.items.iter().filter(|item| item.objection.status() == Status::Live);
         // A fast review that is blocked needs no second family.
         let stopped_early =
@@ -70,7 +70,7 @@ impl Reviewed<'_> {
         let needed = if stopped_early {
             1
         } else {
-            job.min_families.clamp(1, panel.roster.leads().len().max(1))
+            job.min_families.clamp(1, panel.roster.first_of_each_family().len().max(1))
         };
         self.seats.iter().all(|seat| seat.answered)
             && self.ledger.families() >= needed
@@ -80,7 +80,7 @@ impl Reviewed<'_> {
     }
 
     fn coverage(&self) -> Coverage {
-        let artifact = &self.desk.job.artifact;
+        let artifact = &self.material.job.artifact;
         let unread = self.ledger.unread();
         let places =
             unread.iter().flat_map(|part| artifact.spans(part.clone())).map(|(source, indices)| {
@@ -99,7 +99,7 @@ impl Reviewed<'_> {
     }
 
     pub fn conclude(mut self, checks: Vec<Check>) -> Review {
-        let Desk { job, panel, .. } = self.desk;
+        let ReviewMaterial { job, panel, .. } = self.material;
         let live = self.items.iter().filter(|item| item.objection.status() == Status::Live);
         let standings: Vec<_> = live.map(|item| item.standing).collect();
         let no_text = !job.needs_models();
@@ -108,7 +108,7 @@ impl Reviewed<'_> {
             standings: &standings,
             checks: &checks.iter().map(|check| check.status).collect::<Vec<_>>(),
             min_families: job.min_families,
-            ready_families: panel.roster.leads().len(),
+            ready_families: panel.roster.first_of_each_family().len(),
             nothing_done: no_text && job.artifact.files.is_empty() && job.against.is_some(),
             all_excluded: no_text && !job.artifact.files.is_empty(),
             unjudged_steps: if no_text { 0 } else { self.unjudged_steps() },
@@ -120,7 +120,7 @@ impl Reviewed<'_> {
             is_document: job.artifact.kind != ArtifactType::Diff,
         });
         for step in self.steps.iter_mut().flat_map(|steps| &mut steps.steps) {
-            let refuted = |item: &Item| {
+            let refuted = |item: &TrackedObjection| {
                 item.step == Some(step.number) && item.objection.state == State::Refuted
             };
             step.refuted = self.items.iter().any(refuted);
@@ -135,7 +135,7 @@ impl Reviewed<'_> {
             next_step: String::new(),
             min_families: job.min_families,
             complete: self.is_complete(),
-            findings: self.desk.findings(&self.items),
+            findings: self.material.findings(&self.items),
             coverage: self.coverage(),
             families: self.families,
             seats: self.seats,
@@ -149,7 +149,7 @@ impl Reviewed<'_> {
             baseline: job.baseline.clone(),
             texts: job.artifact.sources().iter().map(Into::into).collect(),
         };
-        (review.reason, review.next_step) = wording::explain(&reason, &review);
+        (review.reason, review.next_step) = explanation::explain(&reason, &review);
         review
     }
 }

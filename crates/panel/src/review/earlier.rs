@@ -7,8 +7,8 @@ use verdict::dismissal::Applicable;
 use verdict::edit::{self, Edit};
 use verdict::{Artifact, Index, Line, Mark, Role};
 
-use super::item::Item;
-use super::material::Desk;
+use super::material::ReviewMaterial;
+use super::tracked::TrackedObjection;
 
 const MOST_KNOWN: usize = 60;
 
@@ -67,7 +67,7 @@ fn unchecked(earlier: &Review, artifact: &Artifact) -> Vec<Text> {
 }
 
 /// One title for each problem, to tell reviewers what not to repeat.
-pub(super) fn known_titles(items: &[Item]) -> Vec<String> {
+pub(super) fn known_titles(items: &[TrackedObjection]) -> Vec<String> {
     let claims: Vec<_> = items.iter().map(|item| item.objection.claim()).collect();
     let groups = verdict::merge::group(&claims, &[]);
     let title = |group: &Vec<usize>| {
@@ -76,7 +76,7 @@ pub(super) fn known_titles(items: &[Item]) -> Vec<String> {
     groups.iter().take(MOST_KNOWN).map(title).collect()
 }
 
-impl Desk<'_> {
+impl ReviewMaterial<'_> {
     /// The objection with its quotes where they stand today, or marked as deleted.
     pub fn reanchored(&self, objection: &Objection) -> Objection {
         let relocate = |passage: &mut Passage| match self
@@ -94,7 +94,7 @@ impl Desk<'_> {
     }
 
     /// The objections of these findings that were neither refuted nor fixed.
-    fn surviving(&self, findings: &[Finding]) -> impl Iterator<Item = Item> {
+    fn surviving(&self, findings: &[Finding]) -> impl Iterator<Item = TrackedObjection> {
         let all = findings
             .iter()
             .flat_map(|finding| finding.objections().map(move |objection| (finding, objection)));
@@ -110,12 +110,12 @@ impl Desk<'_> {
             let mut objection = self.reanchored(objection);
             // Dismissals are matched afresh, since the user or an edit may have lifted one.
             objection.aside.take_if(|aside| matches!(aside, Aside::Dismissed { .. }));
-            Item::kept(objection, &finding.key)
+            TrackedObjection::kept(objection, &finding.key)
         })
     }
 
     /// What still stood in the baseline.
-    pub fn carried(&self) -> Vec<Item> {
+    pub fn carried(&self) -> Vec<TrackedObjection> {
         let mut items: Vec<_> =
             self.surviving(self.job.baseline.as_ref().map_or(&[], |b| &b.findings)).collect();
         for item in &mut items {
@@ -128,9 +128,9 @@ impl Desk<'_> {
     }
 
     /// What an earlier run raised against this same text, and `present` does not account for.
-    pub fn forgotten(&self, present: &[Item]) -> Vec<Item> {
+    pub fn not_raised_again(&self, present: &[TrackedObjection]) -> Vec<TrackedObjection> {
         let min_families = self.job.min_families;
-        let accounted_for = |item: &Item| {
+        let accounted_for = |item: &TrackedObjection| {
             let mut repeats = present.iter().filter(|other| other.repeats(item));
             // A carried objection was just judged against the edit, so it is as it is now.
             repeats.any(|other| {
@@ -150,7 +150,7 @@ impl Desk<'_> {
     }
 
     /// Sets aside the notes, and the objections that the user dismissed.
-    pub fn set_aside(&self, items: &mut [Item]) {
+    pub fn set_aside(&self, items: &mut [TrackedObjection]) {
         let dismissals = self.dismissals();
         for item in items.iter_mut().filter(|item| item.objection.status() > Status::Dismissed) {
             if let Some(found) = item.dismissed_by(&dismissals) {

@@ -6,8 +6,8 @@ use std::collections::{BTreeMap, HashSet};
 use record::{Change, Finding, Objection, Status};
 use verdict::merge;
 
-use super::item::Item;
-use super::material::Desk;
+use super::material::ReviewMaterial;
+use super::tracked::TrackedObjection;
 use crate::digest;
 
 /// Without the letters that are mistaken for digits.
@@ -15,7 +15,7 @@ const KEY_ALPHABET: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
 const KEY_LENGTH: usize = 6;
 
 /// Those that share a ruling or an earlier finding are together already. Code merges the rest.
-pub(super) fn group(items: &[&Item]) -> Vec<Vec<usize>> {
+pub(super) fn group(items: &[&TrackedObjection]) -> Vec<Vec<usize>> {
     let mut together = BTreeMap::<&str, Vec<usize>>::new();
     for (n, item) in items.iter().enumerate() {
         for bond in item.joint.iter().chain(&item.key) {
@@ -37,12 +37,13 @@ fn new_key(objection: &Objection, taken: &HashSet<String>) -> String {
     (0..).map(key).find(|key| !taken.contains(key)).unwrap_or_default()
 }
 
-impl Desk<'_> {
+impl ReviewMaterial<'_> {
     /// Weightiest first.
-    pub fn findings(&self, items: &[Item]) -> Vec<Finding> {
-        let is_fixed = |item: &&Item| item.objection.status() == Status::Fixed;
-        let (fixed, standing): (Vec<&Item>, Vec<&Item>) = items.iter().partition(is_fixed);
-        let mut keyed = BTreeMap::<String, Vec<&Item>>::new();
+    pub fn findings(&self, items: &[TrackedObjection]) -> Vec<Finding> {
+        let is_fixed = |item: &&TrackedObjection| item.objection.status() == Status::Fixed;
+        let (fixed, standing): (Vec<&TrackedObjection>, Vec<&TrackedObjection>) =
+            items.iter().partition(is_fixed);
+        let mut keyed = BTreeMap::<String, Vec<&TrackedObjection>>::new();
         let mut unkeyed = Vec::new();
         for group in group(&standing) {
             let members: Vec<_> = group.into_iter().map(|n| standing[n]).collect();
@@ -97,7 +98,7 @@ impl Desk<'_> {
         findings
     }
 
-    fn finding(&self, key: String, mut members: Vec<&Item>) -> Option<Finding> {
+    fn finding(&self, key: String, mut members: Vec<&TrackedObjection>) -> Option<Finding> {
         let persists = members
             .iter()
             .any(|item| item.objection.from_baseline && item.objection.status() > Status::Fixed);
@@ -107,7 +108,7 @@ impl Desk<'_> {
         // A reviewer who repeats itself word for word adds nothing to what is kept of it.
         let mut objections: Vec<Objection> = Vec::new();
         for (n, item) in members.iter().enumerate() {
-            let same = |other: &&Item| {
+            let same = |other: &&TrackedObjection| {
                 other.repeats(item) && other.objection.weight() == item.objection.weight()
             };
             if !members[..n].iter().any(same) {

@@ -16,7 +16,7 @@ use crate::prompt::{self, listing, template};
 use crate::{Member, Panel, Query};
 
 /// One review's job, and what is worked out from it once.
-pub(super) struct Desk<'a> {
+pub(super) struct ReviewMaterial<'a> {
     pub panel: &'a Panel,
     pub job: &'a Job,
     pub standard: Standard,
@@ -39,7 +39,7 @@ pub(super) struct Material {
     pub sources: Vec<Source>,
 }
 
-impl<'a> Desk<'a> {
+impl<'a> ReviewMaterial<'a> {
     pub fn new(panel: &'a Panel, job: &'a Job) -> Self {
         let (added, deleted) =
             job.baseline.as_ref().map_or((&[][..], &[][..]), |b| (&b.added, &b.deleted));

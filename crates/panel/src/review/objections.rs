@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use verdict::{Index, Severity};
 
-use super::item::Raised;
+use super::tracked::Raised;
 use crate::Repository;
 use crate::evidence::{self, Evidence};
 use crate::prompt::shortened;

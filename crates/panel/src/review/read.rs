@@ -7,11 +7,11 @@ use minijinja::context;
 use record::{Cause, Failure};
 use verdict::{Index, Mark, Source};
 
-use super::item::Item;
-use super::material::Desk;
+use super::material::ReviewMaterial;
 use super::objections;
 use super::seating::{Duty, Seat};
 use super::steps::Judged;
+use super::tracked::TrackedObjection;
 use crate::prompt::{self, template};
 use crate::{Member, Persona, Query};
 
@@ -29,7 +29,7 @@ const MOST_LEADS: usize = 40;
 pub(super) struct Reading<'a> {
     pub part: Range<usize>,
     pub member: &'a Member,
-    pub items: Vec<Item>,
+    pub items: Vec<TrackedObjection>,
     pub judged: Judged,
 }
 
@@ -39,7 +39,7 @@ pub(super) struct Readings<'a> {
     pub failures: Vec<Failure>,
 }
 
-impl<'a> Desk<'a> {
+impl<'a> ReviewMaterial<'a> {
     fn tags<'p>(&'p self, persona: &'p Persona) -> impl Iterator<Item = &'p String> {
         let own = persona.tags.iter().filter(|tag| !self.standard.tags.contains(tag));
         self.standard.tags.iter().chain(own)
@@ -216,7 +216,7 @@ impl<'a> Desk<'a> {
         };
         for raw in self.panel.call(member, &query, objections::parse).await? {
             let raised = raw.checked(&shown, query.repository.as_ref(), self.tags(persona));
-            let item = Item::raised(raised, &member.family, &persona.name, seat.order);
+            let item = TrackedObjection::raised(raised, &member.family, &persona.name, seat.order);
             if !reading.items.iter().any(|other| other.repeats(&item)) {
                 reading.items.push(item);
             }

@@ -4,21 +4,21 @@ use futures_util::future::join_all;
 use record::{Convergence, Status};
 use verdict::{Family, Ledger, Profile, Severity};
 
-use super::conclude::Reviewed;
+use super::conclude::ReviewState;
 use super::earlier::known_titles;
-use super::item::Item;
-use super::material::Desk;
+use super::material::ReviewMaterial;
 use super::read::Readings;
 use super::seating::{Duty, Seat};
+use super::tracked::TrackedObjection;
 
 const MOST_ROUNDS: u32 = 3;
 
-pub(super) async fn run(desk: Desk<'_>) -> Reviewed<'_> {
-    let job = desk.job;
-    let mut carried = desk.carried();
+pub(super) async fn run(material: ReviewMaterial<'_>) -> ReviewState<'_> {
+    let job = material.job;
+    let mut carried = material.carried();
     let known = known_titles(&carried);
-    let seats = desk.first_seats();
-    let mut run = Reviewed {
+    let seats = material.first_seats();
+    let mut run = ReviewState {
         ledger: Ledger::new(job.artifact.whole().len()),
         steps: job
             .against
@@ -31,7 +31,7 @@ pub(super) async fn run(desk: Desk<'_>) -> Reviewed<'_> {
         most_parts: 0,
         convergence: Convergence::SingleRound,
         repository_read: false,
-        desk,
+        material,
     };
     if !job.needs_models() {
         return run;
@@ -50,11 +50,11 @@ pub(super) async fn run(desk: Desk<'_>) -> Reviewed<'_> {
     if job.profile == Profile::Deep {
         run.converge().await;
     }
-    let forgotten = run.desk.forgotten(&run.items);
+    let not_raised_again = run.material.not_raised_again(&run.items);
     let (mut owed, settled): (Vec<_>, Vec<_>) =
-        forgotten.into_iter().partition(|item| !item.is_settled(job.min_families));
+        not_raised_again.into_iter().partition(|item| !item.is_settled(job.min_families));
     run.items.extend(settled);
-    run.items.extend(owed.extract_if(.., |item| !run.desk.can_rule_on(&item.objection.family)));
+    run.items.extend(owed.extract_if(.., |item| !run.material.can_rule_on(&item.objection.family)));
     run.round(Vec::new(), owed, &[]).await;
     run
 }
@@ -66,26 +66,31 @@ fn families_of<'f>(families: impl Iterator<Item = &'f Family>) -> Vec<Family> {
     distinct
 }
 
-impl<'a> Reviewed<'a> {
+impl<'a> ReviewState<'a> {
     /// Has the seats read, and their objections verified along with the `carried` ones.
-    async fn round(&mut self, seats: Vec<Seat<'a>>, mut carried: Vec<Item>, known: &[String]) {
+    async fn round(
+        &mut self,
+        seats: Vec<Seat<'a>>,
+        mut carried: Vec<TrackedObjection>,
+        known: &[String],
+    ) {
         for seat in seats.iter().filter(|seat| seat.duty != Duty::JudgeSteps && seat.order.0 == 1) {
             self.ledger.owe(seat.persona());
         }
         let families = families_of(
             seats.iter().map(Seat::family).chain(carried.iter().map(|item| &item.objection.family)),
         );
-        let desk = &self.desk;
+        let material = &self.material;
         let sittings = families.iter().map(|family| {
             let seats: Vec<_> = seats.iter().filter(|seat| seat.family() == family).collect();
             let carried = carried.extract_if(.., |item| item.objection.family == *family).collect();
-            sit(desk, seats, carried, known)
+            run_seat(material, seats, carried, known)
         });
         let (mut read, mut items) = (Vec::new(), Vec::new());
-        for sitting in join_all(sittings).await {
-            read.extend(sitting.read);
-            items.extend(sitting.items);
-            self.steps = sitting.steps.or(self.steps.take());
+        for seat_result in join_all(sittings).await {
+            read.extend(seat_result.read);
+            items.extend(seat_result.items);
+            self.steps = seat_result.steps.or(self.steps.take());
         }
         // Seat order, not arrival, so that a run is repeatable.
         read.sort_by_key(|(seat, _)| seat.order);
@@ -97,11 +102,11 @@ impl<'a> Reviewed<'a> {
             // A quote's occurrences were counted only in the part that its reviewer saw.
             for item in items.iter_mut().filter(|item| item.key.is_none()) {
                 item.objection.passages.iter_mut().for_each(|passage| passage.occurrence = None);
-                item.objection = self.desk.reanchored(&item.objection);
+                item.objection = self.material.reanchored(&item.objection);
             }
         }
         self.items.extend(items);
-        self.desk.set_aside(&mut self.items);
+        self.material.set_aside(&mut self.items);
     }
 
     fn note_seat(&mut self, seat: &Seat, mut readings: Readings) {
@@ -114,8 +119,8 @@ impl<'a> Reviewed<'a> {
             if !self.families.contains(&member.family) {
                 self.families.push(member.family.clone());
             }
-            self.repository_read |=
-                self.desk.job.repository.is_some() && member.backend.describe().reads_repository;
+            self.repository_read |= self.material.job.repository.is_some()
+                && member.backend.describe().reads_repository;
         }
         self.most_parts = self.most_parts.max(readings.valid.len());
         let member = readings.valid.first().map_or(seat.line_up[0], |reading| reading.member);
@@ -130,7 +135,7 @@ impl<'a> Reviewed<'a> {
             family: member.family.clone(),
             backend: member.name.clone(),
             round: seat.order.0,
-            answered: lines == self.desk.job.artifact.whole().len(),
+            answered: lines == self.material.job.artifact.whole().len(),
             failures,
         });
     }
@@ -149,11 +154,11 @@ impl<'a> Reviewed<'a> {
         let failed = first
             .clone()
             .flat_map(|seat| &seat.failures)
-            .filter_map(|f| self.desk.panel.roster.named(&f.backend));
+            .filter_map(|f| self.material.panel.roster.named(&f.backend));
         let taken =
             families_of(first.map(|seat| &seat.family).chain(failed.map(|member| &member.family)));
-        self.desk.all_angles(
-            self.desk.job.min_families.saturating_sub(1),
+        self.material.all_angles(
+            self.material.job.min_families.saturating_sub(1),
             (1, self.seats.len()),
             &taken,
         )
@@ -170,7 +175,7 @@ impl<'a> Reviewed<'a> {
                 (true, _) if round == MOST_ROUNDS => Convergence::RoundCapReached,
                 (true, _) => {
                     self.rounds += 1;
-                    let seats = self.desk.all_angles(2, (self.rounds, 0), &[]);
+                    let seats = self.material.all_angles(2, (self.rounds, 0), &[]);
                     self.round(seats, Vec::new(), &known_titles(&self.items)).await;
                     continue;
                 }
@@ -181,7 +186,7 @@ impl<'a> Reviewed<'a> {
 
     /// Whether the last round raised a problem of medium or above that survived and was unknown.
     fn found_new(&self) -> bool {
-        let matters = |item: &&Item| {
+        let matters = |item: &&TrackedObjection| {
             item.objection.status() == Status::Live && item.objection.severity > Severity::Low
         };
         let items: Vec<_> = self.items.iter().filter(matters).collect();
@@ -191,24 +196,24 @@ impl<'a> Reviewed<'a> {
 }
 
 /// One family's share of a round.
-struct Sitting<'s, 'a> {
+struct SeatResult<'s, 'a> {
     read: Vec<(&'s Seat<'a>, Readings<'a>)>,
-    items: Vec<Item>,
+    items: Vec<TrackedObjection>,
     steps: Option<record::Steps>,
 }
 
-async fn sit<'s, 'a>(
-    desk: &Desk<'a>,
+async fn run_seat<'s, 'a>(
+    material: &ReviewMaterial<'a>,
     seats: Vec<&'s Seat<'a>>,
-    mut items: Vec<Item>,
+    mut items: Vec<TrackedObjection>,
     known: &[String],
-) -> Sitting<'s, 'a> {
-    let readings = join_all(seats.iter().map(|seat| desk.read(seat, known))).await;
+) -> SeatResult<'s, 'a> {
+    let readings = join_all(seats.iter().map(|seat| material.read(seat, known))).await;
     let mut read: Vec<_> = seats.into_iter().zip(readings).collect();
     let mut steps = None;
     for (seat, readings) in &mut read {
-        if let (Duty::JudgeSteps, Some(list)) = (&seat.duty, &desk.job.against) {
-            let (judged, objections) = desk.combine_steps(list, seat, readings);
+        if let (Duty::JudgeSteps, Some(list)) = (&seat.duty, &material.job.against) {
+            let (judged, objections) = material.combine_steps(list, seat, readings);
             steps = Some(judged);
             items.extend(objections);
         }
@@ -222,8 +227,10 @@ async fn sit<'s, 'a>(
     let authors: Vec<_> =
         by_author.map(|items| (items[0].objection.family.clone(), items)).collect();
     join_all(
-        authors.into_iter().map(|(author, items)| async move { desk.verify(&author, items).await }),
+        authors
+            .into_iter()
+            .map(|(author, items)| async move { material.verify(&author, items).await }),
     )
     .await;
-    Sitting { read, items, steps }
+    SeatResult { read, items, steps }
 }

@@ -2,7 +2,7 @@
 
 use verdict::{Family, Profile};
 
-use super::material::Desk;
+use super::material::ReviewMaterial;
 use crate::persona::STEPS;
 use crate::{Member, Persona};
 
@@ -34,9 +34,9 @@ impl Seat<'_> {
     }
 }
 
-impl<'a> Desk<'a> {
+impl<'a> ReviewMaterial<'a> {
     pub fn first_seats(&self) -> Vec<Seat<'a>> {
-        let leads = self.panel.roster.leads();
+        let leads = self.panel.roster.first_of_each_family();
         if leads.is_empty() || !self.job.needs_models() {
             return Vec::new();
         }
@@ -78,8 +78,12 @@ impl<'a> Desk<'a> {
     /// One reviewer with every angle on each of `count` families, none of them among `taken`.
     pub fn all_angles(&self, count: usize, first: (u32, usize), taken: &[Family]) -> Vec<Seat<'a>> {
         let duty = Duty::Object(Persona::all_of(&self.standard.personas));
-        let leads =
-            self.panel.roster.leads().into_iter().filter(|lead| !taken.contains(&lead.family));
+        let leads = self
+            .panel
+            .roster
+            .first_of_each_family()
+            .into_iter()
+            .filter(|lead| !taken.contains(&lead.family));
         self.seats(leads.take(count).map(|lead| (duty.clone(), lead)).collect(), first, taken)
     }
 

@@ -8,12 +8,12 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use verdict::{Anchor, ArtifactType, Index, Mark, Quote, Role, Severity, Source};
 
-use super::item::{Item, Raised};
-use super::material::Desk;
+use super::material::ReviewMaterial;
 use super::read::Readings;
 use super::seating::Seat;
 use super::step_list::{Entry, StepList};
 use super::stubs::{is_about_words, is_comment, is_prose, is_stub};
+use super::tracked::{Raised, TrackedObjection};
 use crate::evidence::{self, Evidence};
 use crate::persona::STEPS;
 use crate::prompt::{self, template};
@@ -68,7 +68,7 @@ fn id(entry: &Entry) -> String {
     format!("s{}", entry.number)
 }
 
-impl Desk<'_> {
+impl ReviewMaterial<'_> {
     fn entries(&self) -> &[Entry] {
         self.job.against.as_ref().map_or(&[], |list| &list.entries)
     }
@@ -210,7 +210,7 @@ impl Desk<'_> {
         list: &StepList,
         seat: &Seat,
         readings: &Readings,
-    ) -> (Steps, Vec<Item>) {
+    ) -> (Steps, Vec<TrackedObjection>) {
         let mut steps = list.unjudged(false);
         let mut items = Vec::new();
         for (n, (step, entry)) in steps.steps.iter_mut().zip(&list.entries).enumerate() {
@@ -230,9 +230,9 @@ impl Desk<'_> {
             (step.status, step.reason) = (judgement.status, judgement.reason.clone());
             step.passages = judgement.anchors.iter().map(Into::into).collect();
             if let Some(raised) = self.step_objection(list, entry, judgement) {
-                items.push(Item {
+                items.push(TrackedObjection {
                     step: Some(entry.number),
-                    ..Item::raised(raised, &reading.member.family, STEPS, seat.order)
+                    ..TrackedObjection::raised(raised, &reading.member.family, STEPS, seat.order)
                 });
             }
         }

@@ -8,10 +8,10 @@ use minijinja::context;
 use record::{Aside, Cause, Failure, Passage};
 use verdict::{Answer, Family, Index, Line, Mark, Quote, Role, Severity, Source, Standing};
 
-use super::item::Item;
-use super::material::Desk;
-use crate::hearing::{Charge, Heard, Hearing};
+use super::material::ReviewMaterial;
+use super::tracked::TrackedObjection;
 use crate::prompt::{self, template};
+use crate::verification::{BlindObjection, CheckedRuling, Verification};
 use crate::{Member, evidence};
 
 /// Bytes kept free for the schema and the words around the objections.
@@ -22,7 +22,7 @@ const MOST_HALVINGS: u32 = 3;
 /// Objections, by index, and the parts of the artifact that are shown with them.
 type Batch = (Vec<usize>, Vec<Range<usize>>);
 
-impl Desk<'_> {
+impl ReviewMaterial<'_> {
     /// Whether some ready member's ruling on this family would count.
     pub fn can_rule_on(&self, author: &Family) -> bool {
         let min_families = self.job.min_families;
@@ -33,19 +33,19 @@ impl Desk<'_> {
             .any(|m| m.family != *author || min_families <= 1)
     }
 
-    fn may_be_fixed(&self, item: &Item) -> bool {
+    fn may_be_fixed(&self, item: &TrackedObjection) -> bool {
         item.objection.from_baseline && (self.is_edited() || item.missed_edit)
     }
 
     /// `items` are all by `author`.
-    pub async fn verify(&self, author: &Family, items: &mut [Item]) {
+    pub async fn verify(&self, author: &Family, items: &mut [TrackedObjection]) {
         let min_families = self.job.min_families;
         let can_rule = self.can_rule_on(author);
-        let owed = |item: &Item| {
+        let owed = |item: &TrackedObjection| {
             !item.is_settled(min_families) && (can_rule || item.objection.ruling.is_none())
         };
         let dismissals = self.dismissals();
-        let counts = |item: &Item| {
+        let counts = |item: &TrackedObjection| {
             item.objection.severity > Severity::Low
                 && item.objection.aside.is_none()
                 && item.dismissed_by(&dismissals).is_none()
@@ -71,7 +71,7 @@ impl Desk<'_> {
                     batches.iter().flat_map(|batch| &batch.0).zip(results.into_iter().flatten())
                 {
                     match result {
-                        Ok(heard) => self.apply(&mut items[*n], &heard),
+                        Ok(ruled) => self.apply(&mut items[*n], &ruled),
                         Err(failure)
                             if failure.cause == Cause::TooLong && halvings < MOST_HALVINGS =>
                         {
@@ -95,9 +95,9 @@ impl Desk<'_> {
         }
     }
 
-    fn apply(&self, item: &mut Item, heard: &Heard) {
+    fn apply(&self, item: &mut TrackedObjection, ruled: &CheckedRuling) {
         let min_families = self.job.min_families;
-        let ruling = heard.record();
+        let ruling = ruled.record();
         (item.unheard, item.objection.unanswered_because) = (false, None);
         let was_missed =
             |passage: &Passage| item.missed_edit && self.unchecked.find(&passage.quote()).is_some();
@@ -108,7 +108,7 @@ impl Desk<'_> {
             return;
         }
         if ruling.answer != Answer::Refuted || item.key.is_none() {
-            item.joint = Some(heard.joint.clone());
+            item.joint = Some(ruled.joint.clone());
         }
         // Short of a fix, an earlier ruling stands, and only another family can improve on a `~`.
         let confirmed_before =
@@ -121,14 +121,14 @@ impl Desk<'_> {
             item.set_standing(Standing::ruled(
                 &objection.family,
                 objection.raised_severity,
-                &heard.ruling,
+                &ruled.ruling,
                 min_families,
             ));
             item.objection.ruling = Some(ruling);
         }
     }
 
-    fn charge(&self, item: &Item) -> Charge {
+    fn blind(&self, item: &TrackedObjection) -> BlindObjection {
         let objection = &item.objection;
         let found = objection.passages.iter().map(|passage| match passage.role {
             Role::Deleted => format!("(no longer there) {}", passage.text()),
@@ -137,7 +137,7 @@ impl Desk<'_> {
         let missing =
             objection.false_quotes.iter().map(|quote| format!("(not found in the text) {quote}"));
         let quotes = found.chain(missing).collect();
-        Charge {
+        BlindObjection {
             earlier: self.may_be_fixed(item),
             title: objection.title.clone(),
             failure: objection.failure.clone(),
@@ -146,7 +146,7 @@ impl Desk<'_> {
     }
 
     /// The size of a call with no objection and none of the artifact.
-    fn overhead(&self, member: &Member, items: &[Item]) -> usize {
+    fn overhead(&self, member: &Member, items: &[TrackedObjection]) -> usize {
         let edit = if items.iter().any(|item| self.may_be_fixed(item)) {
             self.edit(member, &self.deleted).len()
         } else {
@@ -159,13 +159,19 @@ impl Desk<'_> {
     }
 
     /// One batch with the whole artifact if that fits. Otherwise each gets the sections it needs.
-    fn batches(&self, member: &Member, items: &[Item], open: &[usize], room: usize) -> Vec<Batch> {
+    fn batches(
+        &self,
+        member: &Member,
+        items: &[TrackedObjection],
+        open: &[usize],
+        room: usize,
+    ) -> Vec<Batch> {
         if open.is_empty() {
             return Vec::new();
         }
         let room = room.saturating_sub(self.overhead(member, items));
         let size = |n: usize| {
-            serde_json::to_string(&self.charge(&items[n])).map_or(0, |json| json.len() + 12)
+            serde_json::to_string(&self.blind(&items[n])).map_or(0, |json| json.len() + 12)
         };
         let whole = self.job.artifact.whole();
         if self.layout.size(&whole) + open.iter().map(|&n| size(n)).sum::<usize>() <= room {
@@ -211,7 +217,7 @@ impl Desk<'_> {
 
     /// What the edit deleted, and what these objections quote that an earlier edit did. Without
     /// the latter, a fix whose check failed could never be recognised.
-    fn deleted_for<'i>(&self, items: impl Iterator<Item = &'i Item>) -> Vec<Source> {
+    fn deleted_for<'i>(&self, items: impl Iterator<Item = &'i TrackedObjection>) -> Vec<Source> {
         let latest = Index::new(self.deleted.clone());
         let mut gone: Vec<&Passage> = items.flat_map(|item| &item.objection.passages).collect();
         gone.retain(|passage| {
@@ -233,12 +239,13 @@ impl Desk<'_> {
         &self,
         member: &Member,
         author: &Family,
-        items: &[Item],
+        items: &[TrackedObjection],
         batch: &Batch,
-    ) -> Vec<Result<Heard, Failure>> {
+    ) -> Vec<Result<CheckedRuling, Failure>> {
         let items: Vec<_> = batch.0.iter().map(|&n| &items[n]).collect();
-        let quotes_against =
-            |item: &&Item| item.objection.passages.iter().any(|p| p.role == Role::Against);
+        let quotes_against = |item: &&TrackedObjection| {
+            item.objection.passages.iter().any(|p| p.role == Role::Against)
+        };
         let material = self.material(&batch.1, items.iter().any(quotes_against));
         let label = match member.family == *author {
             true => format!("{author} takes a second look"),
@@ -253,8 +260,8 @@ impl Desk<'_> {
             edit = [self.added.clone(), deleted].concat();
         }
         let (shown, edit) = (Index::new(material.sources), Index::new(edit));
-        let check = |charge: usize, answer: Answer, quote: &Quote| {
-            let item = items[charge];
+        let check = |blind: usize, answer: Answer, quote: &Quote| {
+            let item = items[blind];
             let in_edit = self.may_be_fixed(item).then(|| edit.find(quote)).flatten();
             let anchor =
                 in_edit.or_else(|| evidence::find(quote, &shown, self.job.repository.as_ref()))?;
@@ -265,9 +272,9 @@ impl Desk<'_> {
                 || !matches!(anchor.role(), Role::Against | Role::Context))
             .then_some(anchor)
         };
-        let charges: Vec<_> = items.iter().map(|item| self.charge(item)).collect();
-        Hearing { query, charges: &charges, paths: self.paths() }
-            .hold(self.panel, member, check)
+        let blind_objections: Vec<_> = items.iter().map(|item| self.blind(item)).collect();
+        Verification { query, blind_objections: &blind_objections, paths: self.paths() }
+            .run(self.panel, member, check)
             .await
     }
 }

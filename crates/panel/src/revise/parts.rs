@@ -50,17 +50,17 @@ pub fn line_of(objection: &Objection) -> Option<u32> {
 }
 
 /// The parts that items are about, each with its items. Those with no line go to the first.
-pub fn deal<T>(
+pub fn group_by_part<T>(
     parts: &[Part],
     items: impl IntoIterator<Item = T>,
     line: impl Fn(&T) -> Option<u32>,
 ) -> Vec<(&Part, Vec<T>)> {
-    let mut hands: Vec<_> = parts.iter().map(|part| (part, Vec::new())).collect();
+    let mut groups: Vec<_> = parts.iter().map(|part| (part, Vec::new())).collect();
     for item in items {
         let holds =
             |part: &Part| part.lines.as_ref().zip(line(&item)).is_some_and(|(l, n)| l.contains(&n));
-        hands[parts.iter().position(holds).unwrap_or(0)].1.push(item);
+        groups[parts.iter().position(holds).unwrap_or(0)].1.push(item);
     }
-    hands.retain(|(_, items)| !items.is_empty());
-    hands
+    groups.retain(|(_, items)| !items.is_empty());
+    groups
 }

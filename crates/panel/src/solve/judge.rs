@@ -8,11 +8,11 @@ use record::solve::Round;
 use record::{Cause, Failure, Objection};
 use verdict::{Family, Index, Role, Source, Standing};
 
-use super::{Cast, Job, LEAST_ROOM};
-use crate::hearing::{Charge, Hearing};
+use super::{Job, LEAST_ROOM, Roles};
 use crate::prompt::{self, listing, one_line, template};
 use crate::review::objections;
 use crate::revise::parts::{self, Part};
+use crate::verification::{BlindObjection, Verification};
 use crate::{Member, Panel, Query};
 
 const TAGS: [&str; 7] = [
@@ -32,16 +32,16 @@ const MOST_EARLIER: usize = 20;
 pub(super) struct Judges<'a> {
     panel: &'a Panel,
     job: &'a Job,
-    cast: &'a Cast,
+    roles: &'a Roles,
     /// The task and the rules, which may be quoted too.
     background: Vec<Source>,
     pub failures: Vec<Failure>,
 }
 
-fn charge(objection: &Objection) -> Charge {
+fn blind(objection: &Objection) -> BlindObjection {
     let found = objection.passages.iter().map(|p| format!("{}: {}", p.place(false), p.text()));
     let missing = objection.false_quotes.iter().map(|q| format!("(not found in the text) {q}"));
-    Charge {
+    BlindObjection {
         earlier: false,
         title: objection.title.clone(),
         failure: objection.failure.clone(),
@@ -50,12 +50,12 @@ fn charge(objection: &Objection) -> Charge {
 }
 
 impl<'a> Judges<'a> {
-    pub fn new(panel: &'a Panel, job: &'a Job, cast: &'a Cast) -> Self {
+    pub fn new(panel: &'a Panel, job: &'a Job, roles: &'a Roles) -> Self {
         let checklist = job.checklist.join("\n");
         let texts = [("task", &job.task), ("rules", &job.constitution), ("checklist", &checklist)];
         let given = texts.into_iter().filter(|(_, text)| !text.trim().is_empty());
         let background = given.map(|(path, text)| Source::document(path, Role::Context, text));
-        Self { panel, job, cast, background: background.collect(), failures: Vec::new() }
+        Self { panel, job, roles, background: background.collect(), failures: Vec::new() }
     }
 
     fn query(&self, template: &str, part: &Part, earlier: &[String]) -> Query {
@@ -95,11 +95,11 @@ impl<'a> Judges<'a> {
 
     /// A failure never leaves a family to pass its own text, unless the user accepts one family.
     fn critics(&self, generators: &[Family]) -> Vec<&'a Member> {
-        let Cast { generator, critic, .. } = self.cast;
+        let Roles { generator, critic, .. } = self.roles;
         let is_own = |member: &Member| generators.contains(&member.family);
         let is_cast_so =
             |m: &Member| generator.family == critic.family && m.family == critic.family;
-        let mut line = self.cast.line_up(critic, &self.panel.roster);
+        let mut line = self.roles.line_up(critic, &self.panel.roster);
         line.retain(|member| !is_own(member) || is_cast_so(member) || self.job.min_families <= 1);
         line.sort_by_key(|member| {
             let has_failed = self.failures.iter().any(|failure| failure.backend == member.name);
@@ -122,7 +122,7 @@ impl<'a> Judges<'a> {
         if critics.is_empty() {
             let why = "its family had to write the draft, and no other can review it. Run again \
                        later, or pass --min-families 1";
-            self.failures.push(self.cast.critic.failure(Cause::Unusable, why));
+            self.failures.push(self.roles.critic.failure(Cause::Unusable, why));
         }
         for critic in critics {
             let mut room = critic.room().saturating_sub(overhead);
@@ -176,19 +176,20 @@ impl<'a> Judges<'a> {
 
     /// Has the arbiter rule on what stands, and returns its name if it was asked.
     pub async fn arbitrate(&mut self, round: &mut Round) -> Option<String> {
-        let is_alone = self.panel.roster.leads().len() == 1;
+        let is_alone = self.panel.roster.first_of_each_family().len() == 1;
         // A failover may have given it another role since it was cast.
-        let arbiter = self.cast.arbiter.as_ref().filter(|arbiter| {
+        let arbiter = self.roles.arbiter.as_ref().filter(|arbiter| {
             is_alone
                 || arbiter.family != round.critic && !round.generators.contains(&arbiter.family)
         })?;
-        let charges: Vec<_> = round.standing().map(charge).collect();
-        let overhead = self.overhead() + serde_json::to_string(&charges).map_or(0, |s| s.len());
+        let blind_objections: Vec<_> = round.standing().map(blind).collect();
+        let overhead =
+            self.overhead() + serde_json::to_string(&blind_objections).map_or(0, |s| s.len());
         let room = arbiter.room().saturating_sub(overhead).max(LEAST_ROOM);
         let parts = parts::of("draft", &round.text, room);
         let standing = round.objections.iter_mut().filter(|objection| objection.stands());
         let this = &*self;
-        let batches = parts::deal(&parts, standing, |objection| parts::line_of(objection));
+        let batches = parts::group_by_part(&parts, standing, |objection| parts::line_of(objection));
         let hearings = batches.into_iter().map(|(part, batch)| this.hear(arbiter, part, batch));
         let mut failures = join_all(hearings).await.concat();
         failures.dedup();
@@ -204,23 +205,23 @@ impl<'a> Judges<'a> {
     ) -> Vec<Failure> {
         let label = format!("{}:arbiter{}", arbiter.family, part.label());
         let query = Query { label, ..self.query(template!("verify.md"), part, &[]) };
-        let charges: Vec<_> = batch.iter().map(|objection| charge(objection)).collect();
+        let blind_objections: Vec<_> = batch.iter().map(|objection| blind(objection)).collect();
         let shown = self.index(part);
-        let hearing = Hearing { query, charges: &charges, paths: true };
-        let results = hearing.hold(self.panel, arbiter, |_, _, quote| shown.find(quote)).await;
+        let verification = Verification { query, blind_objections: &blind_objections, paths: true };
+        let results = verification.run(self.panel, arbiter, |_, _, quote| shown.find(quote)).await;
         let mut failures = Vec::new();
         for (objection, result) in batch.into_iter().zip(results) {
             let Objection { family, raised_severity, .. } = &*objection;
             let standing = match &result {
-                Ok(heard) => {
-                    Standing::ruled(family, *raised_severity, &heard.ruling, self.job.min_families)
+                Ok(ruled) => {
+                    Standing::ruled(family, *raised_severity, &ruled.ruling, self.job.min_families)
                 }
                 Err(_) => Standing::unanswered(*raised_severity),
             };
             if let Some((state, severity)) = standing.established() {
                 (objection.state, objection.severity) = (state, severity);
             }
-            objection.ruling = result.as_ref().ok().map(|heard| heard.record());
+            objection.ruling = result.as_ref().ok().map(|ruled| ruled.record());
             objection.unanswered_because = result.as_ref().err().map(ToString::to_string);
             failures.extend(result.err());
         }

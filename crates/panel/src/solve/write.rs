@@ -10,7 +10,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use verdict::Family;
 
-use super::{Cast, Job};
+use super::{Job, Roles};
 use crate::prompt::{self, one_line, template};
 use crate::revise::parts::line_of;
 use crate::schema::Shape;
@@ -71,8 +71,8 @@ fn faults(round: &Round, lines: Range<u32>) -> Vec<String> {
 }
 
 impl<'a> Generator<'a> {
-    pub fn new(panel: &'a Panel, job: &'a Job, cast: &'a Cast) -> Self {
-        let line_up = cast.line_up(&cast.generator, &panel.roster);
+    pub fn new(panel: &'a Panel, job: &'a Job, roles: &'a Roles) -> Self {
+        let line_up = roles.line_up(&roles.generator, &panel.roster);
         Self { panel, job, line_up, outline: Vec::new(), pieces: Vec::new(), failures: Vec::new() }
     }
 

@@ -7,11 +7,11 @@ use record::weigh::Blocker;
 use verdict::{Answer, Family, Quote, Severity, Standing, State};
 
 use super::Job;
-use super::paper::Paper;
-use super::vote::{Cast, Claim};
+use super::ballot_paper::BallotPaper;
+use super::vote::{BallotResult, Claim};
 use crate::Panel;
-use crate::hearing::{Charge, Hearing};
 use crate::prompt::{self, template};
+use crate::verification::{BlindObjection, Verification};
 
 /// To say that an option cannot be chosen is as serious as an objection gets.
 const RAISED: Severity = Severity::Critical;
@@ -23,11 +23,11 @@ pub struct Checked {
 }
 
 impl Checked {
-    fn new(paper: &Paper, cast: &Cast, option: usize, claim: &Claim) -> Self {
+    fn new(paper: &BallotPaper, voted: &BallotResult, option: usize, claim: &Claim) -> Self {
         let blocker = Blocker {
             option: paper.options[option].id.clone(),
-            by: cast.name(),
-            family: cast.member.family.clone(),
+            by: voted.name(),
+            family: voted.member.family.clone(),
             failure: claim.failure.clone(),
             quote: claim.quote.clone(),
             passage: paper.find(&claim.quote).as_ref().map(Into::into),
@@ -45,14 +45,14 @@ impl Checked {
         self.blocker.removes = standing.blocks();
     }
 
-    fn charge(&self, paper: &Paper) -> Charge {
+    fn blind(&self, paper: &BallotPaper) -> BlindObjection {
         let Blocker { passage, quote, failure, .. } = &self.blocker;
         let quote = match passage {
             Some(passage) => Some(format!("{}: {}", passage.place(false), passage.text())),
             None if quote.is_empty() => None,
             None => Some(format!("(not found in the text) {quote}")),
         };
-        Charge {
+        BlindObjection {
             earlier: false,
             title: format!("This option cannot be chosen: {}", paper.lines[self.option]),
             failure: failure.clone(),
@@ -61,7 +61,13 @@ impl Checked {
     }
 }
 
-async fn hear(panel: &Panel, job: &Job, paper: &Paper<'_>, author: &Family, items: &mut [Checked]) {
+async fn hear(
+    panel: &Panel,
+    job: &Job,
+    paper: &BallotPaper<'_>,
+    author: &Family,
+    items: &mut [Checked],
+) {
     let verifiers = panel.roster.verifiers(author, job.min_families);
     if job.min_families <= 1 || verifiers.iter().any(|member| member.family != *author) {
         items.iter_mut().for_each(|item| item.stand(Standing::unanswered(RAISED)));
@@ -75,15 +81,16 @@ async fn hear(panel: &Panel, job: &Job, paper: &Paper<'_>, author: &Family, item
         let text = prompt::listing(paper.index.sources(), true);
         let text = format!("The text, as numbered lines:\n{}", text.trim_end());
         let query = job.query(template!("weigh-verify.md"), label, text);
-        let charges: Vec<_> = open.iter().map(|item| item.charge(paper)).collect();
+        let blind_objections: Vec<_> = open.iter().map(|item| item.blind(paper)).collect();
         let check = |_: usize, _: Answer, quote: &Quote| paper.index.find(quote);
-        let results =
-            Hearing { query, charges: &charges, paths: true }.hold(panel, member, check).await;
+        let results = Verification { query, blind_objections: &blind_objections, paths: true }
+            .run(panel, member, check)
+            .await;
         for (item, result) in open.into_iter().zip(results) {
             match result {
-                Ok(heard) => {
-                    item.stand(Standing::ruled(author, RAISED, &heard.ruling, job.min_families));
-                    (item.blocker.ruling, item.blocker.failures) = (Some(heard.record()), vec![]);
+                Ok(ruled) => {
+                    item.stand(Standing::ruled(author, RAISED, &ruled.ruling, job.min_families));
+                    (item.blocker.ruling, item.blocker.failures) = (Some(ruled.record()), vec![]);
                 }
                 Err(failure) => item.blocker.failures.push(failure),
             }
@@ -92,16 +99,21 @@ async fn hear(panel: &Panel, job: &Job, paper: &Paper<'_>, author: &Family, item
 }
 
 /// Makes one call for each family that raised any.
-pub async fn check(panel: &Panel, job: &Job, paper: &Paper<'_>, cast: &[Cast<'_>]) -> Vec<Checked> {
+pub async fn check(
+    panel: &Panel,
+    job: &Job,
+    paper: &BallotPaper<'_>,
+    voted: &[BallotResult<'_>],
+) -> Vec<Checked> {
     let mut by_author: BTreeMap<Family, Vec<Checked>> = BTreeMap::new();
-    for cast in cast {
-        for (option, claim) in cast.marked.iter().flat_map(|marked| &marked.blockers) {
-            let own = by_author.entry(cast.member.family.clone()).or_default();
-            let item = Checked::new(paper, cast, *option, claim);
-            let charge = |item: &Checked| {
+    for voted in voted {
+        for (option, claim) in voted.marked.iter().flat_map(|marked| &marked.blockers) {
+            let own = by_author.entry(voted.member.family.clone()).or_default();
+            let item = Checked::new(paper, voted, *option, claim);
+            let blind = |item: &Checked| {
                 (item.option, item.blocker.quote.clone(), item.blocker.failure.clone())
             };
-            if own.iter().all(|known| charge(known) != charge(&item)) {
+            if own.iter().all(|known| blind(known) != blind(&item)) {
                 own.push(item);
             }
         }

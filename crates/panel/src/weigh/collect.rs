@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::paper::briefing;
+use super::ballot_paper::briefing;
 use super::{Job, MOST_OPTIONS, seating};
 use crate::prompt::{one_line, template};
 use crate::reply::{self, lenient};

@@ -7,9 +7,9 @@ use record::words::{count, list};
 use verdict::ballot::{self, Ballot, Count, Facts, Reason};
 
 use super::Job;
+use super::ballot_paper::BallotPaper;
 use super::blockers::Checked;
-use super::paper::Paper;
-use super::vote::Cast;
+use super::vote::BallotResult;
 use crate::Panel;
 
 /// Thirds are shown and stored to three places.
@@ -18,7 +18,7 @@ fn rounded(weight: f64) -> f64 {
 }
 
 /// The reason in one sentence, and the next step.
-fn wording(reason: &Reason, paper: &Paper, job: &Job, tally: &Count) -> (String, String) {
+fn wording(reason: &Reason, paper: &BallotPaper, job: &Job, tally: &Count) -> (String, String) {
     let name = |option: &usize| paper.name(*option);
     let names = |options: &[usize]| list(&options.iter().map(name).collect::<Vec<_>>());
     let again =
@@ -81,10 +81,10 @@ fn wording(reason: &Reason, paper: &Paper, job: &Job, tally: &Count) -> (String,
 }
 
 /// Each family's case for `top`, and the strongest against it. Removed options are passed over.
-fn cases(cast: &[Cast], tally: &Count, top: usize) -> (Vec<Case>, Option<Case>) {
-    let mut support: Vec<(&Cast, Case)> = Vec::new();
+fn cases(voted: &[BallotResult], tally: &Count, top: usize) -> (Vec<Case>, Option<Case>) {
+    let mut support: Vec<(&BallotResult, Case)> = Vec::new();
     let mut dissent = Vec::new();
-    for (cast, marked) in cast.iter().filter_map(|cast| Some((cast, cast.marked.as_ref()?))) {
+    for (voted, marked) in voted.iter().filter_map(|voted| Some((voted, voted.marked.as_ref()?))) {
         let ranking = marked.ranking.best_first();
         let Some(place) = ranking.iter().position(|&option| !tally.is_removed(option)) else {
             continue;
@@ -92,11 +92,11 @@ fn cases(cast: &[Cast], tally: &Count, top: usize) -> (Vec<Case>, Option<Case>) 
         let favourite = &marked.assessments[place];
         let fits = place == 0 && !marked.reason.is_empty();
         let reason = if fits { &marked.reason } else { &favourite.strength }.clone();
-        let case = Case { by: cast.name(), prefers: favourite.option.clone(), reason };
+        let case = Case { by: voted.name(), prefers: favourite.option.clone(), reason };
         let above = ranking.iter().take_while(|&&option| option != top);
         match above.filter(|&&option| !tally.is_removed(option)).count() {
-            0 if support.iter().any(|known| known.0.member.family == cast.member.family) => {}
-            0 => support.push((cast, case)),
+            0 if support.iter().any(|known| known.0.member.family == voted.member.family) => {}
+            0 => support.push((voted, case)),
             above => dissent.push(((Reverse(above), tally.rank(ranking[place])), case)),
         }
     }
@@ -104,8 +104,8 @@ fn cases(cast: &[Cast], tally: &Count, top: usize) -> (Vec<Case>, Option<Case>) 
     (support.into_iter().map(|known| known.1).collect(), strongest.map(|(_, case)| case))
 }
 
-fn voter(cast: Cast, paper: &Paper, tally: &Count) -> Voter {
-    let Cast { member, order, marked, failures } = cast;
+fn voter(voted: BallotResult, paper: &BallotPaper, tally: &Count) -> Voter {
+    let BallotResult { member, order, marked, failures } = voted;
     Voter {
         family: member.family.clone(),
         backend: member.name.clone(),
@@ -124,21 +124,21 @@ fn voter(cast: Cast, paper: &Paper, tally: &Count) -> Voter {
 pub fn weighing(
     panel: &Panel,
     job: &Job,
-    paper: &Paper,
-    cast: Vec<Cast>,
+    paper: &BallotPaper,
+    voted: Vec<BallotResult>,
     blockers: Vec<Checked>,
     proposers: Vec<Proposer>,
 ) -> Weighing {
-    let ballot = |cast: &Cast| {
-        let ranking = cast.marked.as_ref()?.ranking.clone();
-        Some(Ballot { family: cast.member.family.clone(), order: cast.order, ranking })
+    let ballot = |voted: &BallotResult| {
+        let ranking = voted.marked.as_ref()?.ranking.clone();
+        Some(Ballot { family: voted.member.family.clone(), order: voted.order, ranking })
     };
     let (tally, reason) = ballot::decide(&Facts {
         options: paper.options.len(),
-        ballots: &cast.iter().map(ballot).collect::<Vec<_>>(),
+        ballots: &voted.iter().map(ballot).collect::<Vec<_>>(),
         blockers: &blockers.iter().map(|item| (item.option, item.standing)).collect::<Vec<_>>(),
         min_families: job.min_families,
-        ready_families: panel.roster.leads().len(),
+        ready_families: panel.roster.first_of_each_family().len(),
         past_deadline: panel.hit_deadline(),
     });
     let mut ranked: Vec<_> = (0..paper.options.len()).collect();
@@ -161,7 +161,7 @@ pub fn weighing(
         }
     };
     let only = |options: Vec<usize>| (options.len() == 1).then(|| id(options[0]));
-    let (support, dissent) = cases(&cast, &tally, ranked[0]);
+    let (support, dissent) = cases(&voted, &tally, ranked[0]);
     let (sentence, next_step) = wording(&reason, paper, job, &tally);
     let complete = reason.status() != ballot::Status::Inconclusive
         && blockers.iter().all(|item| item.blocker.ruling.is_some())
@@ -177,7 +177,7 @@ pub fn weighing(
         leader: only(tally.leaders()),
         raw_leader: only(tally.raw_leaders()),
         top_score: (tally.families() * (ranked.len() - 1)) as f64,
-        voters: cast.into_iter().map(|cast| voter(cast, paper, &tally)).collect(),
+        voters: voted.into_iter().map(|voted| voter(voted, paper, &tally)).collect(),
         blockers: blockers.into_iter().map(|item| item.blocker).collect(),
         support,
         dissent,

@@ -14,7 +14,7 @@ pub struct Seat<'a> {
 
 /// The lead of each family that votes.
 pub fn voters<'a>(roster: &'a Roster, job: &Job) -> Vec<&'a Member> {
-    let mut leads = roster.leads();
+    let mut leads = roster.first_of_each_family();
     if job.profile == Profile::Fast {
         leads.truncate(job.min_families.max(2));
     }

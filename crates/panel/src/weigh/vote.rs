@@ -8,7 +8,7 @@ use serde_json::Value;
 use verdict::ballot::{Order, Ranking};
 
 use super::Job;
-use super::paper::{Paper, letter};
+use super::ballot_paper::{BallotPaper, letter};
 use super::seating::Seat;
 use crate::prompt::template;
 use crate::reply::{self, lenient};
@@ -84,7 +84,7 @@ pub struct Marked {
 }
 
 /// What came of a seat.
-pub struct Cast<'a> {
+pub struct BallotResult<'a> {
     /// Who answered or, if nobody did, who was asked first.
     pub member: &'a Member,
     pub order: Order,
@@ -92,13 +92,13 @@ pub struct Cast<'a> {
     pub failures: Vec<Failure>,
 }
 
-impl Cast<'_> {
+impl BallotResult<'_> {
     pub fn name(&self) -> String {
         format!("{}:{}", self.member.family, self.order)
     }
 }
 
-pub fn query(job: &Job, paper: &Paper, member: &Member, order: Order) -> Query {
+pub fn query(job: &Job, paper: &BallotPaper, member: &Member, order: Order) -> Query {
     let letters = || (0..paper.options.len()).map(letter);
     let shape = Shape::of::<RawBallot>().allow("option", letters()).allow("ranking", letters());
     let label = format!("{}:{order}", member.family);
@@ -120,7 +120,7 @@ fn place(label: &str) -> Option<usize> {
     }
 }
 
-fn read(text: &str, paper: &Paper, order: Order) -> Result<Marked, String> {
+fn read(text: &str, paper: &BallotPaper, order: Order) -> Result<Marked, String> {
     let raw: RawBallot = reply::parse(text, "ranking")?;
     let shown = paper.shown(order);
     let letters = format!("the letters A to {}", letter(shown.len() - 1));
@@ -157,11 +157,16 @@ fn read(text: &str, paper: &Paper, order: Order) -> Result<Marked, String> {
     })
 }
 
-pub async fn cast<'a>(panel: &Panel, job: &Job, paper: &Paper<'_>, seat: &Seat<'a>) -> Cast<'a> {
+pub async fn collect_ballot<'a>(
+    panel: &Panel,
+    job: &Job,
+    paper: &BallotPaper<'_>,
+    seat: &Seat<'a>,
+) -> BallotResult<'a> {
     let order = seat.order;
     let query = |member: &Member| query(job, paper, member, order);
     let (answer, failures) =
         panel.call_any(&seat.line_up, query, |text| read(text, paper, order)).await;
     let (member, marked) = answer.unzip();
-    Cast { member: member.unwrap_or(seat.line_up[0]), order, marked, failures }
+    BallotResult { member: member.unwrap_or(seat.line_up[0]), order, marked, failures }
 }

@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime};
 
 use jiff::Timestamp;
 
-use super::{Error, Indexed, RunName, Shelf, Store, files, read_json, stamp};
+use super::{Error, Indexed, RunName, Section, Store, files, read_json, stamp};
 
 /// A half-written file of this age was left by a run that was killed.
 const ABANDONED: Duration = Duration::from_secs(3600);
@@ -50,7 +50,7 @@ impl Store {
         };
         let cutoff = cutoff.and_then(|time| time.try_into().ok()).unwrap_or(now);
         let replies =
-            files(&self.shelf(Shelf::Cache))?.into_iter().filter(|file| is_older(file, cutoff));
+            files(&self.section(Section::Cache))?.into_iter().filter(|file| is_older(file, cutoff));
         let is_dead = |file: &Path| {
             let entries: Vec<Indexed> = read_json(file).unwrap_or_default();
             entries.iter().all(|entry| !runs.join(&entry.run.0).exists())

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::wording::{Gram, Wording};
+use super::tokens::{Gram, Wording};
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Overlap {

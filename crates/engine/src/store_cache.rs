@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use jiff::Timestamp;
 use panel::{CachedReply, Member};
 
-use crate::store::{self, Shelf, Store};
+use crate::store::{self, Section, Store};
 
 /// Sentences for the report, each once.
 #[derive(Clone, Default)]
@@ -38,10 +38,10 @@ pub(crate) fn limit_key(member: &Member) -> String {
 
 /// When a remembered usage limit ends, if it has not yet.
 pub(crate) fn limited_until(store: &Store, member: &Member) -> Option<Timestamp> {
-    store.get(Shelf::Limits, &limit_key(member)).filter(|&resets_at| resets_at > Timestamp::now())
+    store.get(Section::Limits, &limit_key(member)).filter(|&resets_at| resets_at > Timestamp::now())
 }
 
-pub(crate) struct Memory {
+pub(crate) struct StoreCache {
     pub store: Store,
     /// Replies are stored, but not looked up.
     pub fresh: bool,
@@ -50,18 +50,18 @@ pub(crate) struct Memory {
     pub notices: Notices,
 }
 
-impl panel::Cache for Memory {
+impl panel::Cache for StoreCache {
     fn get(&self, key: &str) -> Option<CachedReply> {
-        self.store.get(Shelf::Cache, key).filter(|_| !self.fresh)
+        self.store.get(Section::Cache, key).filter(|_| !self.fresh)
     }
 
     fn put(&self, key: &str, reply: &CachedReply) {
-        self.notices.warn(self.store.put(Shelf::Cache, key, reply));
+        self.notices.warn(self.store.put(Section::Cache, key, reply));
     }
 
     fn remember_limit(&self, backend: &str, resets_at: Timestamp) {
         if let Some(key) = self.limit_keys.get(backend) {
-            self.notices.warn(self.store.put(Shelf::Limits, key, &resets_at));
+            self.notices.warn(self.store.put(Section::Limits, key, &resets_at));
         }
     }
 }

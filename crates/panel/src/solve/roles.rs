@@ -6,14 +6,14 @@ use crate::{Member, Roster};
 
 /// A name for each role, from a department or the user.
 #[derive(Debug, Clone, Default)]
-pub struct Wishes {
+pub struct RoleChoices {
     pub generator: Option<String>,
     pub critic: Option<String>,
     pub arbiter: Option<String>,
     pub fallback: Option<String>,
 }
 
-pub struct Cast {
+pub struct Roles {
     pub generator: Member,
     pub critic: Member,
     pub arbiter: Option<Member>,
@@ -46,30 +46,31 @@ pub fn choose<'r>(roster: &'r Roster, name: &str) -> Option<&'r Member> {
         .or_else(|| of_family(name.split_once('/')?.0))
 }
 
-impl Cast {
+impl Roles {
     /// None if nobody is seated.
-    pub fn new(roster: &Roster, wishes: &Wishes) -> Option<Self> {
+    pub fn new(roster: &Roster, role_choices: &RoleChoices) -> Option<Self> {
         let wished = |wish: &Option<String>| choose(roster, wish.as_deref()?);
-        let leads = roster.leads();
+        let leads = roster.first_of_each_family();
         let first = *leads.first()?;
         let besides = |taken: &[&Member]| {
             leads.iter().copied().find(|lead| taken.iter().all(|m| m.family != lead.family))
         };
-        let generator = wished(&wishes.generator)
-            .or_else(|| besides(&[wished(&wishes.critic)?]))
+        let generator = wished(&role_choices.generator)
+            .or_else(|| besides(&[wished(&role_choices.critic)?]))
             .unwrap_or(first);
-        let critic = wished(&wishes.critic).or_else(|| besides(&[generator])).unwrap_or(generator);
+        let critic =
+            wished(&role_choices.critic).or_else(|| besides(&[generator])).unwrap_or(generator);
         let is_third = |m: &&Member| m.family != generator.family && m.family != critic.family;
-        let arbiter = wishes.arbiter.as_ref().and_then(|_| {
-            let third = wished(&wishes.arbiter).filter(is_third);
+        let arbiter = role_choices.arbiter.as_ref().and_then(|_| {
+            let third = wished(&role_choices.arbiter).filter(is_third);
             third.or_else(|| besides(&[generator, critic])).or((leads.len() == 1).then_some(first))
         });
-        let fallback = wished(&wishes.fallback);
+        let fallback = wished(&role_choices.fallback);
         let roles = [
-            ("generator", &wishes.generator, Some(generator)),
-            ("critic", &wishes.critic, Some(critic)),
-            ("arbiter", &wishes.arbiter, arbiter),
-            ("fallback", &wishes.fallback, fallback),
+            ("generator", &role_choices.generator, Some(generator)),
+            ("critic", &role_choices.critic, Some(critic)),
+            ("arbiter", &role_choices.arbiter, arbiter),
+            ("fallback", &role_choices.fallback, fallback),
         ];
         let notices = roles.into_iter().filter_map(|(role, wish, given)| {
             let why = match wished(wish) {

@@ -15,7 +15,7 @@ use crate::flags::PanelFlags;
 use crate::output::{self, OutputFlags};
 use crate::progress::Progress;
 
-pub struct Stage<'a> {
+pub struct TurnDisplay<'a> {
     /// A line editor reads what is typed during a turn.
     pub is_interactive: bool,
     output: &'a OutputFlags,
@@ -35,7 +35,7 @@ async fn unless<T>(cancel: impl Future<Output = ()>, work: impl Future<Output = 
     }
 }
 
-impl<'a> Stage<'a> {
+impl<'a> TurnDisplay<'a> {
     pub fn new(output: &'a OutputFlags, panel: &'a PanelFlags, settings: &AskSettings) -> Self {
         let AskSettings { layout, stats, .. } = *settings;
         Self { is_interactive: false, output, panel, layout, stats, said: Vec::new() }
@@ -76,7 +76,7 @@ impl<'a> Stage<'a> {
         cancel: impl Future<Output = ()>,
     ) -> anyhow::Result<Option<Record>> {
         let mut cancel = pin!(cancel);
-        let _modes = Modes::save().map(|modes| modes.hush(self.is_interactive));
+        let _modes = Modes::save().map(|modes| modes.hold_input(self.is_interactive));
         let mut live = Live::new();
         let drafts = live.drafts.clone();
         let settle = |role, answer: &_| drafts.settle(role, answer);

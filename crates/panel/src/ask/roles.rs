@@ -6,7 +6,7 @@ use crate::{Member, Roster};
 
 /// The members that the user chose for a role. Only its own family or a fallback replaces one.
 #[derive(Clone, Default)]
-pub struct Wishes {
+pub struct RoleChoices {
     pub original: Option<Member>,
     pub challenger: Option<Member>,
     pub judge: Option<Member>,
@@ -14,11 +14,11 @@ pub struct Wishes {
 }
 
 #[derive(Clone)]
-pub struct Cast {
+pub struct Roles {
     pub original: Member,
     pub challenger: Member,
     pub classifier: Member,
-    wishes: Wishes,
+    role_choices: RoleChoices,
 }
 
 /// `first`, and who may take over from it.
@@ -38,22 +38,23 @@ fn apart<'a>(line: Vec<&'a Member>, other: &Member) -> (Vec<&'a Member>, Vec<&'a
     line.iter().partition(|member| member.family == *own || member.family != other.family)
 }
 
-impl Cast {
+impl Roles {
     /// Gives the roles to different families as far as there are any. None for an empty roster.
-    pub fn new(roster: &Roster, wishes: Wishes) -> Option<Self> {
+    pub fn new(roster: &Roster, role_choices: RoleChoices) -> Option<Self> {
         let is_of = |wish: &Option<Member>, member: &Member| {
             wish.as_ref().is_some_and(|wish| wish.family == member.family)
         };
         let choose = |wish: &Option<Member>, opponent: &Option<Member>| {
-            let leads = roster.leads().into_iter();
-            let free = leads.min_by_key(|lead| (is_of(opponent, lead), is_of(&wishes.judge, lead)));
+            let leads = roster.first_of_each_family().into_iter();
+            let free =
+                leads.min_by_key(|lead| (is_of(opponent, lead), is_of(&role_choices.judge, lead)));
             wish.as_ref().or(free).cloned()
         };
-        let original = choose(&wishes.original, &wishes.challenger);
-        let challenger = choose(&wishes.challenger, &original)?;
+        let original = choose(&role_choices.original, &role_choices.challenger);
+        let challenger = choose(&role_choices.challenger, &original)?;
         let original = original?;
-        let classifier = wishes.classifier.clone().unwrap_or_else(|| original.clone());
-        Some(Self { original, challenger, classifier, wishes })
+        let classifier = role_choices.classifier.clone().unwrap_or_else(|| original.clone());
+        Some(Self { original, challenger, classifier, role_choices })
     }
 
     /// Who answers beside a challenger, and who else may if there is no challenge.
@@ -61,11 +62,18 @@ impl Cast {
         &'a self,
         roster: &'a Roster,
     ) -> (Vec<&'a Member>, Vec<&'a Member>) {
-        apart(line_up(roster, &self.original, self.wishes.original.is_some()), &self.challenger)
+        apart(
+            line_up(roster, &self.original, self.role_choices.original.is_some()),
+            &self.challenger,
+        )
     }
 
     pub(super) fn challengers<'a>(&'a self, roster: &'a Roster) -> Vec<&'a Member> {
-        apart(line_up(roster, &self.challenger, self.wishes.challenger.is_some()), &self.original).0
+        apart(
+            line_up(roster, &self.challenger, self.role_choices.challenger.is_some()),
+            &self.original,
+        )
+        .0
     }
 
     /// A family that wrote neither answer comes first, and that of the original comes last.
@@ -75,7 +83,7 @@ impl Cast {
         original: &Family,
         challenger: &Family,
     ) -> Vec<&'a Member> {
-        if let Some(judge) = &self.wishes.judge {
+        if let Some(judge) = &self.role_choices.judge {
             return line_up(roster, judge, true);
         }
         let mut line = roster.line_up(&self.challenger);

@@ -1,6 +1,6 @@
 //! Turns the names in the settings into the members who play each role.
 
-use panel::ask::{Cast, Wishes};
+use panel::ask::{RoleChoices, Roles};
 use panel::{Member, Roster};
 use project::Suggestion;
 use project::settings::{AskSettings, BackendEntry, Seating};
@@ -56,17 +56,17 @@ async fn member(
 }
 
 /// Every name is checked before anything is started.
-pub(super) async fn cast(session: &Session, ask: &AskSettings) -> Result<(Roster, Cast), Error> {
+pub(super) async fn assign(session: &Session, ask: &AskSettings) -> Result<(Roster, Roles), Error> {
     let classifies = !ask.no_mirror && !ask.no_classify;
-    let mut wishes = Wishes::default();
-    let roles = [
-        (Role::Original, &ask.original, true, &mut wishes.original),
-        (Role::Challenger, &ask.challenger, !ask.no_mirror, &mut wishes.challenger),
-        (Role::Judge, &ask.judge, !ask.no_mirror && !ask.no_judge, &mut wishes.judge),
-        (Role::Classifier, &ask.classifier, classifies, &mut wishes.classifier),
+    let mut role_choices = RoleChoices::default();
+    let chosen = [
+        (Role::Original, &ask.original, true, &mut role_choices.original),
+        (Role::Challenger, &ask.challenger, !ask.no_mirror, &mut role_choices.challenger),
+        (Role::Judge, &ask.judge, !ask.no_mirror && !ask.no_judge, &mut role_choices.judge),
+        (Role::Classifier, &ask.classifier, classifies, &mut role_choices.classifier),
     ];
     let mut named = Vec::new();
-    for (role, name, plays, wish) in roles {
+    for (role, name, plays, wish) in chosen {
         let entry = name.as_ref().map(|name| entry(session, role, name)).transpose()?;
         named.extend(entry.filter(|_| plays).map(|entry| (role, entry, wish)));
     }
@@ -78,16 +78,16 @@ pub(super) async fn cast(session: &Session, ask: &AskSettings) -> Result<(Roster
     for (role, entry, wish) in named {
         *wish = Some(member(session, &mut roster, role, entry).await?);
     }
-    if roster.leads().is_empty() {
+    if roster.first_of_each_family().is_empty() {
         roster.0.iter_mut().for_each(|member| member.standby = false);
     }
-    let mut cast = Cast::new(&roster, wishes).ok_or_else(nobody)?;
+    let mut roles = Roles::new(&roster, role_choices).ok_or_else(nobody)?;
     // Under a name of its own, so that a model that is unknown or used up does not put its
     // whole backend out of play.
     if let Some(model) = ask.classifier_model.as_ref().filter(|_| classifies) {
-        cast.classifier.name += &format!("/{model}");
-        cast.classifier.standby = true;
-        roster.0.push(cast.classifier.clone());
+        roles.classifier.name += &format!("/{model}");
+        roles.classifier.standby = true;
+        roster.0.push(roles.classifier.clone());
     }
-    Ok((roster, cast))
+    Ok((roster, roles))
 }

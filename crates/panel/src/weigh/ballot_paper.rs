@@ -17,7 +17,7 @@ const ON_IDS: &str = "Where the author's text names an option by a letter or a n
     author's id, which follows the option, and never a letter of this ballot. In your reply, a \
     letter always means this ballot's.";
 
-pub struct Paper<'a> {
+pub struct BallotPaper<'a> {
     brief: &'a Brief,
     pub options: Vec<Choice>,
     /// Each option on one line.
@@ -78,7 +78,7 @@ pub fn letter(place: usize) -> String {
     char::from(b'A' + place as u8).into()
 }
 
-impl<'a> Paper<'a> {
+impl<'a> BallotPaper<'a> {
     pub fn new(brief: &'a Brief, options: Vec<Choice>) -> Self {
         let texts = options.iter().map(|option| &option.text);
         let all = sections(brief).flat_map(|(_, items)| items).chain(texts);

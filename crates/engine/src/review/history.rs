@@ -8,7 +8,7 @@ use super::Request;
 use crate::store::Indexed;
 use crate::{Error, Session};
 
-pub(super) struct Recall<'a> {
+pub(super) struct ReviewHistory<'a> {
     session: &'a Session,
     text_hash: String,
     /// Indexes every run of this artifact, whatever its text and settings.
@@ -21,7 +21,7 @@ pub(super) struct Recall<'a> {
     first_replay: String,
 }
 
-impl<'a> Recall<'a> {
+impl<'a> ReviewHistory<'a> {
     pub fn new(session: &'a Session, request: &Request, job: &Job) -> Result<Self, Error> {
         let subject = {
             let against = request.against.as_ref().map(|document| session.cwd.join(&document.path));

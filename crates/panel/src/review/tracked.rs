@@ -5,7 +5,7 @@ use verdict::dismissal::{Applicable, Dismissal};
 use verdict::{Anchor, Family, Severity, Standing, State};
 
 #[derive(Debug, Clone)]
-pub(super) struct Item {
+pub(super) struct TrackedObjection {
     pub objection: Objection,
     pub standing: Standing,
     /// The key of the earlier finding that it comes from.
@@ -58,7 +58,7 @@ impl Raised {
     }
 }
 
-impl Item {
+impl TrackedObjection {
     pub fn raised(raised: Raised, family: &Family, persona: &str, order: (u32, usize)) -> Self {
         Self {
             standing: Standing::open(raised.severity),

@@ -12,7 +12,7 @@ use crate::{Member, Panel, Query, digest};
 
 /// An objection as a verifier sees it: no author and no severity.
 #[derive(Debug, Clone, Serialize)]
-pub struct Charge {
+pub struct BlindObjection {
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub earlier: bool,
     pub title: String,
@@ -41,14 +41,14 @@ struct RawRuling {
 
 /// A ruling that is backed as its answer requires.
 #[derive(Debug, Clone)]
-pub struct Heard {
+pub struct CheckedRuling {
     pub ruling: Ruling,
     pub reason: String,
     /// Shared by the objections that were ruled on together.
     pub joint: String,
 }
 
-impl Heard {
+impl CheckedRuling {
     pub fn record(&self) -> record::Ruling {
         let Ruling { by, answer, severity, evidence } = self.ruling.clone();
         record::Ruling {
@@ -61,25 +61,25 @@ impl Heard {
     }
 }
 
-pub struct Hearing<'a> {
+pub struct Verification<'a> {
     /// All but the objections and the schema, which are added to it.
     pub query: Query,
-    pub charges: &'a [Charge],
+    pub blind_objections: &'a [BlindObjection],
     /// Whether evidence names its source.
     pub paths: bool,
 }
 
-fn id(charge: usize) -> String {
-    format!("o{}", charge + 1)
+fn id(objection: usize) -> String {
+    format!("o{}", objection + 1)
 }
 
-impl Hearing<'_> {
+impl Verification<'_> {
     fn query(&self, open: &[usize]) -> Query {
         let mut query = self.query.clone();
         query.text += "\n\nThe objections:";
-        for &charge in open {
-            let json = serde_json::to_string(&self.charges[charge]).unwrap_or_default();
-            query.text += &format!("\n{} {json}", id(charge));
+        for &objection in open {
+            let json = serde_json::to_string(&self.blind_objections[objection]).unwrap_or_default();
+            query.text += &format!("\n{} {json}", id(objection));
         }
         let shape = Shape::of::<Rulings>()
             .with_paths(self.paths)
@@ -90,39 +90,44 @@ impl Hearing<'_> {
     }
 
     /// A result for each charge. `check` finds a quote, if it may back that answer to that charge.
-    pub async fn hold(
+    pub async fn run(
         &self,
         panel: &Panel,
         verifier: &Member,
         check: impl Fn(usize, Answer, &Quote) -> Option<Anchor>,
-    ) -> Vec<Result<Heard, Failure>> {
+    ) -> Vec<Result<CheckedRuling, Failure>> {
         let read = |text: &str, open: &[usize]| {
             let Rulings { rulings } = reply::parse(text, "rulings")?;
-            let batch = digest([&self.query.label, &self.charges[open[0]].failure, text]);
-            let hear = |charge: usize| {
-                let names =
-                    |given: &String| given.trim_start_matches(['o', 'O']).parse() == Ok(charge + 1);
+            let batch = digest([&self.query.label, &self.blind_objections[open[0]].failure, text]);
+            let check_one = |objection: usize| {
+                let names = |given: &String| {
+                    given.trim_start_matches(['o', 'O']).parse() == Ok(objection + 1)
+                };
                 let about = rulings.iter().enumerate().filter(|(_, raw)| raw.ids.iter().any(names));
-                let heard = about.filter_map(|(n, raw)| {
+                let checked = about.filter_map(|(n, raw)| {
                     let answer = raw.ruling?;
                     let quotes = evidence::quotes(&raw.evidence);
                     let evidence =
-                        quotes.iter().filter_map(|quote| check(charge, answer, quote)).collect();
+                        quotes.iter().filter_map(|quote| check(objection, answer, quote)).collect();
                     let ruling = Ruling {
                         by: verifier.family.clone(),
                         answer,
                         severity: raw.severity,
                         evidence,
                     };
-                    Some(Heard { ruling, reason: raw.reason.clone(), joint: format!("{batch}{n}") })
+                    Some(CheckedRuling {
+                        ruling,
+                        reason: raw.reason.clone(),
+                        joint: format!("{batch}{n}"),
+                    })
                 });
                 // Of two rulings on one objection the harsher holds, whichever came first.
-                let harshest = heard
+                let harshest = checked
                     .max_by_key(|h| (h.ruling.answer, h.ruling.is_backed(), h.ruling.severity));
-                Some((charge, harshest.filter(|heard| heard.ruling.is_backed())?))
+                Some((objection, harshest.filter(|checked| checked.ruling.is_backed())?))
             };
-            Ok(open.iter().copied().filter_map(hear).collect())
+            Ok(open.iter().copied().filter_map(check_one).collect())
         };
-        panel.call_each(verifier, self.charges.len(), |open| self.query(open), read).await
+        panel.call_each(verifier, self.blind_objections.len(), |open| self.query(open), read).await
     }
 }
