@@ -11,7 +11,7 @@ use clap::error::{ContextKind, ErrorKind};
 use clap::{CommandFactory, Parser};
 
 use crate::commands::{Command, hook};
-use crate::exit::{BAD_INPUT, Exit, OK};
+use crate::exit::{Exit, ExitStatus};
 
 pub const NAME: &str = "challenge-plans";
 
@@ -57,7 +57,7 @@ fn explain(mut error: clap::Error) -> Exit {
         _ => {}
     }
     let _ = error.print();
-    Ok(if error.use_stderr() { BAD_INPUT } else { OK })
+    Ok(if error.use_stderr() { ExitStatus::BadInput } else { ExitStatus::Success })
 }
 
 fn is_for_hook(words: &[OsString]) -> bool {

@@ -8,7 +8,7 @@ use report::Sink;
 use report::page::{BOLD, DIM, PLAIN};
 use serde::Serialize;
 
-use crate::exit::{Exit, OK};
+use crate::exit::{Exit, ExitStatus};
 use crate::output;
 
 #[derive(clap::Args)]
@@ -62,7 +62,7 @@ impl DryRunFlags {
             Sink::Json => report::json::to_string(&preview),
             _ => page(&[preview]),
         })?;
-        Ok(OK)
+        Ok(ExitStatus::Success)
     }
 
     /// For several artifacts, each with its summary, calls and notices. Its JSON is an array.
@@ -76,7 +76,7 @@ impl DryRunFlags {
             Sink::Json => report::json::to_string(&previews),
             _ => page(&previews),
         })?;
-        Ok(OK)
+        Ok(ExitStatus::Success)
     }
 
     /// Prompts' files are numbered from `first`.

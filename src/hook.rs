@@ -14,7 +14,7 @@ use serde_json::json;
 use verdict::Verdict;
 
 use engine::brief::{ReviewBrief, clip};
-use engine::{Error, Options, Session, review};
+use engine::{Audience, Error, ErrorKind, Options, Session, review};
 use plan::Plan;
 use streak::Streak;
 
@@ -108,7 +108,7 @@ pub async fn run(input: &str, options: Options) -> Result<Answer, Error> {
     plan.remove_note();
     let options = Options { cwd: event.cwd, ..options };
     let answer = judge(&plan.request(subject)?, options, &streak, denials).await;
-    let answer = answer.unwrap_or_else(|error| Answer::failure(&error.to_string()));
+    let answer = answer.unwrap_or_else(|error| Answer::failure(&error.message(Audience::Hosted)));
     if let Answer::Show(message) = &answer {
         plan.add_note(message);
     }
@@ -124,7 +124,7 @@ async fn judge(
     let session = Session::hosted(options).await?;
     let patience = session.settings.deadline.unwrap_or_default() + GRACE;
     let record = tokio::time::timeout(patience, review::run(&session, request)).await;
-    let record = record.map_err(|_| Error::input("the deadline passed"))??;
+    let record = record.map_err(|_| Error::new(ErrorKind::Deadline, "the deadline passed"))??;
     let (Some(review), Some(brief)) =
         (record.review(), ReviewBrief::new(&record, &session, BRIEF_BYTES))
     else {

@@ -15,6 +15,6 @@ mod runtime;
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    let code = cli::run().unwrap_or_else(|error| exit::report(&error));
-    ExitCode::from(code)
+    let status = cli::run().unwrap_or_else(|error| exit::report(&error));
+    ExitCode::from(status.code())
 }

@@ -22,7 +22,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tokio::sync::{mpsc, watch};
 
-use engine::{Error, Options};
+use engine::{Audience, Error, ErrorKind, Options};
 
 /// Some clients give up on a tool that is silent for long.
 const HEARTBEAT: Duration = Duration::from_secs(15);
@@ -172,11 +172,12 @@ impl ServerHandler for Server {
         // Dropping the work kills its processes.
         let result = tokio::select! {
             result = work => result,
-            () = context.ct.cancelled() => Err(Error::input("cancelled")),
-            _ = client.changed() => Err(Error::input("cancelled, since stdin was closed")),
+            () = context.ct.cancelled() => Err(Error::new(ErrorKind::Cancelled, "cancelled")),
+            _ = client.changed() => Err(Error::new(ErrorKind::Cancelled, "cancelled, since stdin was closed")),
         };
         let failed = |error: Error| {
-            let text: String = plain_lines(&error.to_string()).chars().take(2000).collect();
+            let text: String =
+                plain_lines(&error.message(Audience::Hosted)).chars().take(2000).collect();
             CallToolResult::error(vec![ContentBlock::text(text)])
         };
         Ok(result.unwrap_or_else(failed).into())

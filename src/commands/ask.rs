@@ -12,10 +12,9 @@ use anyhow::bail;
 use engine::Session;
 use engine::ask::{self, Chat, Request};
 use project::documents::STDIN;
-use record::Record;
 
 use crate::dry_run::DryRunFlags;
-use crate::exit::{Exit, Interrupted, OK, UNREVIEWED};
+use crate::exit::{Exit, ExitStatus, Interrupted};
 use crate::output;
 use crate::runtime::interruptible;
 use flags::AskFlags;
@@ -52,16 +51,8 @@ pub fn run(args: Args) -> Exit {
         let mut turn_display = args.flags.turn_display(&session);
         let record =
             turn_display.turn(&mut chat, &request.question, std::future::pending()).await?;
-        Ok(exit_code(&record.ok_or(Interrupted)?))
+        Ok(ExitStatus::of_ungated(&record.ok_or(Interrupted)?))
     })
-}
-
-pub fn exit_code(record: &Record) -> u8 {
-    if record.exchange().is_some_and(|exchange| !exchange.nobody_answered()) {
-        OK
-    } else {
-        UNREVIEWED
-    }
 }
 
 fn request(args: &Args) -> anyhow::Result<Request> {

@@ -9,10 +9,9 @@ use record::words::count;
 use report::Sink;
 use report::page::{BOLD, DIM, PLAIN, Piece};
 
-use super::ask::exit_code;
 use super::ask::flags::AskFlags;
 use super::ask::turn_display::TurnDisplay;
-use crate::exit::{self, Exit, Interrupted, OK};
+use crate::exit::{self, Exit, ExitStatus, Interrupted};
 use crate::output;
 use crate::runtime::{Signal, Signals};
 use input::Input;
@@ -43,7 +42,7 @@ pub fn run(args: Args) -> Exit {
     let chat = std::thread::spawn(move || {
         let code = start(&args, files, input).unwrap_or_else(|error| exit::report(&error));
         // The main thread may be in a read that nothing can end.
-        std::process::exit(code.into())
+        std::process::exit(code.code().into())
     });
     reader.serve();
     chat.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
@@ -128,7 +127,7 @@ async fn converse(
 ) -> Exit {
     let is_terminal = input.is_terminal();
     chat.turns().iter().for_each(|turn| input.remember(&turn.question));
-    let mut code = OK;
+    let mut code = ExitStatus::Success;
     loop {
         let line = match signals.unless(input.line()).await {
             Ok(line) => line?,
@@ -145,7 +144,9 @@ async fn converse(
                 let cancel = async { signal = Some(signals.next().await) };
                 let record = turn_display.turn(chat, &line, cancel).await;
                 if let (Ok(Some(record)), false) = (&record, is_terminal) {
-                    code = code.max(exit_code(record));
+                    code = std::cmp::max_by_key(code, ExitStatus::of_ungated(record), |status| {
+                        status.code()
+                    });
                 }
                 record.map(drop)
             }

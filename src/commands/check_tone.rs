@@ -6,7 +6,7 @@ use project::text::{self, Limit};
 use report::solve::tone::{self, ToneCheck};
 use report::text::plain;
 
-use crate::exit::{Exit, FAILED, OK};
+use crate::exit::{Exit, ExitStatus};
 use crate::output::{self, PlainSink};
 
 /// Look for the banned words of rules.yaml in a text, with no model; exit 1 on a hit
@@ -65,5 +65,5 @@ pub fn run(args: Args) -> Exit {
         tone::write(&found, &name, &mut page);
         output::print(&page.finish())?;
     }
-    Ok(if found.hits.is_empty() { OK } else { FAILED })
+    Ok(if found.hits.is_empty() { ExitStatus::Success } else { ExitStatus::Failed })
 }

@@ -1,4 +1,4 @@
-use crate::exit::{Exit, OK};
+use crate::exit::{Exit, ExitStatus};
 use crate::{cli, output};
 
 /// Print the script that completes commands and flags in your shell
@@ -15,5 +15,5 @@ pub fn run(args: Args) -> Exit {
     // For bash, clap_complete 4.6.12 spells a hyphenated name in two ways, and so completes no flag.
     let script = String::from_utf8_lossy(&script);
     output::print(&script.replace("challenge__subcmd__plans", "challenge__plans"))?;
-    Ok(OK)
+    Ok(ExitStatus::Success)
 }

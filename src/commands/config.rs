@@ -8,7 +8,7 @@ use report::page::{BOLD, DIM, PLAIN};
 use report::text::{plain, width};
 use serde::Serialize;
 
-use crate::exit::{Exit, OK};
+use crate::exit::{Exit, ExitStatus};
 use crate::output::{self, PlainSink};
 use crate::runtime::interruptible;
 
@@ -81,7 +81,7 @@ pub fn run(args: Args) -> Exit {
         }
         Action::Families { families } => set(Scope::User, FAMILIES, &families.join(","))?,
     }
-    Ok(OK)
+    Ok(ExitStatus::Success)
 }
 
 fn seated(settings: &Settings) -> String {

@@ -1,6 +1,6 @@
 use engine::{ask, demo};
 
-use crate::exit::{Exit, OK};
+use crate::exit::{Exit, ExitStatus};
 use crate::output::OutputFlags;
 use crate::runtime::interruptible;
 
@@ -29,5 +29,5 @@ pub fn run(args: Args) -> Exit {
         })
     })?;
     args.output.or_terminal().emit(&record)?;
-    Ok(OK)
+    Ok(ExitStatus::Success)
 }

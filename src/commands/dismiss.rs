@@ -5,7 +5,7 @@ use engine::{Options, Session};
 use report::page::{BOLD, DIM, GOOD, PLAIN, Page, WARN};
 use verdict::dismissal::Dismissal;
 
-use crate::exit::{Exit, OK};
+use crate::exit::{Exit, ExitStatus};
 use crate::output;
 use crate::runtime::interruptible;
 
@@ -61,7 +61,7 @@ pub fn run(args: Args) -> Exit {
         },
     }
     output::print(&page.finish())?;
-    Ok(OK)
+    Ok(ExitStatus::Success)
 }
 
 fn write(dismissal: &Dismissal, page: &mut Page) {

@@ -4,7 +4,7 @@ use engine::{Options, Session};
 use record::words::list;
 use report::page::{BAD, BOLD, DIM, GOOD, PLAIN, Page, WARN};
 
-use crate::exit::{Exit, FAILED, OK};
+use crate::exit::{Exit, ExitStatus};
 use crate::output::{self, PlainSink};
 use crate::runtime::interruptible;
 
@@ -41,7 +41,7 @@ pub fn run(args: Args) -> Exit {
         Some(_) => diagnosis.backends.iter().any(BackendState::is_ready),
         None => !diagnosis.ready_families.is_empty(),
     };
-    Ok(if any_ready { OK } else { FAILED })
+    Ok(if any_ready { ExitStatus::Success } else { ExitStatus::Failed })
 }
 
 fn write_backend(backend: &BackendState, page: &mut Page) {

@@ -10,7 +10,7 @@ use report::page::{BOLD, DIM, PLAIN};
 use report::text::{head, plain};
 use serde::Serialize;
 
-use crate::exit::{Exit, OK};
+use crate::exit::{Exit, ExitStatus};
 use crate::output::{self, OutputFlags, PlainSink};
 
 /// List, show, export or delete stored runs
@@ -93,7 +93,7 @@ pub fn run(args: Args) -> Exit {
             output::print(&format!("Deleted {}.\n", count(deleted, "run")))?;
         }
     }
-    Ok(OK)
+    Ok(ExitStatus::Success)
 }
 
 fn list(store: &Store, limit: usize, sink: PlainSink) -> anyhow::Result<()> {

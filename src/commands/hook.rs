@@ -4,7 +4,7 @@ use crate::hook::{self, Answer};
 use project::documents::STDIN;
 use project::text::{self, Limit};
 
-use crate::exit::{Exit, OK};
+use crate::exit::{Exit, ExitStatus};
 use crate::flags::{DepthFlags, PanelFlags};
 use crate::output;
 use crate::runtime::interruptible;
@@ -38,7 +38,7 @@ pub fn run(args: Args) -> Exit {
 }
 
 /// The host takes exit code 2 for a denial, so nothing here may fail.
-pub fn answer(answer: &Answer) -> u8 {
+pub fn answer(answer: &Answer) -> ExitStatus {
     let _ = output::print(&answer.to_json());
-    OK
+    ExitStatus::Success
 }

@@ -16,7 +16,7 @@ use verdict::Family;
 
 use super::Command;
 use super::config::user_file;
-use crate::exit::{Exit, OK};
+use crate::exit::{Exit, ExitStatus};
 use crate::output;
 use crate::runtime::interruptible;
 use agents::AgentFlags;
@@ -52,7 +52,7 @@ pub fn run(args: Args) -> Exit {
     } else {
         return guide();
     }
-    Ok(OK)
+    Ok(ExitStatus::Success)
 }
 
 fn write_solve_templates() -> anyhow::Result<()> {
@@ -89,7 +89,7 @@ fn guide() -> Exit {
         }
         offer_review(&diagnosis, asks).await
     })?;
-    first_review.map_or(Ok(OK), Command::run)
+    first_review.map_or(Ok(ExitStatus::Success), Command::run)
 }
 
 fn say(pieces: &[Piece]) -> anyhow::Result<()> {

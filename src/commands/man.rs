@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use anyhow::Context;
 use report::text::plain;
 
-use crate::exit::{Exit, OK};
+use crate::exit::{Exit, ExitStatus};
 use crate::{cli, output};
 
 /// Print the man page, or write one for each command
@@ -34,5 +34,5 @@ pub fn run(args: Args) -> Exit {
         clap_mangen::Man::new(program).render(&mut page)?;
         output::print(&String::from_utf8_lossy(&page))?;
     }
-    Ok(OK)
+    Ok(ExitStatus::Success)
 }

@@ -1,6 +1,6 @@
 use std::io::{IsTerminal, stdin};
 
-use crate::exit::{Exit, OK};
+use crate::exit::{Exit, ExitStatus};
 use crate::flags::{DepthFlags, PanelFlags};
 use crate::output;
 use crate::runtime::interruptible;
@@ -30,5 +30,5 @@ pub fn run(args: Args) -> Exit {
     let (mut options, _) = args.panel.options();
     args.depth.apply(&mut options);
     interruptible(async { Ok(crate::mcp::serve(options).await?) })?;
-    Ok(OK)
+    Ok(ExitStatus::Success)
 }

@@ -6,7 +6,7 @@ use report::page::{BAD, BOLD, DIM, PLAIN};
 use serde::Serialize;
 use verdict::{ArtifactType, Family};
 
-use crate::exit::{Exit, OK};
+use crate::exit::{Exit, ExitStatus};
 use crate::output::{self, PlainSink};
 use crate::runtime::interruptible;
 
@@ -69,7 +69,7 @@ fn listing(session: &Session) -> Listing {
 pub fn run(args: Args) -> Exit {
     let listing = listing(&interruptible(async { Ok(Session::open(Options::default()).await?) })?);
     if args.sink == PlainSink::Json {
-        return output::print(&report::json::to_string(&listing)).map(|()| OK);
+        return output::print(&report::json::to_string(&listing)).map(|()| ExitStatus::Success);
     }
     let mut page = output::page();
     let (standard, extra): (Vec<_>, Vec<_>) =
@@ -99,5 +99,5 @@ pub fn run(args: Args) -> Exit {
     for broken in &listing.broken {
         page.hanging(&[(BAD, "Unusable  ")], &[(PLAIN, broken)]);
     }
-    output::print(&page.finish()).map(|()| OK)
+    output::print(&page.finish()).map(|()| ExitStatus::Success)
 }

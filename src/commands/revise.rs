@@ -2,11 +2,11 @@ use std::io::IsTerminal;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use engine::revise::{self, Ending, Request, Revision};
+use engine::revise::{self, Request};
 use engine::{Session, review, solve};
 use verdict::ArtifactType;
 
-use crate::exit::{BAD_INPUT, Exit, FAILED, OK, UNREVIEWED};
+use crate::exit::{Exit, ExitStatus};
 use crate::flags::{DepthFlags, PanelFlags, word};
 use crate::output::{self, OutputFlags};
 use crate::runtime::interruptible;
@@ -56,10 +56,10 @@ pub fn run(args: Args) -> Exit {
     interruptible(async {
         let record = revise::run(&Session::open(options).await?, &request).await?;
         drop(progress);
-        let Some(revision) = record.revision() else { return Ok(FAILED) };
+        let Some(revision) = record.revision() else { return Ok(ExitStatus::Failed) };
         if args.output.named_sink().is_some() {
             args.output.emit(&record)?;
-            return Ok(exit_code(revision));
+            return Ok(ExitStatus::of_ungated(&record));
         }
         if std::io::stdout().is_terminal() {
             let mut page = output::page();
@@ -70,15 +70,6 @@ pub fn run(args: Args) -> Exit {
         }
         output::tell_page(|page| report::revise::write_status(revision, &record, page));
         args.output.deliver(std::slice::from_ref(&record), false)?;
-        Ok(exit_code(revision))
+        Ok(ExitStatus::of_ungated(&record))
     })
-}
-
-fn exit_code(revision: &Revision) -> u8 {
-    match revision.ending {
-        Ending::ReviewFailed => UNREVIEWED,
-        _ if revision.not_written.is_some() => BAD_INPUT,
-        Ending::Approved => OK,
-        _ => FAILED,
-    }
 }

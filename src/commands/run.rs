@@ -7,13 +7,12 @@ use std::path::{Path, PathBuf};
 
 use engine::review::{self, Preview, Request};
 use engine::{Options, Session};
-use record::Record;
 use record::words::count;
 use report::text::plain;
 use verdict::{ArtifactType, Document, Gate, Profile};
 
 use crate::dry_run::DryRunFlags;
-use crate::exit::{Exit, OK, UNREVIEWED};
+use crate::exit::{Exit, ExitStatus};
 use crate::flags::{DepthFlags, GateFlags, PanelFlags, word};
 use crate::output::{self, OutputFlags};
 use crate::progress::Progress;
@@ -132,7 +131,7 @@ pub fn run(args: Args) -> Exit {
                 if !args.dry_run.is_on() {
                     args.output.emit_all(&[], false)?;
                 }
-                return Ok(OK);
+                return Ok(ExitStatus::Success);
             }
             args.output.refuse_overwrite(changed_paths(&request.documents))?;
         }
@@ -148,15 +147,8 @@ pub fn run(args: Args) -> Exit {
         let record = review::run(&session, &request).await?;
         drop(progress);
         args.output.emit(&record)?;
-        Ok(exit_code(&record, gate))
+        Ok(ExitStatus::of_run(&record, gate))
     })
-}
-
-fn exit_code(record: &Record, gate: Gate) -> u8 {
-    match record.review() {
-        Some(review) if !review.nobody_answered() => gate.exit_code(review.verdict),
-        _ => UNREVIEWED,
-    }
 }
 
 fn summary(preview: &Preview) -> String {

@@ -5,13 +5,13 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use engine::Session;
-use engine::solve::{self, Config, Mode, Request, RoleChoices, Status};
+use engine::solve::{self, Config, Mode, Request, RoleChoices};
 use project::text::{self, Limit};
 use record::words::count;
 use report::solve::batch::{self, Tally};
 
 use crate::dry_run::DryRunFlags;
-use crate::exit::{Exit, FAILED, OK};
+use crate::exit::{Exit, ExitStatus};
 use crate::flags::{PanelFlags, word};
 use crate::output::{self, OutputFlags};
 use crate::runtime::interruptible;
@@ -118,7 +118,7 @@ pub fn run(args: Args) -> Exit {
         }
         let record = solve::run(&session, &config, &requests[0]).await?;
         drop(progress);
-        let Some(solution) = record.solution() else { return Ok(FAILED) };
+        let Some(solution) = record.solution() else { return Ok(ExitStatus::Failed) };
         if args.output.named_sink().is_some() {
             args.output.emit(&record)?;
         } else {
@@ -126,7 +126,7 @@ pub fn run(args: Args) -> Exit {
             output::tell_page(|page| report::solve::write_status(solution, &record, page));
             args.output.deliver(std::slice::from_ref(&record), false)?;
         }
-        Ok(if solution.status == Status::Pass { OK } else { FAILED })
+        Ok(ExitStatus::of_ungated(&record))
     })
 }
 
@@ -143,7 +143,7 @@ async fn run_batch(args: &Args, session: &Session, config: &Config, requests: &[
     if !std::io::stdout().is_terminal() && !args.panel.quiet {
         output::eprint_line(&tally.to_string());
     }
-    Ok(if tally.all_passed() { OK } else { FAILED })
+    Ok(if tally.all_passed() { ExitStatus::Success } else { ExitStatus::Failed })
 }
 
 async fn preview(args: &Args, session: &Session, config: &Config, requests: &[Request]) -> Exit {

@@ -8,7 +8,7 @@ use record::words::count;
 use report::page::{DIM, PLAIN};
 use verdict::split::{self, Strategy};
 
-use crate::exit::{Exit, OK};
+use crate::exit::{Exit, ExitStatus};
 use crate::flags::word;
 use crate::output;
 
@@ -42,7 +42,7 @@ pub fn run(args: Args) -> Exit {
             count(lines.len(), "line")
         );
         page.paragraph(0, &[(PLAIN, &why)]);
-        return output::print(&page.finish()).map(|()| OK);
+        return output::print(&page.finish()).map(|()| ExitStatus::Success);
     }
     let folder =
         args.out.unwrap_or_else(|| args.file.parent().unwrap_or(Path::new("")).join("splits"));
@@ -78,5 +78,5 @@ pub fn run(args: Args) -> Exit {
     let done = if args.dry_run { "would be written" } else { "written" };
     page.paragraph(0, &[(PLAIN, &format!("{} {done}.", count(parts.len(), "part")))]);
     output::print(&page.finish())?;
-    Ok(OK)
+    Ok(ExitStatus::Success)
 }

@@ -3,9 +3,8 @@ use std::path::PathBuf;
 use engine::Session;
 use engine::validate::{self, Request};
 use project::settings::Seconds;
-use record::Outcome;
 
-use crate::exit::{Exit, FAILED};
+use crate::exit::{Exit, ExitStatus};
 use crate::flags::{PanelFlags, read_against};
 use crate::output::OutputFlags;
 use crate::runtime::interruptible;
@@ -41,9 +40,5 @@ pub fn run(args: Args) -> Exit {
     })?;
     drop(progress);
     args.output.emit(&record)?;
-    Ok(if let Outcome::Validate(validation) = &record.outcome {
-        validation.exit_code()
-    } else {
-        FAILED
-    })
+    Ok(ExitStatus::of_ungated(&record))
 }

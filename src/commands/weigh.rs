@@ -9,7 +9,7 @@ use project::text::{self, Limit};
 use record::words::count;
 
 use crate::dry_run::DryRunFlags;
-use crate::exit::{Exit, UNREVIEWED};
+use crate::exit::{Exit, ExitStatus};
 use crate::flags::{DepthFlags, GateFlags, PanelFlags};
 use crate::output::OutputFlags;
 use crate::runtime::interruptible;
@@ -96,8 +96,7 @@ pub fn run(args: Args) -> Exit {
         let record = weigh::run(&session, &request).await?;
         drop(progress);
         args.output.emit(&record)?;
-        let answered = record.weighing().filter(|weighing| !weighing.nobody_answered());
-        Ok(answered.map_or(UNREVIEWED, |weighing| weighing.status.exit_code(args.gate.gate())))
+        Ok(ExitStatus::of_run(&record, args.gate.gate()))
     })
 }
 

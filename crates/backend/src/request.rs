@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use jiff::Timestamp;
+use record::Purpose;
 use schemars::Schema;
 use serde::{Deserialize, Serialize};
 
@@ -33,6 +34,8 @@ impl Message {
 
 #[derive(Debug, Clone)]
 pub struct Request {
+    /// Never sent. A backend with scripted replies chooses by it.
+    pub purpose: Purpose,
     pub system: String,
     /// Oldest first, ending with the user's.
     pub messages: Vec<Message>,
@@ -53,6 +56,7 @@ impl Request {
 
     pub fn new(system: impl Into<String>, text: impl Into<String>) -> Self {
         Self {
+            purpose: Purpose::default(),
             system: system.into(),
             messages: vec![Message::user(text)],
             schema: None,

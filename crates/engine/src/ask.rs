@@ -21,8 +21,8 @@ use std::path::{Path, PathBuf};
 
 use panel::ask::{self, Job, RoleChoices, Roles, Routing};
 use panel::{Limits, Panel, Planned};
-use record::ask::{Attachment, Intensity};
-use record::{Outcome, Record};
+use record::ask::{Attachment, Intensity, Role};
+use record::{Outcome, Purpose, Record};
 
 pub use chat::{Chat, Pending};
 
@@ -65,13 +65,13 @@ pub async fn preview(session: &Session, request: &Request) -> Result<Vec<Planned
 
 /// A sample exchange on bundled replies. It reads no settings and stores nothing.
 pub async fn demo() -> Result<Record, Error> {
-    let first = Canned(&[
-        ("You sort a question", include_str!("../assets/demo/ask-intent.json")),
-        ("Answer the user's question", include_str!("../assets/demo/ask-answer.md")),
+    let first = Canned(vec![
+        (Purpose::Ask(Role::Classifier), include_str!("../assets/demo/ask-intent.json")),
+        (Purpose::Ask(Role::Original), include_str!("../assets/demo/ask-answer.md")),
     ]);
-    let second = Canned(&[
-        ("You challenge", include_str!("../assets/demo/ask-challenge.md")),
-        ("You judge", include_str!("../assets/demo/ask-judgement.json")),
+    let second = Canned(vec![
+        (Purpose::Ask(Role::Challenger), include_str!("../assets/demo/ask-challenge.md")),
+        (Purpose::Ask(Role::Judge), include_str!("../assets/demo/ask-judgement.json")),
     ]);
     let started = Started::now();
     let panel = Panel::new(roster(first, second)?, Limits::default(), started.date());

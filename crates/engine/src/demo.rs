@@ -8,15 +8,15 @@ use backend::{
 };
 use panel::review::{self, Job};
 use panel::{Limits, Member, Panel, Roster};
-use record::{Outcome, Record};
+use record::{Outcome, Purpose, Record};
 use verdict::{Artifact, ArtifactType, Document};
 
 use crate::{Error, Started};
 
 const PLAN: &str = include_str!("../assets/demo/plan-sample.md");
 
-/// A backend that gives the first of its replies whose cue is in the request.
-pub struct Canned(pub &'static [(&'static str, &'static str)]);
+/// A backend with a reply for each purpose.
+pub struct Canned(pub Vec<(Purpose, &'static str)>);
 
 #[backend::async_trait]
 impl Backend for Canned {
@@ -49,8 +49,7 @@ impl Backend for Canned {
         request: &Request,
         _: &(dyn Fn(Event) + Send + Sync),
     ) -> Result<Reply, Failure> {
-        let Prompt { system, text } = self.prompt(request);
-        let found = self.0.iter().find(|(cue, _)| system.contains(cue) || text.contains(cue));
+        let found = self.0.iter().find(|(purpose, _)| *purpose == request.purpose);
         let (_, reply) = found
             .ok_or_else(|| Failure::new(FailureKind::Refused, "the demo has no reply to this"))?;
         Ok(Reply { text: (*reply).into(), ..Reply::default() })
@@ -67,14 +66,17 @@ pub fn roster(first: Canned, second: Canned) -> Result<Roster, Error> {
 
 /// Reviews the sample plan. It reads no settings and stores nothing.
 pub async fn review() -> Result<Record, Error> {
-    let first = Canned(&[
-        ("(feasibility)", include_str!("../assets/demo/feasibility.json")),
-        ("(goal-alignment)", include_str!("../assets/demo/goal-alignment.json")),
-        ("The objections:", include_str!("../assets/demo/rulings-a.json")),
+    let first = Canned(vec![
+        (Purpose::Review("feasibility".into()), include_str!("../assets/demo/feasibility.json")),
+        (
+            Purpose::Review("goal-alignment".into()),
+            include_str!("../assets/demo/goal-alignment.json"),
+        ),
+        (Purpose::Verify, include_str!("../assets/demo/rulings-a.json")),
     ]);
-    let second = Canned(&[
-        ("(risk)", include_str!("../assets/demo/risk.json")),
-        ("The objections:", include_str!("../assets/demo/rulings-b.json")),
+    let second = Canned(vec![
+        (Purpose::Review("risk".into()), include_str!("../assets/demo/risk.json")),
+        (Purpose::Verify, include_str!("../assets/demo/rulings-b.json")),
     ]);
     let started = Started::now();
     let documents = [Document::new("plan-sample.md", PLAN)];

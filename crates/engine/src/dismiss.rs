@@ -200,7 +200,7 @@ fn write(session: &Session, edited: String, wanted: &[Dismissal]) -> Result<(), 
     let path = session.files.root().join(FILE);
     Replacement::prepare(&path, text.as_bytes(), Readers::Usual)
         .and_then(Replacement::commit)
-        .map_err(|error| Error::input(format!("{} cannot be written: {error}", path.display())))
+        .map_err(|error| Error::system(format!("{} cannot be written: {error}", path.display())))
 }
 
 /// The report in a file of one, or of the several that `--each` writes, that has this key.

@@ -14,6 +14,7 @@ impl Session {
         let latest = options.flags.deadline.map_or(DEADLINE, Duration::from);
         let mut session = Self::open(options).await?;
         session.settings.deadline = Some(session.settings.deadline.unwrap_or(latest).min(latest));
+        session.audience = crate::Audience::Hosted;
         Ok(session)
     }
 }

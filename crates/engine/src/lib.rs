@@ -22,7 +22,7 @@ pub mod weigh;
 
 pub use {panel, project, record, report, verdict};
 
-pub use error::Error;
+pub use error::{Audience, Error, ErrorKind, Hint};
 pub use hosted::HOST_TIMEOUT;
 pub use project::store;
 pub use record::Record;

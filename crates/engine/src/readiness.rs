@@ -8,12 +8,13 @@ use record::words::count;
 
 use crate::store::Section;
 use crate::store_cache::{limit_key, limited_until};
-use crate::{Error, Session};
+use crate::{Error, ErrorKind, Hint, Session};
 
 /// A backend that cannot be asked, with the cause and the fix in `why`.
 pub(crate) struct Unready {
     pub member: Member,
     pub is_installed: bool,
+    pub kind: ErrorKind,
     pub why: String,
 }
 
@@ -23,6 +24,12 @@ pub(crate) fn causes<'a>(unready: impl IntoIterator<Item = &'a Unready>) -> Stri
         .into_iter()
         .map(|Unready { member, why, .. }| format!("\n  {}: {why}", member.name))
         .collect()
+}
+
+/// Temporary if waiting would bring one of them back.
+pub(crate) fn kind_of<'a>(unready: impl IntoIterator<Item = &'a Unready>) -> ErrorKind {
+    let mut kinds = unready.into_iter().map(|backend| backend.kind);
+    kinds.find(|kind| kind.is_temporary()).unwrap_or(ErrorKind::NotReady)
 }
 
 pub(crate) fn limit_message(resets_at: jiff::Timestamp) -> String {
@@ -38,14 +45,24 @@ impl Session {
             if self.is_fresh() {
                 store.remove(Section::Limits, &limit_key(&member));
             } else if let Some(resets_at) = limited_until(store, &member) {
-                let why = format!("{}; --fresh tries it anyway", limit_message(resets_at));
-                return Err(Unready { member, is_installed: true, why });
+                let why = match self.audience {
+                    crate::Audience::CommandLine => {
+                        format!("{}; --fresh tries it anyway", limit_message(resets_at))
+                    }
+                    crate::Audience::Hosted => limit_message(resets_at),
+                };
+                return Err(Unready {
+                    member,
+                    is_installed: true,
+                    kind: ErrorKind::UsageLimit,
+                    why,
+                });
             }
         }
         let patience = self.settings.deadline.unwrap_or(std::time::Duration::MAX);
         let Ok(probe) = tokio::time::timeout(patience, member.backend.probe()).await else {
             let why = "the deadline passed while its login was checked".into();
-            return Err(Unready { member, is_installed: true, why });
+            return Err(Unready { member, is_installed: true, kind: ErrorKind::Deadline, why });
         };
         member.per_token = probe.billing == Billing::PerToken;
         if probe.readiness == Readiness::Ready {
@@ -53,7 +70,12 @@ impl Session {
         }
         let why = [probe.detail].into_iter().chain(probe.fix);
         let is_installed = probe.readiness != Readiness::NotInstalled;
-        Err(Unready { member, is_installed, why: why.collect::<Vec<_>>().join("; ") })
+        Err(Unready {
+            member,
+            is_installed,
+            kind: ErrorKind::NotReady,
+            why: why.collect::<Vec<_>>().join("; "),
+        })
     }
 
     /// The backends that are ready. It fails if none is or, under a gate, if too few families
@@ -88,16 +110,21 @@ impl Session {
         let causes = causes(&unready);
         if families == 0 {
             let next = "`challenge-plans doctor` checks the set-up, and `challenge-plans demo` shows a review with no login.";
-            return Err(Error::NotReady(format!("no backend is ready.{causes}\n{next}")));
+            return Err(Error::new(kind_of(&unready), format!("no backend is ready.{causes}"))
+                .with_hint(next));
         }
         if gated && families < needed {
-            let next = format!(
-                "Fix that, or pass --min-families {families} to accept {}.",
-                count(families, "opinion")
+            let opinions = count(families, "opinion");
+            let next = Hint::flag(format!(
+                "Fix that, or pass --min-families {families} to accept {opinions}."
+            ))
+            .or_hosted(format!(
+                "Fix that, or set `panel.min_families` to {families} to accept {opinions}."
+            ));
+            let cause = format!(
+                "this gate needs {needed} model families, and only {families} can be asked.{causes}"
             );
-            return Err(Error::NotReady(format!(
-                "this gate needs {needed} model families, and only {families} can be asked.{causes}\n{next}"
-            )));
+            return Err(Error::new(kind_of(&unready), cause).with_hint(next));
         }
         // Someone with one CLI, who has said that one is enough, need not hear of the other.
         let named = !self.settings.families.is_empty();

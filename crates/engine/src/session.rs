@@ -15,9 +15,9 @@ use project::settings::{self, BackendEntry, Layer, Seating, Settings, Sources, V
 use project::{ProjectFiles, git};
 use record::{Outcome, Record};
 
-use crate::Error;
 use crate::store::{self, RunName, Store};
 use crate::store_cache::{Notices, StoreCache, limit_key};
+use crate::{Audience, Error, Hint};
 
 pub(crate) use replay::PanelSource;
 
@@ -77,6 +77,7 @@ pub struct Session {
     pub files: ProjectFiles,
     pub dirs: UserDirs,
     pub settings: Settings,
+    pub(crate) audience: Audience,
     options: Options,
     store: Option<Store>,
     notices: Notices,
@@ -96,8 +97,9 @@ impl Session {
             ));
         }
         let cwd = options.cwd.clone().map_or_else(std::env::current_dir, Ok);
-        let cwd = cwd
-            .map_err(|error| Error::input(format!("the current folder cannot be read: {error}")))?;
+        let cwd = cwd.map_err(|error| {
+            Error::system(format!("the current folder cannot be read: {error}"))
+        })?;
         let files = match &options.settings_from {
             Some(name) => committed_files(&cwd, name).await.map_err(Error::input)?,
             None => ProjectFiles::working(dirs::project_root(&cwd)),
@@ -114,7 +116,16 @@ impl Session {
         });
         let settings = settings.map_err(Error::input)?;
         let store = settings.history.then(|| Store::new(&dirs.data));
-        Ok(Self { cwd, files, dirs, settings, options, store, notices: Notices::default() })
+        Ok(Self {
+            audience: Audience::CommandLine,
+            cwd,
+            files,
+            dirs,
+            settings,
+            options,
+            store,
+            notices: Notices::default(),
+        })
     }
 
     /// None if history is off.
@@ -201,9 +212,12 @@ impl Session {
             return Ok(());
         }
         Err(Error::input(format!(
-            "this needs at least {calls} model calls, and the limit is {limit}, so none was made. \
-             Give it less at once, use --profile fast, or raise --max-calls"
-        )))
+            "this needs at least {calls} model calls, and the limit is {limit}, so none was made"
+        ))
+        .with_hint(
+            Hint::flag("Give it less at once, use --profile fast, or raise --max-calls.")
+                .or_hosted("Give it less at once, set `profile` to fast, or raise the setting `max_calls`."),
+        ))
     }
 
     /// Gives a record this session's notices, and stores it where the user wants.

@@ -130,7 +130,7 @@ fn prepare<'a>(
 impl Prepared<'_> {
     fn roles(&self, session: &Session, panel: &Panel) -> Result<Roles, Error> {
         let roles = Roles::new(&panel.roster, &self.role_choices)
-            .ok_or_else(|| Error::NotReady("no backend is seated; check --families".into()))?;
+            .ok_or_else(|| Error::not_ready("no backend is seated; check --families"))?;
         if let Some(name) = panel::solve::overfull(panel, &self.job, &roles) {
             return Err(self.request.blame(format!(
                 "the task and the rules leave no room in the context of {name}, and are never \
@@ -163,7 +163,7 @@ impl Prepared<'_> {
             };
             let meant = choose(&absent, name).map(|member| &member.name);
             let causes = causes(unready.iter().filter(|b| Some(&b.member.name) == meant));
-            return Err(Error::NotReady(format!(
+            return Err(Error::not_ready(format!(
                 "the {role} `{name}` is not ready.{causes}\nFix that, or name another with --{role}."
             )));
         }
@@ -175,7 +175,7 @@ impl Prepared<'_> {
         let (families, needed) = (leads.len(), self.job.min_families);
         let is_chosen_by_user = generator.is_some() && critic.is_some();
         if families < needed && !causes.is_empty() && !is_chosen_by_user {
-            return Err(Error::NotReady(format!(
+            return Err(Error::not_ready(format!(
                 "this needs {needed} model families, and only {families} can be asked.{causes}\n\
                  Fix that, or pass --min-families {families} to go on with {families}."
             )));
@@ -302,7 +302,7 @@ pub async fn preview(
     let chosen = session.chosen()?;
     let started = Started::now();
     let (roster, unready) = match session.probe_backends(false).await {
-        Err(error @ Error::NotReady(_)) => {
+        Err(error) if error.kind().is_unavailable() => {
             session.would_stop(&error);
             (chosen.clone(), Vec::new())
         }

@@ -10,8 +10,8 @@ const INTERRUPTED: u8 = 130;
 pub struct Interrupted;
 
 pub fn code(error: &anyhow::Error) -> u8 {
-    match error.downcast_ref() {
-        Some(engine::Error::NotReady(_)) => UNREVIEWED,
+    match error.downcast_ref::<engine::Error>() {
+        Some(error) if error.kind().is_unavailable() => UNREVIEWED,
         _ if error.is::<Interrupted>() => INTERRUPTED,
         _ => BAD_INPUT,
     }

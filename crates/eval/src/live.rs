@@ -3,7 +3,7 @@
 use std::io::IsTerminal;
 
 use anyhow::{bail, ensure};
-use engine::{Error, Options, Session, Started};
+use engine::{Options, Session, Started};
 use eval::case::Case;
 use eval::trial::Trial;
 use panel::{Panel, review};
@@ -21,7 +21,7 @@ async fn open(flags: &Flags) -> anyhow::Result<(Session, Panel)> {
     let session = Session::open(options).await?;
     // As under a gate: figures for half a panel must not pass for those of the whole.
     let roster = match session.ready(true).await {
-        Err(Error::NotReady(why)) if flags.dry_run => {
+        Err(why) if why.kind().is_unavailable() && flags.dry_run => {
             session.notice(format!("A real run would stop: {why}"));
             session.chosen()?
         }

@@ -29,15 +29,15 @@ pub fn panel(members: Vec<Member>) -> Panel {
 #[backend::async_trait]
 impl<F: Fn(&Request) -> LookUp + Send + Sync> Backend for Offline<F> {
     fn describe(&self) -> Description {
-        Canned(&[]).describe()
+        Canned(Vec::new()).describe()
     }
 
     async fn probe(&self) -> Probe {
-        Canned(&[]).probe().await
+        Canned(Vec::new()).probe().await
     }
 
     fn prompt(&self, request: &Request) -> Prompt {
-        Canned(&[]).prompt(request)
+        Canned(Vec::new()).prompt(request)
     }
 
     async fn answer(

@@ -79,7 +79,7 @@ impl Replies {
             Self { artifact_hash: Some(review.artifact_hash.clone()), ..Self::default() };
         for (n, call) in trial.calls.iter().filter(|call| call.failure.is_none()).enumerate() {
             let text = call.reply.as_deref()?;
-            let Some(persona) = wire::persona(&call.label) else {
+            let Some(persona) = wire::persona(&call.purpose) else {
                 // Every batch counts its objections from o1.
                 let id = |id: &str| format!("{n}{id}");
                 let sent = wire::sent(&call.prompt).into_iter();

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use record::{Call, Objection, Review};
+use verdict::Family;
 use verdict::{Severity, State};
 
 use crate::case::Version;
@@ -72,12 +73,18 @@ fn why_incomplete(review: &Review) -> String {
 pub fn score<'a>(trial: &'a Trial, view: View) -> Result<Score<'a>, String> {
     let review = trial.review.as_ref().ok_or("waits for a reply")?;
     let first = review.seats.first().filter(|_| review.complete);
-    let first = first.ok_or_else(|| why_incomplete(review))?.name();
+    let first = first.ok_or_else(|| why_incomplete(review))?;
     let key = &trial.case.key;
-    let in_view = |seat: &str| {
+    let in_view = |family: &Family, persona: &str| {
         view == View::Panel
-            || seat.split(' ').next() == Some(&first)
-            || wire::persona(seat) == Some(STEPS)
+            || (family, persona) == (&first.family, &first.persona)
+            || persona == STEPS
+    };
+    let is_call_in_view = |call: &&Call| match wire::persona(&call.purpose) {
+        Some(persona) if call.backend == first.backend || persona == STEPS => {
+            in_view(&first.family, persona)
+        }
+        _ => view == View::Panel,
     };
     let standing = |objection: &Objection| match view {
         View::Panel => (objection.state, objection.severity),
@@ -85,7 +92,7 @@ pub fn score<'a>(trial: &'a Trial, view: View) -> Result<Score<'a>, String> {
     };
     let all = review.findings.iter().flat_map(|finding| finding.objections());
     let (decoys, raised): (Vec<_>, Vec<_>) =
-        all.filter(|o| in_view(&o.seat())).partition(|o| key.is_decoy(&o.failure));
+        all.filter(|o| in_view(&o.family, &o.persona)).partition(|o| key.is_decoy(&o.failure));
     let stands =
         |o: &&Objection| o.raised_severity > Severity::Low && standing(o).0 > State::Refuted;
     let live: Vec<_> = raised.iter().copied().filter(stands).collect();
@@ -114,7 +121,7 @@ pub fn score<'a>(trial: &'a Trial, view: View) -> Result<Score<'a>, String> {
         others: live.iter().copied().filter(|o| about(o).is_none()).collect(),
         true_quotes: quoting().map(|o| o.passages.len()).sum(),
         false_quotes: quoting().map(|o| o.false_quotes.len()).sum(),
-        calls: trial.calls.iter().filter(|call| in_view(&call.label)).collect(),
+        calls: trial.calls.iter().filter(is_call_in_view).collect(),
         flooded,
     })
 }

@@ -39,7 +39,7 @@ impl<'a> Trial<'a> {
     pub async fn run(&mut self, panel: &mut Panel) {
         let plain = panel.roster.clone();
         let planned = review::plan(panel, &self.job);
-        let first = planned.first().and_then(|call| wire::persona(&call.label));
+        let first = planned.first().and_then(|call| wire::persona(&call.purpose));
         // A twin gets none, so that its verdict is the one that a user would see.
         if let (Version::Flawed, Some(persona)) = (self.version, first) {
             panel.roster = decoys::inject(&plain, persona, &self.case.key.decoys, &self.job);

@@ -1,6 +1,7 @@
 //! What the evaluation reads of a review's requests and replies.
 
 use backend::Request;
+use record::Purpose;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
@@ -18,15 +19,16 @@ pub fn text(request: &Request) -> &str {
 }
 
 pub fn is_for(request: &Request, persona: &str) -> bool {
-    match persona {
-        STEPS => wants(request, "steps"),
-        _ => wants(request, "objections") && text(request).contains(&format!("({persona}): ")),
-    }
+    self::persona(&request.purpose) == Some(persona)
 }
 
-/// Of a call labelled `gpt:risk` or `gpt:risk (round 2)`. A verifier's call has none.
-pub fn persona(label: &str) -> Option<&str> {
-    label.split_once(':')?.1.split(' ').next()
+/// A verifier's call has none.
+pub fn persona(purpose: &Purpose) -> Option<&str> {
+    match purpose {
+        Purpose::Review(persona) => Some(persona),
+        Purpose::JudgeSteps => Some(STEPS),
+        _ => None,
+    }
 }
 
 /// A reply that is one JSON object, in a code fence or not.

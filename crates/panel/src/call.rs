@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
 use jiff::civil::Date;
-use record::{BackendUse, Call, Cause, Failure};
+use record::{BackendUse, Call, Cause, Failure, Purpose};
 use tokio::sync::Semaphore;
 
 pub use query::{Planned, Query};
@@ -34,7 +34,7 @@ impl Default for Limits {
 /// Progress of the paid calls. `id` tells them apart within one panel.
 #[derive(Debug, Clone)]
 pub enum Event<'a> {
-    Started { id: usize, label: String, backend: String },
+    Started { id: usize, purpose: Purpose, label: String, backend: String },
     Streamed { id: usize, event: backend::Event },
     Finished { id: usize, call: &'a Call },
 }
@@ -143,6 +143,7 @@ impl Panel {
     pub fn plan(&self, member: &Member, query: &Query) -> Planned {
         let prompt = member.backend.prompt(&query.request(member, self.today));
         Planned {
+            purpose: query.purpose.clone(),
             label: query.label.clone(),
             backend: member.name.clone(),
             prompt,

@@ -2,6 +2,7 @@
 
 use minijinja::context;
 use record::Failure;
+use record::Purpose;
 use record::validate::{Explanation, Validation};
 use verdict::Source;
 
@@ -37,6 +38,7 @@ pub async fn run(
             format!("{text}The plan, as numbered lines:\n{plan}")
         });
         Query {
+            purpose: Purpose::Explain,
             label: format!("{} explains", member.family),
             system: system.clone(),
             text,

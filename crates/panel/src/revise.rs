@@ -5,6 +5,7 @@ mod replace;
 
 use futures_util::future::join_all;
 use minijinja::context;
+use record::Purpose;
 use record::revise::{Edit, Question};
 use record::{Failure, Finding};
 use schemars::JsonSchema;
@@ -87,6 +88,7 @@ impl Editing<'_> {
         };
         let keys = || findings.iter().map(|finding| &finding.key);
         Query {
+            purpose: Purpose::Edit,
             label: format!("{}:editor{}", editor.family, part.label()),
             system: prompt::render(template!("revise.md"), system),
             text: prompt::render(template!("revise-task.md"), task),

@@ -1,6 +1,7 @@
 //! One verifier rules on a batch of objections, without knowing who raised them.
 
 use record::Failure;
+use record::Purpose;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use verdict::{Anchor, Answer, Quote, Ruling, Severity};
@@ -86,7 +87,7 @@ impl Verification<'_> {
             .allow("ids", open.iter().copied().map(id))
             .allow("ruling", ["confirmed", "refuted", "unsure"])
             .allow("severity", schema::severities());
-        Query { schema: Some(shape.strict()), ..query }
+        Query { purpose: Purpose::Verify, schema: Some(shape.strict()), ..query }
     }
 
     /// A result for each charge. `check` finds a quote, if it may back that answer to that charge.

@@ -186,7 +186,7 @@ proptest! {
     fn nothing_unreviewed_or_unanswered_passes_a_gate(profile in prop::sample::select(Profile::ALL), acts in panels(), pauses in pauses()) {
         let (review, truth) = run(profile, &acts, &pauses, false);
         // Only reviews that pass are counted, so the test cannot hold for want of any.
-        prop_assume!(Gate { enforce: true, strict: false, allow_discuss: true }.exit_code(review.verdict) == 0);
+        prop_assume!(Gate { enforce: true, strict: false, allow_discuss: true }.passes(review.verdict));
         prop_assert!(PERSONAS.iter().all(|persona| truth.read.iter().any(|read| read.1 == *persona)));
         prop_assert!(truth.read.iter().any(|read| read.0 != truth.read[0].0));
         for (author, title) in &truth.serious {

@@ -5,6 +5,7 @@ pub mod dirs;
 pub mod documents;
 mod files;
 pub mod git;
+mod lock;
 pub mod references;
 mod replace;
 pub mod reviewers;
@@ -15,5 +16,6 @@ pub mod text;
 pub mod yaml;
 
 pub use files::ProjectFiles;
+pub use lock::EditLock;
 pub use replace::{Readers, Replacement};
 pub use suggest::Suggestion;

@@ -39,10 +39,6 @@ impl Role {
     pub fn label(self, family: &Family) -> String {
         format!("{family}:{self}")
     }
-
-    pub fn of_label(label: &str) -> Option<Self> {
-        label.rsplit(':').next()?.parse().ok()
-    }
 }
 
 verdict::words! {

@@ -58,11 +58,38 @@ impl std::fmt::Display for Failure {
     }
 }
 
+/// What a call is for.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Purpose {
+    /// Raise objections, as this persona.
+    Review(String),
+    JudgeSteps,
+    /// Rule on objections, in any mode.
+    Verify,
+    /// Propose options for a vote.
+    Propose,
+    Vote,
+    /// Edit a document to answer its findings.
+    Edit,
+    /// Write a draft or its outline, for `solve`.
+    Write,
+    /// Raise objections to such a draft.
+    Criticise,
+    Ask(crate::ask::Role),
+    /// Explain a failed check.
+    Explain,
+    #[default]
+    Other,
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Call {
     /// A hash of all that could change the reply.
     pub key: String,
-    /// What the call was for, such as `gpt:risk`.
+    #[serde(default)]
+    pub purpose: Purpose,
+    /// For people to read, such as `gpt:risk`.
     pub label: String,
     pub backend: String,
     pub model: Option<String>,

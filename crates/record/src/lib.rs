@@ -6,6 +6,7 @@
 pub mod ask;
 mod call;
 mod finding;
+mod key;
 mod review;
 pub mod revise;
 pub mod solve;
@@ -17,8 +18,9 @@ pub mod words;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-pub use call::{BackendUse, Call, Cause, Failure, Usage, Window};
+pub use call::{BackendUse, Call, Cause, Failure, Purpose, Usage, Window};
 pub use finding::{Aside, Change, Finding, Objection, Passage, QuotedLine, Ruling, Status};
+pub use key::Key;
 pub use review::{
     Baseline, Check, Convergence, Coverage, Reference, Review, Seat, Step, StepStatus, Steps,
     Unrequested,

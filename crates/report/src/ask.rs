@@ -8,6 +8,7 @@ mod markdown;
 mod rows;
 pub mod terminal;
 
+use record::Purpose;
 use record::ask::{Category, Exchange, Layout, Part, Role, Route};
 use record::words::count;
 use record::{Call, Record};
@@ -158,8 +159,7 @@ fn handover<T>(role: Role, part: &Part<T>) -> Option<String> {
 pub fn notes(exchange: &Exchange, record: &Record) -> Vec<String> {
     let Exchange { original, challenger, judge, .. } = exchange;
     let is_lopsided = status(exchange) == Status::Incomplete && judge.is_none();
-    let is_reused =
-        |call: &Call| call.cached && Role::of_label(&call.label) == Some(Role::Original);
+    let is_reused = |call: &Call| call.cached && call.purpose == Purpose::Ask(Role::Original);
     let notes = [
         routing(exchange).filter(|_| !exchange.nobody_answered()),
         is_lopsided.then(|| "Only one side answered, so no judge was asked.".into()),
@@ -186,7 +186,7 @@ struct Cost {
 impl Cost {
     fn of(role: Role, record: &Record) -> Self {
         let calls = record.calls.iter();
-        let paid = calls.filter(|call| !call.cached && Role::of_label(&call.label) == Some(role));
+        let paid = calls.filter(|call| !call.cached && call.purpose == Purpose::Ask(role));
         paid.fold(Self::default(), |sum, call| Self {
             calls: sum.calls + 1,
             input_tokens: sum.input_tokens.saturating_add(call.input_tokens),

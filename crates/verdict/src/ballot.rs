@@ -4,7 +4,7 @@ mod count;
 
 pub use count::{Ballot, Count, Order, Ranking};
 
-use crate::{Gate, Standing, State, Verdict};
+use crate::{Standing, State, Verdict};
 
 crate::words! {
     /// Whether a vote settled its question.
@@ -16,12 +16,13 @@ crate::words! {
 }
 
 impl Status {
-    pub fn exit_code(self, gate: Gate) -> u8 {
-        gate.exit_code(match self {
+    /// What it counts as under a gate.
+    pub fn verdict(self) -> Verdict {
+        match self {
             Self::Decided => Verdict::Approve,
             Self::Discuss => Verdict::Discuss,
             Self::Inconclusive => Verdict::Inconclusive,
-        })
+        }
     }
 }
 

@@ -108,7 +108,7 @@ pub fn decide(facts: &Facts) -> Reason {
     }
 }
 
-/// How a verdict becomes an exit code.
+/// Which verdicts fail a command.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Gate {
     pub enforce: bool,
@@ -122,15 +122,13 @@ impl Gate {
         self.enforce || self.strict
     }
 
-    pub fn exit_code(self, verdict: Verdict) -> u8 {
+    pub fn passes(self, verdict: Verdict) -> bool {
         match verdict {
-            _ if !self.is_on() => 0,
-            Verdict::SchemaInvalid => 2,
-            Verdict::RequestChanges => 1,
-            Verdict::Inconclusive => 3,
-            Verdict::Discuss if !self.allow_discuss => 4,
-            Verdict::ApproveWithUnverifiedTimeouts if self.strict => 3,
-            Verdict::Discuss | Verdict::ApproveWithUnverifiedTimeouts | Verdict::Approve => 0,
+            _ if !self.is_on() => true,
+            Verdict::SchemaInvalid | Verdict::RequestChanges | Verdict::Inconclusive => false,
+            Verdict::Discuss => self.allow_discuss,
+            Verdict::ApproveWithUnverifiedTimeouts => !self.strict,
+            Verdict::Approve => true,
         }
     }
 }

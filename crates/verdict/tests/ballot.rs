@@ -142,7 +142,8 @@ proptest! {
         cast.push(None);
         let (_, reason) = decide(&Facts { min_families: 1, ..facts(&cast, &[]) });
         let gate = Gate { enforce: true, strict: false, allow_discuss };
-        prop_assert_eq!(reason.status().exit_code(gate), 3);
+        prop_assert_eq!(reason.status(), Status::Inconclusive);
+        prop_assert!(!gate.passes(reason.status().verdict()));
     }
 
     #[test]

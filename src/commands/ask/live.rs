@@ -42,8 +42,8 @@ impl Written {
 
     fn hear(&mut self, event: Event) -> Option<()> {
         match event {
-            Event::Started { id, label, backend } => {
-                let role = Role::of_label(&label)?;
+            Event::Started { id, purpose, backend, .. } => {
+                let record::Purpose::Ask(role) = purpose else { return None };
                 self.roles.insert(id, role);
                 self.set(role, backend, State::Writing(String::new()));
             }

@@ -12,8 +12,8 @@ use panel::{Event, Listener, Log};
 use record::{Outcome, Record, Review};
 use verdict::{Artifact, ArtifactType, Invalid, Verdict};
 
-use super::{Args, exit_code, paths, summary, with_artifact};
-use crate::exit::{self, Exit, OK};
+use super::{Args, paths, summary, with_artifact};
+use crate::exit::{self, Exit, ExitStatus};
 use crate::progress::Progress;
 use crate::runtime::interruptible;
 
@@ -43,8 +43,8 @@ fn read(args: &Args, request: &Request, cwd: &Path) -> Vec<Entry> {
 /// Progress says which file a call is about.
 fn naming(name: String, listener: Listener) -> Listener {
     Arc::new(move |event| match event {
-        Event::Started { id, label, backend } => {
-            listener(Event::Started { id, label: format!("{name} {label}"), backend })
+        Event::Started { id, purpose, label, backend } => {
+            listener(Event::Started { id, purpose, label: format!("{name} {label}"), backend })
         }
         Event::Finished { id, call } => {
             let call = record::Call { label: format!("{name} {}", call.label), ..call.clone() };
@@ -65,7 +65,7 @@ async fn open(args: &Args, name: &str, began: Instant) -> Result<(Session, Progr
 }
 
 /// Reports the error, and gives a record that shows it in every sink, with its exit code.
-fn unreviewed(name: String, verdict: Verdict, error: Error) -> (Record, u8) {
+fn unreviewed(name: String, verdict: Verdict, error: Error) -> (Record, ExitStatus) {
     let cause = error.to_string().split_whitespace().collect::<Vec<_>>().join(" ");
     let job = Job::new(&name, Artifact::nothing(ArtifactType::Plan), String::new());
     let review = Review {
@@ -80,7 +80,7 @@ fn unreviewed(name: String, verdict: Verdict, error: Error) -> (Record, u8) {
 }
 
 async fn preview(args: &Args, entries: Vec<Entry>) -> Exit {
-    let (mut each, mut code) = (Vec::new(), OK);
+    let (mut each, mut code) = (Vec::new(), ExitStatus::Success);
     for entry in entries {
         match entry {
             Ok(request) => {
@@ -108,7 +108,7 @@ async fn review_all(args: &Args, entries: Vec<Entry>) -> Exit {
                 };
                 match reviewed.await {
                     Ok(record) => {
-                        let code = exit_code(&record, args.gate.gate());
+                        let code = ExitStatus::of_run(&record, args.gate.gate());
                         (record, code)
                     }
                     Err(error) => unreviewed(request.name, Verdict::Inconclusive, error),
@@ -116,9 +116,9 @@ async fn review_all(args: &Args, entries: Vec<Entry>) -> Exit {
             }
         });
     }
-    let failed = results.iter().filter(|(_, code)| *code != OK);
+    let failed = results.iter().filter(|(_, code)| *code != ExitStatus::Success);
     let strictest = failed.min_by_key(|(record, _)| record.review().map(|review| review.verdict));
-    let code = strictest.map_or(OK, |(_, code)| *code);
+    let code = strictest.map_or(ExitStatus::Success, |(_, code)| *code);
     let records: Vec<_> = results.into_iter().map(|(record, _)| record).collect();
     args.output.emit_all(&records, true)?;
     Ok(code)

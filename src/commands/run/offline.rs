@@ -5,7 +5,7 @@ use record::words::count;
 use report::Sink;
 use report::page::{DIM, PLAIN};
 
-use crate::exit::{Exit, OK};
+use crate::exit::{Exit, ExitStatus};
 use crate::output;
 
 #[derive(serde::Serialize)]
@@ -37,5 +37,5 @@ pub fn show(references: &[Reference], sink: Sink) -> Exit {
         }
         _ => anyhow::bail!("--offline has no {sink} report; use terminal, markdown or json"),
     })?;
-    Ok(OK)
+    Ok(ExitStatus::Success)
 }

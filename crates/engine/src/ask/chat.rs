@@ -149,7 +149,7 @@ impl<'s> Chat<'s> {
     }
 
     /// The first step of a turn. A `listener` replaces the session's, and gets the text as it
-    /// streams: [`Role::of_label`] tells whose it is. `on_answer` hears of each finished side.
+    /// streams: the purpose of the call tells whose it is. `on_answer` hears of each finished side.
     pub async fn answer(
         &mut self,
         question: &str,

@@ -10,7 +10,7 @@ use verdict::Family;
 use crate::{Error, Session};
 
 pub(super) fn nobody() -> Error {
-    Error::NotReady("no backend is ready; `challenge-plans doctor` checks the set-up".into())
+    Error::not_ready("no backend is ready; `challenge-plans doctor` checks the set-up")
 }
 
 /// The backend with this name, or else the first of this family.
@@ -49,7 +49,7 @@ async fn member(
     }
     let checked = session.check(Member { standby: true, ..Session::member(entry)? }).await;
     let member = checked.map_err(|unready| {
-        Error::NotReady(format!("{} cannot be the {role}: {}", entry.name, unready.why))
+        Error::new(unready.kind, format!("{} cannot be the {role}: {}", entry.name, unready.why))
     })?;
     roster.0.push(member.clone());
     Ok(member)
@@ -72,7 +72,7 @@ pub(super) async fn assign(session: &Session, ask: &AskSettings) -> Result<(Rost
     }
     let mut roster = match session.ready(false).await {
         // The one that was named may be the only one that is ready.
-        Err(Error::NotReady(_)) if ask.original.is_some() => Roster::default(),
+        Err(error) if error.kind().is_unavailable() && ask.original.is_some() => Roster::default(),
         ready => ready?,
     };
     for (role, entry, wish) in named {

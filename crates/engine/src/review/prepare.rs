@@ -135,8 +135,9 @@ fn personas(
             (Ok(reviewer), _) if !reviewer.reviews(kind) && is_asked_for => {
                 let types = record::words::list(&reviewer.types);
                 return Err(Error::input(format!(
-                    "`{name}` is for the types {types}, and this is a {kind}; check --type"
-                )));
+                    "`{name}` is for the types {types}, and this is a {kind}"
+                ))
+                .with_hint(crate::Hint::flag("Check --type.")));
             }
             (Ok(reviewer), _) if !reviewer.reviews(kind) => continue,
             (Ok(reviewer), _) => {

@@ -102,8 +102,10 @@ impl Session {
         source: Result<PanelSource, Error>,
         started: Started,
     ) -> Result<PanelSource, Error> {
-        let Err(error @ Error::NotReady(_)) = source else { return source };
-        self.would_stop(&error);
+        match source {
+            Err(error) if error.kind().is_unavailable() => self.would_stop(&error),
+            source => return source,
+        }
         Ok(PanelSource { panel: self.panel(self.chosen()?, started), replay_of: None })
     }
 }

@@ -262,7 +262,7 @@ pub struct Template {
 pub fn write_templates(folder: &Path) -> Result<Vec<Template>, Error> {
     let write = |(name, text): (&str, &str)| {
         let path = folder.join(name);
-        let blame = |error| Error::input(format!("{} cannot be written: {error}", path.display()));
+        let blame = |error| Error::system(format!("{} cannot be written: {error}", path.display()));
         std::fs::create_dir_all(folder).map_err(blame)?;
         let written = match std::fs::File::create_new(&path) {
             Err(error) if error.kind() == ErrorKind::AlreadyExists => false,

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use backend::Message;
 use minijinja::context;
+use record::Purpose;
 use record::ask::{Category, Role};
 
 use super::read::{RawIntent, RawJudgement};
@@ -61,6 +62,7 @@ fn query(job: &Job, member: &Member, role: Role, system: String, answers: &str) 
         files.map(|file| enclosed(&format!("Attached: {}", file.path), &file.text)).collect();
     let text = format!("{files}The question ({}):\n{}\n\n{answers}", job.date, job.question);
     let mut query = Query {
+        purpose: Purpose::Ask(role),
         label: role.label(&member.family),
         system,
         text: text.trim_end().into(),
@@ -107,6 +109,7 @@ pub fn classifier(job: &Job, member: &Member, model: &Option<String>) -> Query {
         text += &format!("Attached: {}\n", one_line(&file.path));
     }
     Query {
+        purpose: Purpose::Ask(Role::Classifier),
         label: Role::Classifier.label(&member.family),
         system: template!("ask-classifier.md").trim_end().into(),
         text: format!("{text}The question:\n{}", job.question),

@@ -34,6 +34,7 @@ pub(super) fn entry(member: &Member, query: &Query, key: &str, request: &Request
     let backend::Prompt { system, text } = member.backend.prompt(request);
     Call {
         key: key.into(),
+        purpose: query.purpose.clone(),
         label: query.label.clone(),
         backend: member.name.clone(),
         model: None,
@@ -98,6 +99,7 @@ impl Panel {
         let mut call = entry(member, query, key, &request);
         (self.listener)(Event::Started {
             id,
+            purpose: query.purpose.clone(),
             label: query.label.clone(),
             backend: member.name.clone(),
         });

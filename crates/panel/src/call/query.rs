@@ -4,13 +4,15 @@ use std::time::Duration;
 
 use backend::{Message, Request};
 use jiff::civil::Date;
+use record::Purpose;
 use schemars::Schema;
 
 use crate::{Member, Repository, digest};
 
 #[derive(Clone, Default)]
 pub struct Query {
-    /// What the call is for, such as `gpt:risk`. It is shown and stored, but never sent.
+    pub purpose: Purpose,
+    /// For people to read, such as `gpt:risk`. It is shown and stored, but never sent.
     pub label: String,
     /// Without the date, which is added when it is sent.
     pub system: String,
@@ -54,6 +56,7 @@ impl Query {
         messages.push(Message::user(&self.text));
         let system = format!("{}\nToday is {}.", self.system, today.strftime("%A %F"));
         let mut request = Request::new(system, "");
+        request.purpose = self.purpose.clone();
         request.messages = messages;
         request.schema = self.schema.clone();
         request.timeout = self.timeout.unwrap_or(member.timeout);
@@ -66,6 +69,7 @@ impl Query {
 
 /// A call as it would be made, for a dry run.
 pub struct Planned {
+    pub purpose: Purpose,
     pub label: String,
     pub backend: String,
     pub prompt: backend::Prompt,

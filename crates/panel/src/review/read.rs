@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use futures_util::future::join_all;
 use minijinja::context;
+use record::Purpose;
 use record::{Cause, Failure};
 use verdict::{Index, Mark, Source};
 
@@ -88,8 +89,11 @@ impl<'a> ReviewMaterial<'a> {
         }
         let material = self.material(std::slice::from_ref(part), seat.duty == Duty::JudgeSteps);
         let Duty::Object(persona) = &seat.duty else {
-            let query =
-                Query { text: material.text, ..self.query(template!("steps.md"), member, label) };
+            let query = Query {
+                purpose: Purpose::JudgeSteps,
+                text: material.text,
+                ..self.query(template!("steps.md"), member, label)
+            };
             return (query, material.sources);
         };
         let leads = self
@@ -114,6 +118,7 @@ impl<'a> ReviewMaterial<'a> {
                 prompt::render(template!("review-task.md"), task)
             ),
             schema: Some(objections::schema(self.paths(), self.tags(persona))),
+            purpose: Purpose::Review(persona.name.clone()),
             timeout: persona.timeout,
             ..self.query(template!("review.md"), member, label)
         };

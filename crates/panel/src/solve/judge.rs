@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use futures_util::future::join_all;
 use minijinja::context;
+use record::Purpose;
 use record::solve::Round;
 use record::{Cause, Failure, Objection};
 use verdict::{Family, Index, Role, Source, Standing};
@@ -81,7 +82,7 @@ impl<'a> Judges<'a> {
 
     fn critic_query(&self, part: &Part, earlier: &[String]) -> Query {
         let query = self.query(template!("solve-critic.md"), part, earlier);
-        Query { schema: Some(objections::schema(true, TAGS)), ..query }
+        Query { purpose: Purpose::Criticise, schema: Some(objections::schema(true, TAGS)), ..query }
     }
 
     /// The size of a critic's call with none of the draft.

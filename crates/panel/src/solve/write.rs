@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use futures_util::future::join_all;
 use minijinja::context;
+use record::Purpose;
 use record::solve::{Mode, Round, Section};
 use record::{Failure, Objection};
 use schemars::JsonSchema;
@@ -111,6 +112,7 @@ impl<'a> Generator<'a> {
         };
         let brief = prompt::render(template!("solve-brief.md"), brief);
         Query {
+            purpose: Purpose::Write,
             label,
             system: prompt::render(template!("solve-write.md"), system),
             text: format!("{brief}\n\n{rest}").trim_end().into(),

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use futures_util::future::join_all;
+use record::Purpose;
 use record::weigh::{Choice, Proposer};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -70,7 +71,7 @@ pub fn proposers<'a>(roster: &'a Roster, job: &Job) -> Vec<&'a Member> {
 pub fn query(job: &Job, member: &Member) -> Query {
     let label = format!("{} proposes", member.family);
     let query = job.query(template!("weigh-collect.md"), label, briefing(&job.brief));
-    Query { schema: Some(Shape::of::<Proposals>().strict()), ..query }
+    Query { purpose: Purpose::Propose, schema: Some(Shape::of::<Proposals>().strict()), ..query }
 }
 
 fn read(text: &str) -> Result<Vec<Proposal>, String> {

@@ -1,6 +1,7 @@
 //! One ballot: what is asked, and how the reply is read.
 
 use record::Failure;
+use record::Purpose;
 use record::weigh::Assessment;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer};
@@ -103,6 +104,7 @@ pub fn query(job: &Job, paper: &BallotPaper, member: &Member, order: Order) -> Q
     let shape = Shape::of::<RawBallot>().allow("option", letters()).allow("ranking", letters());
     let label = format!("{}:{order}", member.family);
     Query {
+        purpose: Purpose::Vote,
         schema: Some(shape.strict()),
         ..job.query(template!("weigh.md"), label, paper.text(order))
     }

@@ -11,7 +11,7 @@ use super::resolve::flow;
 use super::{Error, Layer, Problem, Settings, Sources, Variables, keys};
 use crate::text::{self, Limit};
 use crate::yaml;
-use crate::{Readers, Replacement};
+use crate::{EditLock, Readers, Replacement};
 
 /// Whose file it is, which decides the keys that it may have.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -38,6 +38,8 @@ pub fn set(
     variables: &Variables,
 ) -> Result<Written, Error> {
     let (value, _) = keys::read(key, value, key)?;
+    let unwritable = |error| Error::Write { path: file.into(), error };
+    let _lock = EditLock::acquire(file).map_err(unwritable)?;
     let name = file.display().to_string();
     let mut text = text::read_optional(file, Limit::DATA)?.unwrap_or_default();
     let mut expected = yaml::parse::<Option<Value>>(&text, &name)?.unwrap_or_default();
@@ -59,7 +61,7 @@ pub fn set(
     };
     Replacement::prepare(file, text.as_bytes(), Readers::Owner)
         .and_then(Replacement::commit)
-        .map_err(|error| Error::Write { path: file.into(), error })?;
+        .map_err(unwritable)?;
     Ok(Written { value: flow(&value), unfinished })
 }
 

@@ -109,3 +109,18 @@ fn a_linked_file_stays_a_link() {
         .unwrap();
     assert_eq!(fs::read_to_string(real).unwrap(), "jobs: 3\n");
 }
+
+#[test]
+fn parallel_edits_are_all_kept() {
+    let folder = Folder::new();
+    let file = folder.write("config.yaml", "");
+    let keys = ["jobs", "max_calls", "timeout", "deadline", "verify_timeout", "panel.min_families"];
+    std::thread::scope(|scope| {
+        for key in keys {
+            let file = &file;
+            scope.spawn(move || set(file, Scope::User, key, "7", &Variables::default()).unwrap());
+        }
+    });
+    assert_eq!(fs::read_to_string(&file).unwrap().matches(": 7").count(), keys.len());
+    assert_eq!(fs::read_dir(file.parent().unwrap()).unwrap().count(), 1);
+}

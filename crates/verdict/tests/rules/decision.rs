@@ -129,15 +129,14 @@ fn one_family_is_a_failure_only_if_two_were_ready() {
 }
 
 #[test]
-fn gates_give_the_documented_exit_codes() {
-    let codes = |enforce, strict, allow_discuss| {
-        Verdict::ALL
-            .iter()
-            .map(|&v| Gate { enforce, strict, allow_discuss }.exit_code(v))
-            .collect::<Vec<_>>()
+fn gates_pass_the_documented_verdicts() {
+    use Verdict::{Approve, ApproveWithUnverifiedTimeouts, Discuss};
+    let passing = |enforce, strict, allow_discuss| {
+        let gate = Gate { enforce, strict, allow_discuss };
+        Verdict::ALL.iter().copied().filter(|&verdict| gate.passes(verdict)).collect::<Vec<_>>()
     };
-    assert_eq!(codes(false, false, false), [0; 6]);
-    assert_eq!(codes(true, false, false), [2, 1, 3, 4, 0, 0]);
-    assert_eq!(codes(false, true, false), [2, 1, 3, 4, 3, 0]);
-    assert_eq!(codes(true, false, true), [2, 1, 3, 0, 0, 0]);
+    assert_eq!(passing(false, false, false), Verdict::ALL);
+    assert_eq!(passing(true, false, false), [ApproveWithUnverifiedTimeouts, Approve]);
+    assert_eq!(passing(false, true, false), [Approve]);
+    assert_eq!(passing(true, false, true), [Discuss, ApproveWithUnverifiedTimeouts, Approve]);
 }
