@@ -54,7 +54,7 @@ class Pages(Case):
         digest = base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()
         policy = re.search('Content-Security-Policy" content="(.*)"', page)[1]
         wanted = f"default-src 'none'; style-src 'sha256-{digest}'; base-uri 'none'; form-action 'none'"
-        self.assertEqual(policy, wanted, f"set STYLE_HASH to {digest}")
+        self.assertEqual(policy, wanted)
 
     def test_every_kind_of_page_is_legible_on_every_screen_and_makes_no_request(self):
         self.log_in()

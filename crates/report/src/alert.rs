@@ -5,7 +5,6 @@ mod location;
 use std::collections::HashMap;
 
 use record::{Check, Finding, Outcome, Record, Review, Status};
-use verdict::diff::without_colour;
 use verdict::{CheckStatus, Severity, Verdict};
 
 use crate::review::{also, checked, gaps, mark, place};
@@ -218,7 +217,7 @@ fn of_check(check: &Check, location: Location, subject: &str) -> Alert {
     let title = format!("Check {}: {}", check.status.as_str().replace('_', " "), check.command);
     let identity = format!("check\n{subject}\n{}", check.command);
     let mut alert = Alert::new(Rule::Check, Level::Error, &title, location, &identity);
-    let output = without_colour(check.output_tail.trim_end());
+    let output = crate::check::output(check);
     let lines: Vec<_> = output.lines().collect();
     let last = &lines[lines.len().saturating_sub(OUTPUT_LINES)..];
     alert.details.extend(last.iter().map(|line| format!("│ {}", head(&plain(line), 200))));

@@ -20,11 +20,11 @@ fn exit(check: &record::Check) -> String {
 }
 
 /// Nothing for a check that passed, and no colours.
-fn output(check: &record::Check) -> String {
+pub(crate) fn output(check: &record::Check) -> String {
     if check.status == CheckStatus::Passed {
         String::new()
     } else {
-        verdict::diff::without_colour(check.output_tail.trim_end())
+        anstream::adapter::strip_str(check.output_tail.trim_end()).to_string()
     }
 }
 

@@ -1,7 +1,7 @@
 //! Renders a run's record in each sink. This crate never knows how a verdict is reached.
 //!
 //! Every string in a record is untrusted. It reaches a reader only through [`text`], [`page`],
-//! [`markdown`], [`json`] or the `Html` type, which keep it text.
+//! [`markdown`], [`json`] or `html::markup`, which keep it text.
 
 mod alert;
 pub mod ask;

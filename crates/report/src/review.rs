@@ -1,21 +1,21 @@
 //! A review's report, and the words that its sinks share.
 
+mod coverage;
 pub mod json;
 mod markdown;
 pub(crate) mod rows;
 mod snippet;
+mod steps;
 mod terminal;
 
-use record::words::{count, list};
 use record::{Aside, Change, Finding, Objection, Passage, Record, Review, Status};
 use verdict::{Answer, Role, State};
 
+use crate::markdown::{code, prose};
 use crate::page::Page;
-use crate::{Summary, View, footer};
+use crate::{Summary, View};
+pub(crate) use coverage::{gaps, tally};
 pub(crate) use terminal::write_headline;
-
-/// Of a longer list of files, the rest are counted.
-const MOST_LISTED: usize = 12;
 
 impl View for Review {
     fn summary(&self) -> Summary {
@@ -37,6 +37,22 @@ impl View for Review {
 
 pub(crate) fn with_status(review: &Review, status: Status) -> impl Iterator<Item = &Finding> {
     review.findings.iter().filter(move |finding| finding.status() == status)
+}
+
+/// Whether it counts, but is only worth a mention. Reports give it one line.
+pub(crate) fn is_minor(finding: &Finding) -> bool {
+    finding.status() == Status::Live && finding.lead.severity == verdict::Severity::Low
+}
+
+/// Its own quotes and, if none is from the repository, the code that its verifier found.
+pub(crate) fn evidence(objection: &Objection) -> Vec<&Passage> {
+    let is_code = |passage: &&Passage| passage.role == Role::Repository;
+    let mut passages: Vec<_> = objection.passages.iter().collect();
+    if !passages.iter().any(is_code) {
+        let confirmation = objection.ruling.iter().filter(|r| r.answer == Answer::Confirmed);
+        passages.extend(confirmation.flat_map(|ruling| &ruling.passages).filter(is_code));
+    }
+    passages
 }
 
 /// `✓`, `~`, `?` or nothing.
@@ -122,69 +138,7 @@ pub(crate) fn changes(review: &Review) -> Option<String> {
     })
 }
 
-fn some_of(mut items: Vec<String>) -> String {
-    if items.len() > MOST_LISTED {
-        let rest = items.split_off(MOST_LISTED).len();
-        items.push(format!("{rest} more"));
-    }
-    list(&items)
-}
-
-/// What was not reviewed, and who was missing or moved, each after a one-word label.
-pub(crate) fn gaps(review: &Review) -> Vec<(&'static str, String)> {
-    let mut gaps = Vec::new();
-    for seat in review.seats.iter().filter(|seat| !seat.answered || !seat.failures.is_empty()) {
-        let causes = footer::causes(&seat.failures);
-        gaps.push(match seat.answered {
-            true => ("Moved", format!("{} went to {}. {causes}", seat.persona, seat.backend)),
-            false => ("Missing", format!("{}. {causes}", seat.name())),
-        });
-    }
-    let excluded = review
-        .files
-        .iter()
-        .filter_map(|file| Some(format!("{} ({})", file.path, file.exclusion?.describe())));
-    let excluded: Vec<_> = excluded.collect();
-    if !excluded.is_empty() {
-        gaps.push(("Skipped", format!("Not reviewed: {}", some_of(excluded))));
-    }
-    let coverage = &review.coverage;
-    if !coverage.unread.is_empty() && !review.families.is_empty() {
-        gaps.push(("Unread", some_of(coverage.unread.clone())));
-    }
-    if coverage.parts > 1 {
-        gaps.push((
-            "Split",
-            format!(
-                "{} of {} lines were read, in {} parts",
-                coverage.lines_read, coverage.lines, coverage.parts
-            ),
-        ));
-    }
-    gaps
-}
-
-/// Such as `3 of 3 reviewers · claude, gpt · 5 calls · 14k tokens · 48 s`.
-pub(crate) fn tally(review: &Review, record: &Record) -> String {
-    let answered = review.seats.iter().filter(|seat| seat.answered).count();
-    let mut tally = Vec::new();
-    if !review.seats.is_empty() {
-        tally.push(format!("{answered} of {}", count(review.seats.len(), "reviewer")));
-    }
-    if !review.families.is_empty() {
-        tally.push(
-            review.families.iter().map(|family| family.as_str()).collect::<Vec<_>>().join(", "),
-        );
-    }
-    if review.rounds > 1 {
-        tally.push(count(review.rounds as usize, "round"));
-    }
-    tally.extend(footer::cost(record));
-    if !review.families.is_empty() && !record.canned {
-        tally.push(
-            if review.repository_read { "repository readable" } else { "repository not read" }
-                .into(),
-        );
-    }
-    tally.join(" · ")
+/// A passage in Markdown, after its place.
+fn quoted(passage: &Passage, review: &Review) -> String {
+    format!("({}: {})", prose(&place(passage, review)), code(&passage.text()))
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 
 use crate::alert::{self, Alert, Level, Rule};
@@ -105,13 +106,10 @@ struct Region {
 }
 
 fn uri(path: &str) -> String {
-    let encoded = path.bytes().map(|byte| match byte {
-        b'/' | b'-' | b'.' | b'_' | b'~' => char::from(byte).to_string(),
-        _ if byte.is_ascii_alphanumeric() => char::from(byte).to_string(),
-        _ => format!("%{byte:02X}"),
-    });
+    const ESCAPED: &AsciiSet =
+        &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
     let scheme = if path.starts_with('/') { "file://" } else { "" };
-    format!("{scheme}{}", encoded.collect::<String>())
+    format!("{scheme}{}", utf8_percent_encode(path, ESCAPED))
 }
 
 fn descriptor(id: String, rule: &Rule) -> Descriptor {

@@ -1,11 +1,12 @@
 //! One finding, as a card.
 
+use maud::{Markup, html};
 use record::{Aside, Change, Finding, Objection, Passage, Review, Status};
-use verdict::State;
+use verdict::{Role, State};
 
-use super::markup::{Html, html};
-use super::term;
-use crate::review::{also, checked, mark, place};
+use super::layout::term;
+use super::markup::{concat, dim, prose, quote, text, unanchored};
+use crate::review::{also, checked, is_minor, mark, place};
 
 verdict::words! {
     /// What a finding is filtered by, beside its severity. The style sheet has a rule for each.
@@ -40,13 +41,10 @@ fn classes(objection: &Objection) -> String {
     format!("{} {}", objection.severity, Standing::of(objection))
 }
 
-fn label(objection: &Objection) -> Html {
+fn label(objection: &Objection) -> String {
     match objection.status() {
-        Status::Live => {
-            let mark = Html::fixed(mark(objection)).wrap(|mark| html!(" {}", mark));
-            html!("{}{}", objection.severity.as_str(), mark)
-        }
-        status => html!("{}", status.as_str()),
+        Status::Live => format!("{} {}", objection.severity, mark(objection)).trim_end().into(),
+        status => status.to_string(),
     }
 }
 
@@ -68,107 +66,114 @@ impl Card<'_> {
         classes(&self.finding.lead)
     }
 
-    fn badges(&self) -> Html {
+    fn heading(&self, title: Markup) -> Markup {
         let change = match self.finding.change {
             _ if self.finding.status() != Status::Live => None,
             Some(Change::New) => Some("new"),
             Some(Change::Persisting) => Some("still open"),
             _ => None,
         };
-        let change = change.map(|change| html!(r#" <span class="tag">{}</span>"#, change));
-        html!(
-            r#"<span class="number">{}</span> <span class="badge">{}</span>{}"#,
-            self.number,
-            label(&self.finding.lead),
-            change
-        )
+        html! {
+            span.number { (self.number) } " " span.badge { (label(&self.finding.lead)) }
+            @if let Some(change) = change { " " span.tag { (change) } }
+            " " (title)
+        }
     }
 
     /// Its line in the list of findings.
-    pub fn link(&self) -> Html {
+    pub fn link(&self) -> Markup {
         let lead = &self.finding.lead;
         let at = lead.anchor().or(lead.passages.first());
         let at = at.map_or("unanchored".into(), |passage| place(passage, self.review));
-        html!(
-            "<li class=\"finding {}\">{} <a href=\"#{}\">{}</a> <span class=\"dim\">{}</span></li>\n",
-            self.classes(),
-            self.badges(),
-            self.id(),
-            Html::prose(&lead.title),
-            at
-        )
+        let link = html! { a href={ "#" (self.id()) } { (prose(&lead.title)) } };
+        html! { li.finding.(self.classes()) { (self.heading(link)) " " (dim(&at)) } "\n" }
     }
 
-    fn quotes<'p>(&self, passages: impl IntoIterator<Item = &'p Passage>) -> Html {
-        let quote = |passage: &Passage| {
+    /// Code from the repository is shown as its lines, since the page has it nowhere else.
+    fn quotes<'p>(&self, passages: impl IntoIterator<Item = &'p Passage>) -> Markup {
+        concat(passages.into_iter().map(|passage| {
             let at = place(passage, self.review);
-            html!(r#"<p><span class="dim">{}</span> <q>{}</q></p>"#, at, passage.text())
-        };
-        passages.into_iter().map(quote).collect()
-    }
-
-    fn ruling(&self) -> Html {
-        let lead = &self.finding.lead;
-        let why = lead.ruling.as_ref().map(|ruling| {
-            // A confirmation mostly quotes what the objection did.
-            let new = ruling.passages.iter().filter(|passage| {
-                !lead.passages.iter().any(|known| known.text() == passage.text())
-            });
-            html!(". {}{}", Html::prose(&ruling.reason), self.quotes(new))
-        });
-        let aside = match &lead.aside {
-            Some(Aside::Dismissed { reason }) => term("Dismissed", Html::prose(reason)),
-            Some(Aside::Fixed(ruling)) => {
-                let (reason, quotes) = (Html::prose(&ruling.reason), self.quotes(&ruling.passages));
-                term("Fixed", html!("checked by {}. {}{}", ruling.by.as_str(), reason, quotes))
+            if passage.role != Role::Repository {
+                return quote(&at, &passage.text());
             }
-            Some(Aside::Note) | None => Html::default(),
-        };
-        let is_moot = lead.aside.is_some() && lead.ruling.is_none();
-        let ruling = (!is_moot).then(|| term("Ruling", html!("{}{}", checked(lead), why)));
-        html!("{}{}", ruling, aside)
+            html! {
+                p { (dim(&at)) }
+                pre.quoted {
+                    @for line in &passage.lines {
+                        (text(line.before.trim_start()))
+                        mark { (text(&line.quoted)) }
+                        (text(line.after.trim_end())) "\n"
+                    }
+                }
+            }
+        }))
     }
 
-    fn others(&self) -> Html {
-        let other = |(other, differs): (&Objection, bool)| {
-            let more = differs
-                .then(|| html!(": {}{}", Html::prose(&other.failure), self.quotes(other.anchor())));
-            html!(
-                "<div><b>{}</b> {}{}</div>",
-                label(other),
-                Html::prose(other.title.trim_end_matches('.')),
-                more
-            )
+    fn ruling(&self) -> Markup {
+        let lead = &self.finding.lead;
+        // A confirmation mostly quotes what the objection did.
+        let is_new = |passage: &&Passage| lead.passages.iter().all(|p| p.text() != passage.text());
+        let ruling = html! {
+            (text(&checked(lead)))
+            @if let Some(ruling) = &lead.ruling {
+                ". " (prose(&ruling.reason)) (self.quotes(ruling.passages.iter().filter(is_new)))
+            }
         };
-        also(self.finding).into_iter().map(other).collect()
+        html! {
+            @if lead.aside.is_none() || lead.ruling.is_some() { (term("Ruling", ruling)) }
+            @match &lead.aside {
+                Some(Aside::Dismissed { reason }) => (term("Dismissed", prose(reason))),
+                Some(Aside::Fixed(ruling)) => (term("Fixed", html! {
+                    "checked by " (text(ruling.by.as_str())) ". "
+                    (prose(&ruling.reason)) (self.quotes(&ruling.passages))
+                })),
+                Some(Aside::Note) | None => {}
+            }
+        }
+    }
+
+    fn others(&self) -> Markup {
+        html! {
+            @for (other, differs) in also(self.finding) {
+                div {
+                    b { (label(other)) } " " (prose(other.title.trim_end_matches('.')))
+                    @if differs { ": " (prose(&other.failure)) (self.quotes(other.anchor())) }
+                }
+            }
+        }
     }
 
     /// `beside` is the passage that stands next to it, and need not be repeated.
-    pub fn write(&self, beside: Option<&Passage>) -> Html {
+    pub fn write(&self, beside: Option<&Passage>) -> Markup {
         let lead = &self.finding.lead;
-        let unanchored = lead.passages.is_empty().then(|| match lead.false_quotes.first() {
-            Some(quote) => html!("Unanchored: <q>{}</q> is not in the text.", quote),
-            None => html!("Unanchored: it quotes nothing."),
-        });
-        let quotes = self.quotes(lead.passages.iter().filter(|&passage| Some(passage) != beside));
-        let terms = [
-            term("Fails", Html::prose(&lead.failure)),
-            term("Fix", Html::prose(&lead.fix)),
-            term("Quote", html!("{}{}", unanchored, quotes)),
-            term("Also", self.others()),
-            self.ruling(),
-        ];
-        html!(
-            "<article class=\"finding card {}\" id=\"{}\" tabindex=\"-1\"><h3>{} {}</h3><dl>{}</dl>\
-             <p class=\"dim\">Raised by {} · {} · key <code>{}</code></p></article>\n",
-            self.classes(),
-            self.id(),
-            self.badges(),
-            Html::prose(&lead.title),
-            terms.into_iter().collect::<Html>(),
-            self.finding.raised_by().join(", "),
-            lead.tag.replace('_', " "),
-            self.finding.key
-        )
+        let quotes = match &lead.passages[..] {
+            [] => unanchored(lead.false_quotes.first().map(String::as_str)),
+            passages => self.quotes(passages.iter().filter(|&passage| Some(passage) != beside)),
+        };
+        let heading = html! { h3 { (self.heading(prose(&lead.title))) } };
+        let details = html! {
+            dl {
+                (term("Fails", prose(&lead.failure)))
+                (term("Fix", prose(&lead.fix)))
+                (term("Quote", quotes))
+                (term("Also", self.others()))
+                (self.ruling())
+            }
+            p.dim {
+                "Raised by " (text(&self.finding.raised_by().join(", ")))
+                " · " (text(&lead.tag.replace('_', " ")))
+                " · key " code { (text(&self.finding.key)) }
+            }
+        };
+        html! {
+            article.finding.card.(self.classes()) id=(self.id()) tabindex="-1" {
+                @if is_minor(self.finding) {
+                    details { summary { (heading) } (details) }
+                } @else {
+                    (heading) (details)
+                }
+            }
+            "\n"
+        }
     }
 }

@@ -3,12 +3,13 @@
 use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 
+use maud::{Markup, html};
 use record::words::count;
 use record::{Review, Text};
 use verdict::Mark;
 
 use super::card::Card;
-use super::markup::{Html, html};
+use super::markup::{concat, text};
 use crate::review::rows::{self, File, Row};
 
 /// Lines that stay in view on each side of a quote.
@@ -21,7 +22,7 @@ const LEAST_FOLDED: usize = 40;
 struct Notes<'a> {
     /// The weightiest first.
     quotes: Vec<(Range<usize>, &'a Card<'a>)>,
-    cards: Vec<Html>,
+    cards: Vec<Markup>,
 }
 
 struct Sheet<'a> {
@@ -31,12 +32,8 @@ struct Sheet<'a> {
     edited: HashSet<u32>,
 }
 
-fn text(text: &str) -> Html {
-    html!("{}", text.replace('\t', "    "))
-}
-
 /// Where quotes overlap, the weightiest finding has the text.
-fn highlighted(line: &str, quotes: &[(Range<usize>, &Card)]) -> Html {
+fn highlighted(line: &str, quotes: &[(Range<usize>, &Card)]) -> Markup {
     let mut cuts: Vec<_> = quotes.iter().flat_map(|(at, _)| [at.start, at.end]).collect();
     cuts.extend([0, line.len()]);
     cuts.sort_unstable();
@@ -46,27 +43,30 @@ fn highlighted(line: &str, quotes: &[(Range<usize>, &Card)]) -> Html {
         let Some((_, card)) = quotes.iter().find(|(at, _)| at.contains(&cut[0])) else {
             return words;
         };
-        let ending = quotes.iter().filter(|(at, _)| at.end == cut[1]).map(|(_, card)| {
-            html!(
-                r##"<a class="finding number {}" href="#{}" aria-label="Finding {}">{}</a>"##,
-                card.classes(),
-                card.id(),
-                card.number,
-                card.number
-            )
-        });
-        html!(r#"<mark class="{}">{}</mark>{}"#, card.classes(), words, ending.collect::<Html>())
+        html! {
+            mark class=(card.classes()) { (words) }
+            @for (_, card) in quotes.iter().filter(|(at, _)| at.end == cut[1]) {
+                a.finding.number.(card.classes())
+                    href={ "#" (card.id()) }
+                    aria-label={ "Finding " (card.number) } { (card.number) }
+            }
+        }
     };
-    cuts.windows(2).map(piece).collect()
+    concat(cuts.windows(2).map(piece))
 }
 
-fn line(row: &Row, class: &str, content: Html) -> Html {
-    let number = (row.number > 0 && row.mark != Mark::Gap).then_some(row.number as usize);
-    html!("<div class=\"line {}\"><span>{}</span><span>{}</span></div>\n", class, number, content)
+fn line(row: &Row, class: &str, content: Markup) -> Markup {
+    html! {
+        div.line.(class) {
+            span { @if row.number > 0 && row.mark != Mark::Gap { (row.number) } }
+            span { (content) }
+        }
+        "\n"
+    }
 }
 
 impl Sheet<'_> {
-    fn row(&self, at: usize) -> Html {
+    fn row(&self, at: usize) -> Markup {
         let row = &self.file.rows[at];
         let class = match row.mark {
             Mark::Plain if self.edited.contains(&row.number) => "edited",
@@ -78,12 +78,12 @@ impl Sheet<'_> {
         line(row, class, highlighted(&row.text, quotes))
     }
 
-    fn rows(&self, rows: Range<usize>) -> Html {
-        rows.map(|at| self.row(at)).collect()
+    fn rows(&self, rows: Range<usize>) -> Markup {
+        concat(rows.map(|at| self.row(at)))
     }
 
     /// With the long stretches between quotes folded.
-    fn stretch(&self, rows: Range<usize>) -> Html {
+    fn stretch(&self, rows: Range<usize>) -> Markup {
         let quoted = self.notes.range(rows.clone()).map(|(&at, _)| at).chain([rows.end]);
         let mut from = rows.start;
         let piece = |to: usize| {
@@ -92,41 +92,40 @@ impl Sheet<'_> {
                 return self.rows(start..to);
             }
             let middle = start + CONTEXT..to - CONTEXT;
-            html!(
-                r#"{}<details class="fold"><summary>{} without a finding</summary>{}</details>{}"#,
-                self.rows(start..middle.start),
-                count(middle.len(), "line"),
-                self.rows(middle.clone()),
-                self.rows(middle.end..to)
-            )
+            html! {
+                (self.rows(start..middle.start))
+                details.fold {
+                    summary { (count(middle.len(), "line")) " without a finding" }
+                    (self.rows(middle.clone()))
+                }
+                (self.rows(middle.end..to))
+            }
         };
-        quoted.map(piece).collect()
+        concat(quoted.map(piece))
     }
 
     /// A band runs from a line that has cards to the next such line. On a narrow screen its
     /// cards follow that first line.
-    fn write(&self, is_only: bool) -> Html {
+    fn write(&self, is_only: bool) -> Markup {
         let total = self.file.rows.len();
         let carded: Vec<_> = self.notes.iter().filter(|(_, n)| !n.cards.is_empty()).collect();
         let start = |n: usize| carded.get(n).map_or(total, |(at, _)| **at);
-        let bands = carded.iter().enumerate().map(|(n, (at, notes))| {
-            html!(
-                r#"<div class="band"><div>{}</div><div class="cards">{}</div><div>{}</div></div>"#,
-                self.row(**at),
-                notes.cards.iter().cloned().collect::<Html>(),
-                self.stretch(**at + 1..start(n + 1))
-            )
-        });
-        html!(
-            "<details class=\"sheet {} {}\" {}><summary>{}</summary>\
-             <div class=\"band\"><div>{}</div></div>{}</details>\n",
-            self.file.is_change.then_some("code"),
-            (!carded.is_empty()).then_some("noted"),
-            (is_only || !self.notes.is_empty()).then_some("open"),
-            self.file.path,
-            self.stretch(0..start(0)),
-            bands.collect::<Html>()
-        )
+        html! {
+            details.sheet.code[self.file.is_change].noted[!carded.is_empty()]
+                open[is_only || !self.notes.is_empty()]
+            {
+                summary { (text(self.file.path)) }
+                div.band { div { (self.stretch(0..start(0))) } }
+                @for (n, (at, notes)) in carded.iter().enumerate() {
+                    div.band {
+                        div { (self.row(**at)) }
+                        div.cards { @for card in &notes.cards { (card) } }
+                        div { (self.stretch(**at + 1..start(n + 1))) }
+                    }
+                }
+            }
+            "\n"
+        }
     }
 }
 
@@ -135,9 +134,9 @@ fn is_heading(line: &str) -> bool {
 }
 
 pub struct Document {
-    pub sheets: Html,
+    pub sheets: Markup,
     /// The cards of the findings that quote no line of it.
-    pub elsewhere: Html,
+    pub elsewhere: Markup,
 }
 
 pub fn write(review: &Review, cards: &[Card]) -> Document {
@@ -167,13 +166,13 @@ pub fn write(review: &Review, cards: &[Card]) -> Document {
         elsewhere.extend((!is_placed).then(|| card.write(None)));
     }
     Document {
-        sheets: sheets.iter().map(|sheet| sheet.write(files.len() == 1)).collect(),
-        elsewhere: elsewhere.into_iter().collect(),
+        sheets: concat(sheets.iter().map(|sheet| sheet.write(files.len() == 1))),
+        elsewhere: concat(elsewhere),
     }
 }
 
 /// Lines that the author took out or put in since the last review.
-pub fn edit(texts: &[Text], mark: Mark) -> Html {
+pub fn edit(texts: &[Text], mark: Mark) -> Markup {
     let lines = |source: &Text| {
         let rows = File::new(source).rows.into_iter().filter(|row| row.mark != Mark::Gap);
         let rows = rows.map(|row| {
@@ -183,12 +182,14 @@ pub fn edit(texts: &[Text], mark: Mark) -> Html {
                 Mark::Removed => "- ",
                 _ => "",
             };
-            line(&row, mark.as_str(), html!("{}{}", sign, text(&row.text)))
+            line(&row, mark.as_str(), html! { (sign) (text(&row.text)) })
         });
-        let path = (texts.len() > 1 || source.is_change).then(|| {
-            html!(r#"<div class="line header"><span></span><span>{}</span></div>"#, source.path)
-        });
-        html!("{}{}", path, rows.collect::<Html>())
+        html! {
+            @if texts.len() > 1 || source.is_change {
+                div.line.header { span {} span { (text(&source.path)) } }
+            }
+            (concat(rows))
+        }
     };
-    texts.iter().map(lines).collect()
+    concat(texts.iter().map(lines))
 }

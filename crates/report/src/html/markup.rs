@@ -1,114 +1,55 @@
-//! The one way in which text gets into a page.
+//! The ways in which untrusted text gets into a page. `maud` escapes it, and these also remove
+//! control characters and forged ticks.
+
+use maud::{Markup, html};
 
 use crate::text::{plain, plain_lines};
 
-/// Markup of ours, in which all other text is escaped.
-#[derive(Clone, Default)]
-pub struct Html(String);
-
-/// Like `format!` with only `{}`, but it escapes every value that is not [`Html`] already.
-macro_rules! html {
-    ($template:literal $(, $value:expr)* $(,)?) => {
-        // `concat!` keeps the template from capturing a variable, which would go unescaped.
-        $crate::html::markup::Html::from_macro(format!(
-            concat!($template),
-            $($crate::html::markup::Piece::markup(&$value)),*
-        ))
-    };
-}
-pub(super) use html;
-
-fn escaped(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+pub fn text(text: &str) -> Markup {
+    html! { (plain(&text.replace('\t', "    "))) }
 }
 
-impl Html {
-    /// Only for [`html!`].
-    pub fn from_macro(markup: String) -> Self {
-        Self(markup)
-    }
+/// A preformatted block, or nothing if the text is empty.
+pub fn block(text: &str) -> Markup {
+    html! { @if !text.is_empty() { pre { (plain_lines(&text.replace('\t', "    "))) } } }
+}
 
-    pub fn fixed(markup: &'static str) -> Self {
-        Self(markup.into())
+/// It keeps its simple code spans; nothing else is markup.
+pub fn prose(sentences: &str) -> Markup {
+    if sentences.contains("``") || !sentences.matches('`').count().is_multiple_of(2) {
+        return text(sentences);
     }
-
-    /// For `<pre>`.
-    pub fn lines(text: &str) -> Self {
-        Self(escaped(&plain_lines(&text.replace('\t', "    "))))
-    }
-
-    /// What another sink made, whose ticks are true ones.
-    pub fn rendered(report: &str) -> Self {
-        Self(escaped(report))
-    }
-
-    /// It keeps its simple code spans; nothing else is markup.
-    pub fn prose(text: &str) -> Self {
-        if text.contains("``") || !text.matches('`').count().is_multiple_of(2) {
-            return html!("{}", text);
+    html! {
+        @for (n, piece) in sentences.split('`').enumerate() {
+            @if n.is_multiple_of(2) { (text(piece)) } @else { code { (text(piece)) } }
         }
-        let piece = |(n, piece): (usize, &str)| match n % 2 {
-            0 => html!("{}", piece),
-            _ => html!("<code>{}</code>", piece),
-        };
-        text.split('`').enumerate().map(piece).collect()
-    }
-
-    /// Stays empty if it is.
-    pub fn wrap(self, around: impl FnOnce(Self) -> Self) -> Self {
-        if self.0.is_empty() { self } else { around(self) }
     }
 }
 
-impl FromIterator<Self> for Html {
-    fn from_iter<I: IntoIterator<Item = Self>>(pieces: I) -> Self {
-        Self(pieces.into_iter().map(|piece| piece.0).collect())
+pub fn dim(words: &str) -> Markup {
+    html! { span.dim { (text(words)) } }
+}
+
+/// A quote after its place.
+pub fn quote(place: &str, words: &str) -> Markup {
+    html! { p { (dim(place)) " " q { (text(words)) } } }
+}
+
+/// What stands in place of a quote that code could not find.
+pub fn unanchored(claimed: Option<&str>) -> Markup {
+    html! {
+        @match claimed.filter(|words| !words.is_empty()) {
+            Some(words) => { "Unanchored: " q { (text(words)) } " is not in the text." }
+            None => "Unanchored: it quotes nothing.",
+        }
     }
 }
 
-impl From<Html> for String {
-    fn from(html: Html) -> Self {
-        html.0
-    }
+pub fn concat(pieces: impl IntoIterator<Item = Markup>) -> Markup {
+    html! { @for piece in pieces { (piece) } }
 }
 
-/// What a template takes, in text or in a double-quoted attribute.
-pub trait Piece {
-    fn markup(&self) -> String;
-}
-
-impl Piece for Html {
-    fn markup(&self) -> String {
-        self.0.clone()
-    }
-}
-
-impl Piece for str {
-    fn markup(&self) -> String {
-        escaped(&plain(self))
-    }
-}
-
-impl Piece for String {
-    fn markup(&self) -> String {
-        self.as_str().markup()
-    }
-}
-
-impl Piece for usize {
-    fn markup(&self) -> String {
-        self.to_string()
-    }
-}
-
-impl<T: Piece + ?Sized> Piece for &T {
-    fn markup(&self) -> String {
-        (*self).markup()
-    }
-}
-
-impl<T: Piece> Piece for Option<T> {
-    fn markup(&self) -> String {
-        self.as_ref().map(T::markup).unwrap_or_default()
-    }
+/// `around(content)`, or nothing if there is no content.
+pub fn unless_empty(content: Markup, around: impl FnOnce(Markup) -> Markup) -> Markup {
+    if content.0.is_empty() { content } else { around(content) }
 }

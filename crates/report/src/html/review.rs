@@ -1,13 +1,14 @@
 //! A review, as a page.
 
-use record::{Check, Record, Review, StepStatus, Steps};
-use verdict::diff::without_colour;
+use maud::{Markup, html};
+use record::{Check, Record, Review};
 use verdict::{CheckStatus, Mark, Severity, Verdict};
 
 use super::card::{Card, Standing};
-use super::markup::{Html, html};
-use super::{Tone, banner, document, labelled, list, notes, section};
-use crate::review::{changes, gaps, place, tally};
+use super::layout::{Tone, banner, grid, labelled, list, notes, section};
+use super::markup::{block, concat, prose, text, unless_empty};
+use super::{document, steps};
+use crate::review::{changes, gaps, tally};
 
 pub fn tone(verdict: Verdict) -> Tone {
     match verdict {
@@ -18,19 +19,21 @@ pub fn tone(verdict: Verdict) -> Tone {
 }
 
 /// The style sheet hides the findings whose class is the value of an empty box.
-fn filter(legend: &str, words: impl Iterator<Item = (&'static str, usize)>) -> Html {
-    let boxes = words.filter(|(_, findings)| *findings > 0).map(|(word, findings)| {
-        html!(
-            r#"<label><input type="checkbox" value="{}" checked> {} <span class="dim">{}</span></label>"#,
-            word,
-            word,
-            findings
-        )
-    });
-    html!("<fieldset><legend>{}</legend>{}</fieldset>", legend, boxes.collect::<Html>())
+fn filter(legend: &str, words: impl Iterator<Item = (&'static str, usize)>) -> Markup {
+    html! {
+        fieldset {
+            legend { (legend) }
+            @for (word, findings) in words.filter(|(_, findings)| *findings > 0) {
+                label {
+                    input type="checkbox" value=(word) checked;
+                    " " (word) " " span.dim { (findings) }
+                }
+            }
+        }
+    }
 }
 
-fn findings(review: &Review, cards: &[Card]) -> Html {
+fn findings(review: &Review, cards: &[Card]) -> Markup {
     let leads = || review.findings.iter().map(|finding| &finding.lead);
     let severities = Severity::ALL.iter().rev().map(|&severity| {
         (severity.as_str(), leads().filter(|lead| lead.severity == severity).count())
@@ -38,93 +41,64 @@ fn findings(review: &Review, cards: &[Card]) -> Html {
     let standings = Standing::ALL.iter().map(|&standing| {
         (standing.as_str(), leads().filter(|lead| Standing::of(lead) == standing).count())
     });
-    cards.iter().map(Card::link).collect::<Html>().wrap(|links| {
-        html!(
-            r#"<div class="filters">{}{}</div><ul class="rows">{}</ul>"#,
-            filter("Severity", severities),
-            filter("Standing", standings),
-            links
-        )
+    unless_empty(concat(cards.iter().map(Card::link)), |links| {
+        html! {
+            div.filters { (filter("Severity", severities)) (filter("Standing", standings)) }
+            ul.rows { (links) }
+        }
     })
 }
 
-fn check(check: &Check) -> Html {
+fn check(check: &Check) -> Markup {
     let passed = check.status == CheckStatus::Passed;
-    let output = Html::lines(&without_colour(check.output_tail.trim_end()));
-    let output = (!passed).then(|| output.wrap(|output| html!("<pre>{}</pre>", output)));
-    let tone = if passed { Tone::Good } else { Tone::Bad };
-    labelled(tone, check.status.as_str(), html!("<code>{}</code>{}", check.command, output))
+    let content = html! {
+        code { (text(&check.command)) }
+        (block(&crate::check::output(check)))
+    };
+    labelled(if passed { Tone::Good } else { Tone::Bad }, check.status.as_str(), content)
 }
 
-fn steps(steps: &Steps, review: &Review) -> Html {
-    let judged = steps.steps.iter().map(|step| {
-        let tone = match step.status {
-            StepStatus::Done => Tone::Good,
-            StepStatus::Background => Tone::Plain,
-            StepStatus::Partial | StepStatus::Unjudged => Tone::Warn,
-            StepStatus::Missing | StepStatus::Phantom | StepStatus::Contradicted => Tone::Bad,
-        };
-        let content = html!(
-            r#"{}. {} <span class="dim">{} {} {}</span>"#,
-            step.number,
-            Html::prose(&step.text),
-            Html::prose(&step.reason),
-            step.passages.first().map(|passage| place(passage, review)),
-            step.refuted.then_some("The verifier disagrees.")
-        );
-        labelled(tone, step.status.as_str(), content)
-    });
-    let unrequested = steps.unrequested.iter().map(|extra| {
-        let (what, at) = (Html::prose(&extra.what), place(&extra.passage, review));
-        labelled(Tone::Warn, "unrequested", html!(r#"{} <span class="dim">{}</span>"#, what, at))
-    });
-    section(&format!("Held to {}", steps.against), list(judged.chain(unrequested)))
+fn edit(review: &Review) -> Markup {
+    let lines = html! {
+        @if let Some(baseline) = &review.baseline {
+            (document::edit(&baseline.deleted, Mark::Removed))
+            (document::edit(&baseline.added, Mark::Added))
+        }
+    };
+    unless_empty(lines, |lines| {
+        html! { details.sheet { summary { "The edit since the last review" } (lines) } }
+    })
 }
 
-fn edit(review: &Review) -> Option<Html> {
-    let baseline = review.baseline.as_ref()?;
-    let lines = html!(
-        "{}{}",
-        document::edit(&baseline.deleted, Mark::Removed),
-        document::edit(&baseline.added, Mark::Added)
-    );
-    Some(lines.wrap(|lines| {
-        html!(r#"<details class="sheet"><summary>The edit since the last review</summary>{}</details>"#, lines)
-    }))
-}
-
-fn panel(review: &Review, record: &Record) -> Html {
+fn panel(review: &Review, record: &Record) -> Markup {
     let seats: Vec<_> = review.seats.iter().filter(|s| s.answered).map(|s| s.name()).collect();
-    let seats = (!seats.is_empty()).then(|| html!("Reviewed by {}.", seats.join(", ")));
-    list(seats.into_iter().chain([html!("{}", tally(review, record))]).chain(notes(record)))
+    let seats = (!seats.is_empty()).then(|| text(&format!("Reviewed by {}.", seats.join(", "))));
+    list(seats.into_iter().chain([text(&tally(review, record))]).chain(notes(record)))
 }
 
-pub fn write(review: &Review, record: &Record, run: usize) -> Html {
+pub fn write(review: &Review, record: &Record, run: usize) -> Markup {
     let cards: Vec<_> = (1..)
         .zip(&review.findings)
         .map(|(number, finding)| Card { finding, review, run, number })
         .collect();
     let document = document::write(review, &cards);
-    let lead = html!(
-        "<p>{} <b>{}</b></p>{}",
-        Html::prose(&review.reason),
-        Html::prose(&review.next_step),
-        changes(review).map(|changes| html!("<p>Since the last review: {}.</p>", changes))
-    );
+    let lead = html! {
+        p { (prose(&review.reason)) " " b { (prose(&review.next_step)) } }
+        @if let Some(changes) = changes(review) { p { "Since the last review: " (changes) "." } }
+    };
     let gaps = gaps(review).into_iter();
-    let gaps = gaps.map(|(label, text)| labelled(Tone::Warn, label, Html::prose(&text)));
-    let references = review.references.iter().map(|broken| Html::prose(&broken.to_string()));
-    let elsewhere = document.elsewhere.wrap(|cards| html!(r#"<div class="loose">{}</div>"#, cards));
-    let parts = [
-        banner(tone(review.verdict), review.verdict.as_str(), &review.name, lead),
-        list(gaps),
-        section("Checks", list(review.checks.iter().map(check))),
-        section("Findings", findings(review, &cards)),
-        review.steps.iter().map(|held| steps(held, review)).collect(),
-        html!("{}{}", edit(review), document.sheets),
-        section("Other findings", elsewhere),
-        section("Broken references", list(references)),
-        section("Panel", panel(review, record)),
-    ];
-    parts.into_iter().collect()
+    let gaps = gaps.map(|(label, sentence)| labelled(Tone::Warn, label, prose(&sentence)));
+    let references = review.references.iter().map(|broken| prose(&broken.to_string()));
+    html! {
+        (banner(tone(review.verdict), review.verdict.as_str(), &review.name, lead))
+        (list(gaps))
+        (section("Checks", list(review.checks.iter().map(check))))
+        (section("Findings", findings(review, &cards)))
+        @if let Some(held) = &review.steps { (steps::write(held, review)) }
+        (edit(review))
+        (document.sheets)
+        (section("Other findings", grid(document.elsewhere)))
+        (section("Broken references", list(references)))
+        (section("Panel", panel(review, record)))
+    }
 }

@@ -1,170 +1,157 @@
 //! A vote, as a page.
 
+use maud::{Markup, html};
 use record::Record;
 use record::weigh::{Blocker, Tally, Vote, Voter, Weighing};
 use verdict::State;
 use verdict::ballot::Status;
 
-use super::markup::{Html, html};
-use super::{Tone, banner, labelled, list, notes, section, term};
+use super::layout::{Tone, banner, grid, labelled, list, notes, section, table, term};
+use super::markup::{concat, dim, prose, quote, text, unanchored, unless_empty};
 use crate::weigh::{arguments, badge, checked, figures, grouped, name, passages, remarks, totals};
 
-/// It scrolls where the screen is too narrow, so a keyboard must be able to reach it.
-fn table(label: &str, head: Html, rows: Html) -> Html {
-    html!(
-        "<div class=\"wide\" role=\"region\" aria-label=\"{}\" tabindex=\"0\"><table>\
-         <thead><tr>{}</tr></thead><tbody>\n{}</tbody></table></div>\n",
-        label,
-        head,
-        rows
-    )
-}
-
-fn option(weighing: &Weighing, tally: &Tally) -> Html {
-    let (id, text) = (&tally.choice.id, &tally.choice.text);
-    let title = match text.strip_prefix(id.as_str()) {
+fn option(weighing: &Weighing, tally: &Tally) -> Markup {
+    let (id, description) = (&tally.choice.id, &tally.choice.text);
+    let title = match description.strip_prefix(id.as_str()) {
         Some(rest) if rest.is_empty() || rest.starts_with([':', ' ', ',']) => {
-            html!("<b>{}</b>{}", id, Html::prose(rest))
+            html! { b { (text(id)) } (prose(rest)) }
         }
-        _ => html!("<b>{}</b>: {}", name(weighing, id), Html::prose(text)),
+        _ => html! { b { (text(&name(weighing, id))) } ": " (prose(description)) },
     };
     let outcome = match weighing.recommendation() {
-        _ if tally.removed => Some(labelled(Tone::Bad, "removed", Html::default())),
-        Some(choice) if *choice == tally.choice => {
-            Some(labelled(Tone::Good, "recommended", Html::default()))
-        }
-        _ => None,
+        _ if tally.removed => labelled(Tone::Bad, "removed", html! {}),
+        Some(choice) if *choice == tally.choice => labelled(Tone::Good, "recommended", html! {}),
+        _ => html! {},
     };
     let rank = tally.rank.filter(|_| !tally.removed);
-    let meter = rank.map(|_| {
-        let (score, top) = (tally.score.to_string(), weighing.top_score.to_string());
-        html!(r#"<meter aria-label="Points" value="{}" max="{}"></meter>"#, score, top)
-    });
-    html!(
-        "<tr><td>{}</td><th scope=\"row\">{} {}</th><td>{}<span class=\"dim\">{}</span></td></tr>\n",
-        rank,
-        title,
-        outcome,
-        meter,
-        figures(weighing, tally).trim_start_matches("removed").trim_start_matches(" · ")
-    )
+    let figures = figures(weighing, tally);
+    html! {
+        tr {
+            td { @if let Some(rank) = rank { (rank) } }
+            th scope="row" { (title) " " (outcome) }
+            td {
+                @if rank.is_some() {
+                    meter aria-label="Points" value=(tally.score.to_string())
+                        max=(weighing.top_score.to_string()) {}
+                }
+                (dim(figures.trim_start_matches("removed").trim_start_matches(" · ")))
+            }
+        }
+        "\n"
+    }
 }
 
-fn head_to_head(weighing: &Weighing) -> Html {
+fn head_to_head(weighing: &Weighing) -> Markup {
     if weighing.nobody_answered() {
-        return Html::default();
+        return html! {};
     }
     let label = |tally: &Tally| {
-        let removed = tally.removed.then(|| html!(r#" <span class="dim">(removed)</span>"#));
-        html!("{}{}", name(weighing, &tally.choice.id), removed)
+        html! {
+            (text(&name(weighing, &tally.choice.id)))
+            @if tally.removed { " " (dim("(removed)")) }
+        }
     };
-    let row = |tally: &Tally| {
-        let cells = weighing.options.iter().map(|rival| {
-            let Some(duel) = tally.head_to_head.iter().find(|duel| duel.rival == rival.choice.id)
-            else {
-                return html!("<td></td>");
-            };
-            let tone = match duel.won {
-                won if won > duel.lost => Tone::Good,
-                won if won < duel.lost => Tone::Bad,
-                _ => Tone::Plain,
-            };
-            let score = format!("{} to {}", duel.won, duel.lost);
-            html!(r#"<td class="figure {}">{}</td>"#, tone.class(), score)
-        });
-        html!("<tr><th scope=\"row\">{}</th>{}</tr>\n", label(tally), cells.collect::<Html>())
+    let cell = |tally: &Tally, rival: &Tally| {
+        let Some(duel) = tally.head_to_head.iter().find(|duel| duel.rival == rival.choice.id)
+        else {
+            return html! { td {} };
+        };
+        let tone = match duel.won {
+            won if won > duel.lost => Tone::Good,
+            won if won < duel.lost => Tone::Bad,
+            _ => Tone::Plain,
+        };
+        html! { td.figure.(tone.class()) { (format!("{} to {}", duel.won, duel.lost)) } }
     };
-    let head =
-        weighing.options.iter().map(|tally| html!(r#"<th scope="col">{}</th>"#, label(tally)));
-    let head = html!("<td></td>{}", head.collect::<Html>());
-    html!(
-        r#"{}<p class="dim">The weight of the ballots that put the row above the column, to the weight of those that put it below.</p>"#,
-        table("Head to head", head, weighing.options.iter().map(row).collect())
-    )
+    let options = &weighing.options;
+    let head = html! { td {} @for tally in options { th scope="col" { (label(tally)) } } };
+    let rows = html! {
+        @for tally in options {
+            tr { th scope="row" { (label(tally)) } @for rival in options { (cell(tally, rival)) } }
+            "\n"
+        }
+    };
+    html! {
+        (table("Head to head", head, rows))
+        p.dim {
+            "The weight of the ballots that put the row above the column, "
+            "to the weight of those that put it below."
+        }
+    }
 }
 
-fn blocker(weighing: &Weighing, blocker: &Blocker, also: &[String]) -> Html {
+fn blocker(weighing: &Weighing, blocker: &Blocker, also: &[String]) -> Markup {
     let tone = match blocker.state {
         _ if blocker.removes => Tone::Bad,
         State::Refuted => Tone::Plain,
         _ => Tone::Warn,
     };
-    let unanchored = blocker.passage.is_none().then(|| match &*blocker.quote {
-        "" => html!("Unanchored: it quotes nothing."),
-        quote => html!("Unanchored: <q>{}</q> is not in the text.", quote),
-    });
-    let quotes = passages(blocker).into_iter().map(|passage| {
-        html!(r#"<p><span class="dim">{}</span> <q>{}</q></p>"#, passage.path, passage.text())
-    });
-    let also = also.iter().map(|other| html!(r#"<p class="dim">{}</p>"#, other));
-    html!(
-        "<article class=\"card {}\"><h3><span class=\"badge\">{}</span> {}</h3><dl>{}{}</dl>\
-         <p class=\"dim\">{}</p>{}</article>\n",
-        tone.class(),
-        Html::fixed(badge(blocker)),
-        name(weighing, &blocker.option),
-        term("Fails", Html::prose(&blocker.failure)),
-        term("Quote", html!("{}{}", unanchored, quotes.collect::<Html>())),
-        checked(blocker),
-        also.collect::<Html>()
-    )
+    let quotes = html! {
+        @if blocker.passage.is_none() { (unanchored(Some(&blocker.quote))) }
+        @for passage in passages(blocker) { (quote(&passage.path, &passage.text())) }
+    };
+    html! {
+        article.card.(tone.class()) {
+            h3 { span.badge { (badge(blocker)) } " " (text(&name(weighing, &blocker.option))) }
+            dl { (term("Fails", prose(&blocker.failure))) (term("Quote", quotes)) }
+            p.dim { (text(&checked(blocker))) }
+            @for other in also { p.dim { (text(other)) } }
+        }
+        "\n"
+    }
 }
 
-fn ballot(weighing: &Weighing, voter: &Voter, vote: &Vote) -> Html {
-    let ranking = vote.ranking.iter().map(|seen| {
-        html!(
-            r#"<li><b>{}</b> {} <span class="dim">{}</span></li>"#,
-            name(weighing, &seen.option),
-            Html::prose(&seen.strength),
-            Html::prose(&seen.weakness).wrap(|weakness| html!("Against: {}", weakness))
-        )
-    });
-    html!(
-        "<article class=\"card plain\"><h3>{} <span class=\"dim\">weight {}</span></h3>\
-         <ol>{}</ol><p>{}</p></article>\n",
-        voter.name(),
-        vote.weight.to_string(),
-        ranking.collect::<Html>(),
-        Html::prose(&vote.reason)
-    )
+fn ballot(weighing: &Weighing, voter: &Voter, vote: &Vote) -> Markup {
+    html! {
+        article.card.plain {
+            h3 { (text(&voter.name())) " " (dim(&format!("weight {}", vote.weight))) }
+            ol {
+                @for seen in &vote.ranking {
+                    li {
+                        b { (text(&name(weighing, &seen.option))) } " " (prose(&seen.strength))
+                        @if !seen.weakness.is_empty() {
+                            " " span.dim { "Against: " (prose(&seen.weakness)) }
+                        }
+                    }
+                }
+            }
+            p { (prose(&vote.reason)) }
+        }
+        "\n"
+    }
 }
 
-pub fn write(weighing: &Weighing, record: &Record) -> Html {
+fn terms(terms: impl IntoIterator<Item = Markup>) -> Markup {
+    unless_empty(concat(terms), |terms| html! { dl { (terms) } })
+}
+
+pub fn write(weighing: &Weighing, record: &Record) -> Markup {
     let tone = if weighing.status == Status::Decided { Tone::Good } else { Tone::Warn };
-    let (reason, next) = (Html::prose(&weighing.reason), Html::prose(&weighing.next_step));
-    let lead = html!("<p>{} <b>{}</b></p>", reason, next);
+    let lead = html! { p { (prose(&weighing.reason)) " " b { (prose(&weighing.next_step)) } } };
     let brief = &weighing.brief;
     let given = [
         ("Context", &brief.context),
         ("Criteria", &brief.criteria),
         ("Constraints", &brief.constraints),
     ];
-    let given = given.map(|(label, texts)| {
-        term(label, texts.iter().map(|text| html!("<p>{}</p>", Html::prose(text))).collect())
-    });
-    let terms = |terms: Html| terms.wrap(|terms| html!("<dl>{}</dl>", terms));
-    let cards = |cards: Html| cards.wrap(|cards| html!(r#"<div class="loose">{}</div>"#, cards));
+    let given = given
+        .map(|(label, items)| term(label, html! { @for item in items { p { (prose(item)) } } }));
     let remarks = remarks(weighing).into_iter();
     let options = weighing.options.iter().map(|tally| option(weighing, tally));
-    let head =
-        html!(r#"<th scope="col">Rank</th><th scope="col">Option</th><th scope="col">Votes</th>"#);
-    let cases =
-        arguments(weighing).into_iter().map(|(label, text)| term(label, Html::prose(&text)));
+    let head = html! { @for name in ["Rank", "Option", "Votes"] { th scope="col" { (name) } } };
+    let cases = arguments(weighing).into_iter().map(|(label, case)| term(label, prose(&case)));
     let blockers = grouped(weighing).into_iter().map(|(lead, also)| blocker(weighing, lead, &also));
     let ballots = weighing.votes().map(|(voter, vote)| ballot(weighing, voter, vote));
-    let parts = [
-        banner(tone, weighing.status.as_str(), &brief.question, lead),
-        list(remarks.map(|(label, text)| labelled(Tone::Warn, label, Html::prose(&text)))),
-        section("Ranking", table("Ranking", head, options.collect())),
-        section("The case", terms(cases.collect())),
-        section("Blockers", cards(blockers.collect())),
-        section("Head to head", head_to_head(weighing)),
-        section("Ballots", cards(ballots.collect())),
-        section("What voters were told", terms(given.into_iter().collect())),
-        section(
-            "Panel",
-            list([html!("{}", totals(weighing, record))].into_iter().chain(notes(record))),
-        ),
-    ];
-    parts.into_iter().collect()
+    let panel = [text(&totals(weighing, record))].into_iter().chain(notes(record));
+    html! {
+        (banner(tone, weighing.status.as_str(), &brief.question, lead))
+        (list(remarks.map(|(label, remark)| labelled(Tone::Warn, label, prose(&remark)))))
+        (section("Ranking", table("Ranking", head, concat(options))))
+        (section("The case", terms(cases)))
+        (section("Blockers", grid(concat(blockers))))
+        (section("Head to head", head_to_head(weighing)))
+        (section("Ballots", grid(concat(ballots))))
+        (section("What voters were told", terms(given)))
+        (section("Panel", list(panel)))
+    }
 }

@@ -2,9 +2,12 @@
 
 use std::fmt::Write;
 
-use record::{Change, Finding, Objection, Passage, Record, Review, Status, Steps};
+use record::{Change, Finding, Objection, Passage, Record, Review, Status};
 
-use super::{also, changes, checked, gaps, mark, place, tally, why_aside, with_status};
+use super::{
+    also, changes, checked, evidence, gaps, is_minor, mark, place, quoted, tally, why_aside,
+    with_status,
+};
 use crate::markdown::{code, prose};
 use crate::{check, footer};
 
@@ -24,7 +27,7 @@ pub(super) fn write(review: &Review, record: &Record) -> String {
         section(
             &mut out,
             Some(&format!("Held to {}", code(&steps.against))),
-            write_steps(steps, review),
+            super::steps::markdown(steps, review),
         );
     }
     section(
@@ -77,10 +80,6 @@ fn section(out: &mut String, title: Option<&str>, entries: impl Iterator<Item = 
     }
 }
 
-fn quoted(passage: &Passage, review: &Review) -> String {
-    format!("({}: {})", prose(&place(passage, review)), code(&passage.text()))
-}
-
 /// `@L10` or `@src/pay.py:121`. A file that is named like a person is `@./bob:3`.
 fn at(anchor: &Passage, review: &Review) -> String {
     let place = place(anchor, review);
@@ -98,17 +97,20 @@ fn badge(objection: &Objection) -> String {
     }
 }
 
-fn write_finding(finding: &Finding, review: &Review) -> String {
+fn headline(finding: &Finding, review: &Review) -> String {
     let lead = &finding.lead;
     let at = lead.anchor().map_or("(unanchored)".into(), |anchor| at(anchor, review));
     let by = prose(&finding.raised_by().join(", "));
-    let mut out = format!(
-        "- {} {}  {at}  ({}, by {by})\n",
-        badge(lead),
-        prose(&lead.title),
-        prose(&lead.tag)
-    );
-    for passage in &lead.passages {
+    format!("- {} {}  {at}  ({}, by {by})", badge(lead), prose(&lead.title), prose(&lead.tag))
+}
+
+fn write_finding(finding: &Finding, review: &Review) -> String {
+    if is_minor(finding) {
+        return write_minor(finding, review);
+    }
+    let lead = &finding.lead;
+    let mut out = headline(finding, review) + "\n";
+    for passage in evidence(lead) {
         let _ = writeln!(
             out,
             "  - Quote, {}: {}",
@@ -141,22 +143,8 @@ fn write_finding(finding: &Finding, review: &Review) -> String {
     out + &format!("  - Key: {}{change}\n", code(&finding.key))
 }
 
-fn write_steps(steps: &Steps, review: &Review) -> impl Iterator<Item = String> {
-    let judged = steps.steps.iter().map(|step| {
-        let place = step
-            .passages
-            .first()
-            .map(|p| format!(" ({})", prose(&place(p, review))))
-            .unwrap_or_default();
-        let refuted = if step.refuted { ", but the verifier disagrees" } else { "" };
-        format!(
-            "- Step {} {}{refuted}: {}{place}\n",
-            step.number,
-            step.status,
-            prose(&crate::text::head(&step.text, 100))
-        )
-    });
-    judged.chain(steps.unrequested.iter().map(|extra| {
-        format!("- Unrequested: {} {}\n", prose(&extra.what), quoted(&extra.passage, review))
-    }))
+/// One line, with the fix, since an agent may mend it in passing.
+fn write_minor(finding: &Finding, review: &Review) -> String {
+    let lead = &finding.lead;
+    format!("{} Fix: {} Key: {}\n", headline(finding, review), prose(&lead.fix), code(&finding.key))
 }

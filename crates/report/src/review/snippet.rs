@@ -24,7 +24,7 @@ fn number(line: &QuotedLine) -> String {
     if line.number == 0 { String::new() } else { line.number.to_string() }
 }
 
-pub(super) fn write(page: &mut Page, passages: &[Passage], style: Style) {
+pub(super) fn write(page: &mut Page, passages: &[&Passage], style: Style) {
     let lines = passages.iter().flat_map(|passage| &passage.lines);
     let gutter = lines.map(|line| number(line).len()).max().unwrap_or(0).max(3);
     let mut shown = None;

@@ -1,10 +1,13 @@
 //! A review for a person at a terminal.
 
 use anstyle::Style;
-use record::{Change, Finding, Objection, Record, Review, Status, StepStatus, Steps};
+use record::{Change, Finding, Objection, Record, Review, Status};
 use verdict::{Severity, Verdict};
 
-use super::{also, changes, checked, gaps, mark, place, snippet, tally, why_aside, with_status};
+use super::{
+    also, changes, checked, evidence, gaps, is_minor, mark, place, snippet, steps, tally,
+    why_aside, with_status,
+};
 use crate::page::{BAD, BOLD, DIM, GOOD, PLAIN, Page, WARN};
 use crate::text::{head, plain};
 use crate::{check, footer};
@@ -54,10 +57,13 @@ pub(super) fn write(review: &Review, record: &Record, page: &mut Page) {
         page.paragraph(0, &[(PLAIN, "Since the last review: "), (BOLD, &changes)]);
     }
     review.checks.iter().for_each(|one| check::terminal(one, page));
-    review.steps.iter().for_each(|steps| write_steps(steps, review, page));
-    with_status(review, Status::Live).for_each(|finding| write_finding(finding, review, page));
+    review.steps.iter().for_each(|held| steps::terminal(held, review, page));
+    let (minor, major): (Vec<_>, Vec<_>) =
+        with_status(review, Status::Live).partition(|finding| is_minor(finding));
+    major.into_iter().for_each(|finding| write_finding(finding, review, page));
 
     page.blank();
+    minor.into_iter().for_each(|finding| write_minor(finding, review, page));
     for reference in &review.references {
         page.hanging(&[(WARN, "Reference  ")], &[(PLAIN, &reference.to_string())]);
     }
@@ -105,7 +111,7 @@ fn write_finding(finding: &Finding, review: &Review, page: &mut Page) {
         &[(style, &badge(lead)), (PLAIN, "  ")],
         &[(BOLD, &lead.title), (DIM, &format!("  [{}]", finding.key)), (WARN, change)],
     );
-    snippet::write(page, &lead.passages, style);
+    snippet::write(page, &evidence(lead), style);
     if lead.passages.is_empty() {
         let claimed = lead
             .false_quotes
@@ -164,28 +170,16 @@ fn write_finding(finding: &Finding, review: &Review, page: &mut Page) {
     );
 }
 
-fn write_steps(steps: &Steps, review: &Review, page: &mut Page) {
-    page.blank();
-    page.paragraph(0, &[(BOLD, "Held to "), (BOLD, &steps.against)]);
-    for step in &steps.steps {
-        let style = match step.status {
-            StepStatus::Done => GOOD,
-            StepStatus::Background => DIM,
-            StepStatus::Partial | StepStatus::Unjudged => WARN,
-            StepStatus::Missing | StepStatus::Phantom | StepStatus::Contradicted => BAD,
-        };
-        let place = step
-            .passages
-            .first()
-            .map(|passage| format!("  {}", place(passage, review)))
-            .unwrap_or_default();
-        let refuted = if step.refuted { "  (the verifier disagrees)" } else { "" };
-        let label =
-            [(DIM, &*format!("{:>4} ", step.number)), (style, &*format!("{:13}", step.status))];
-        page.hanging(&label, &[(PLAIN, &head(&step.text, 100)), (DIM, &place), (DIM, refuted)]);
-    }
-    for extra in &steps.unrequested {
-        let place = format!("  {}", place(&extra.passage, review));
-        page.hanging(&[(WARN, "     unrequested  ")], &[(PLAIN, &extra.what), (DIM, &place)]);
-    }
+fn write_minor(finding: &Finding, review: &Review, page: &mut Page) {
+    let lead = &finding.lead;
+    let place = lead.anchor().map_or("unanchored".into(), |passage| place(passage, review));
+    let more = match also(finding).iter().filter(|(_, differs)| *differs).count() {
+        0 => String::new(),
+        more => format!(", and {more} more"),
+    };
+    let rest = format!(" ({place}{more}) [{}]", finding.key);
+    page.hanging(
+        &[(BOLD, &format!("{:11}", badge(lead)))],
+        &[(PLAIN, lead.title.trim_end_matches('.')), (DIM, &rest)],
+    );
 }
