@@ -14,6 +14,7 @@ use serde_json::json;
 use verdict::Verdict;
 
 use engine::brief::{ReviewBrief, clip};
+use engine::target::Subject;
 use engine::{Audience, Error, ErrorKind, Options, Session, review};
 use plan::Plan;
 use streak::Streak;
@@ -100,8 +101,12 @@ pub async fn run(input: &str, options: Options) -> Result<Answer, Error> {
         return Ok(Answer::Nothing);
     }
     let mut plan = event.tool_input.unwrap_or_default();
-    let subject = format!("{:?}", (&event.session_id, &event.agent_id, &plan.file));
-    let streak = Streak::new(&UserDirs::find().map_err(Error::input)?.data, &subject);
+    let subject = Subject::AgentPlan {
+        session: event.session_id,
+        agent: event.agent_id,
+        file: plan.file.as_ref().map(|file| file.display().to_string()),
+    };
+    let streak = Streak::new(&UserDirs::find().map_err(Error::input)?.data, &subject.key());
     let Some(denials) = streak.begin(event.prompt_id, event.tool_use_id).transpose() else {
         return Ok(Answer::Nothing);
     };

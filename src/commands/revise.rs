@@ -49,8 +49,8 @@ pub fn run(args: Args) -> Exit {
     let cwd = std::env::current_dir()?;
     let mut request = Request::read(&args.file, &cwd, std::io::stdin())?;
     (request.write, request.rounds, request.facts) = (args.write, args.rounds, args.facts);
-    (request.review.kind, request.review.focus) = (args.kind, args.focus);
-    request.review.context = review::read_beside(&args.context, &cwd)?;
+    (request.review.instructions.kind, request.review.instructions.focus) = (args.kind, args.focus);
+    request.review.instructions.context = review::read_beside(&args.context, &cwd)?;
     let (mut options, progress) = args.panel.options();
     args.depth.apply(&mut options);
     interruptible(async {

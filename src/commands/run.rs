@@ -5,11 +5,12 @@ mod offline;
 
 use std::path::{Path, PathBuf};
 
-use engine::review::{self, Preview, Request};
+use engine::review::{self, Instructions, Preview};
+use engine::target::{Selection, Target};
 use engine::{Options, Session};
 use record::words::count;
 use report::text::plain;
-use verdict::{ArtifactType, Document, Gate, Profile};
+use verdict::{ArtifactType, Document, Profile};
 
 use crate::dry_run::DryRunFlags;
 use crate::exit::{Exit, ExitStatus};
@@ -60,19 +61,27 @@ pub struct Args {
 }
 
 impl Args {
-    /// A request with all that the flags say, and no artifact yet.
-    fn request(&self, cwd: &Path) -> anyhow::Result<Request> {
-        let mut request = Request {
+    fn instructions(&self, cwd: &Path) -> anyhow::Result<Instructions> {
+        let mut instructions = Instructions {
             kind: self.kind,
             focus: self.focus.clone(),
             personas: self.personas.clone(),
             gated: self.gate.gate().is_on(),
             accept_dismissals: self.git.accept_dismissals,
-            ..Request::default()
+            ..Instructions::default()
         };
-        self.evidence.read(&mut request, cwd)?;
-        self.output.refuse_overwrite(paths(&request.context))?;
-        Ok(request)
+        self.evidence.read(&mut instructions, cwd)?;
+        self.output.refuse_overwrite(paths(&instructions.context))?;
+        Ok(instructions)
+    }
+
+    fn selection(&self, cwd: &Path) -> anyhow::Result<Selection> {
+        if let Some(revision) = self.git.revision() {
+            return Ok(Selection::Change { revision, paths: self.inputs.clone() });
+        }
+        let target = Target::read(&self.inputs, cwd, std::io::stdin())?;
+        self.output.refuse_overwrite(paths(&target.documents))?;
+        Ok(target.into())
     }
 
     fn options(&self) -> (Options, Progress) {
@@ -95,35 +104,25 @@ fn changed_paths(diffs: &[Document]) -> impl Iterator<Item = PathBuf> {
     diffs.flat_map(|diff| diff.files).map(move |file| root.join(&file.source.path))
 }
 
-/// The flags' request, for the artifact of `read`.
-fn with_artifact(request: &Request, read: Request) -> Request {
-    let Request { name, subject, documents, .. } = read;
-    Request { name, subject, documents, ..request.clone() }
-}
-
 pub fn run(args: Args) -> Exit {
     let (gate, cwd) = (args.gate.gate(), std::env::current_dir()?);
-    let mut request = args.request(&cwd)?;
+    let instructions = args.instructions(&cwd)?;
     if args.each {
-        return each::run(&args, &request, &cwd);
+        return each::run(&args, &instructions, &cwd);
     }
-    let revision = args.git.revision();
-    if revision.is_none() {
-        request = with_artifact(&request, Request::read(&args.inputs, &cwd, std::io::stdin())?);
-        args.output.refuse_overwrite(paths(&request.documents))?;
-    }
+    let selection = args.selection(&cwd)?;
     let (options, progress) = args.options();
     interruptible(async {
-        let session = Session::open(options).await?;
+        let (session, request) = selection.resolve(instructions, options, Session::open).await?;
         if args.evidence.offline {
             return offline::show(
-                &review::references(&session, &request.documents).await?,
+                &review::references(&session, &request.target.documents).await?,
                 args.output.sink(),
             );
         }
-        if let Some(revision) = revision {
-            if !request.take_change(&session, &revision, &args.inputs).await? {
-                let name = plain(&request.name);
+        if request.target.is_change() {
+            if request.has_nothing_to_review() {
+                let name = plain(&request.target.name);
                 output::eprint_line(&format!(
                     "challenge-plans: nothing to review: there are no {name}"
                 ));
@@ -133,7 +132,7 @@ pub fn run(args: Args) -> Exit {
                 }
                 return Ok(ExitStatus::Success);
             }
-            args.output.refuse_overwrite(changed_paths(&request.documents))?;
+            args.output.refuse_overwrite(changed_paths(&request.target.documents))?;
         }
         if args.dry_run.is_on() {
             let preview = review::preview(&session, &request).await?;

@@ -11,7 +11,8 @@ use verdict::{ArtifactType, Document, Profile};
 
 use engine::brief::{ReviewBrief, WeighBrief};
 use engine::doctor::{self, Diagnosis};
-use engine::review::{self, GitRevision, Request, read_beside};
+use engine::review::{self, Instructions, read_beside};
+use engine::target::{GitRevision, Selection, Subject, Target};
 use engine::{Error, Options, Session, weigh};
 
 /// About 3,000 tokens of English, and under 10,000 of any script.
@@ -148,16 +149,17 @@ impl Review {
             paths.iter().try_for_each(|path| confine(path, &cwd, &root).map(drop))?;
             read_beside(paths, &cwd)
         };
-        let artifact = match (given(self.text), &self.files[..], &revision) {
-            (None, _, Some(_)) => Request::default(),
+        let selection = match (given(self.text), &self.files[..], revision) {
+            (None, paths, Some(revision)) => Selection::Change { revision, paths: paths.to_vec() },
             (None, files @ [_, ..], None) => {
                 files.iter().try_for_each(|path| confine(path, &cwd, &root).map(drop))?;
-                Request::read(files, &cwd, std::io::empty())?
+                Target::read(files, &cwd, std::io::empty())?.into()
             }
             (Some(text), [], None) => {
                 let name = given(self.name).unwrap_or("text".into());
-                let subject = format!("{:?}", (&cwd, &name));
-                Request { subject, ..Request::text(&name, decoded(&name, &text)?) }
+                let subject =
+                    Subject::TextInFolder { folder: cwd.display().to_string(), name: name.clone() };
+                Target::text_of(subject, &name, decoded(&name, &text)?).into()
             }
             _ => return Err(Error::input("give one of files, text, base, staged and commit")),
         };
@@ -168,15 +170,17 @@ impl Review {
             _ => return Err(Error::input("give either a request, or one file as against")),
         };
         let (context, focus) = (read(&self.context)?, given(self.focus));
-        let mut request = Request { kind: self.kind, focus, against, context, ..artifact };
+        let instructions =
+            Instructions { kind: self.kind, focus, against, context, ..Instructions::default() };
 
         adjust(&mut options, self.lang, self.profile)?;
-        let options = Options { cwd: Some(cwd), settings_from: given(self.base), ..options };
-        let session = Session::hosted(options).await?;
-        if let Some(revision) = revision
-            && !request.take_change(&session, &revision, &self.files).await?
-        {
-            return Err(Error::input(format!("nothing to review: there are no {}", request.name)));
+        let options = Options { cwd: Some(cwd), ..options };
+        let (session, request) = selection.resolve(instructions, options, Session::hosted).await?;
+        if request.has_nothing_to_review() {
+            return Err(Error::input(format!(
+                "nothing to review: there are no {}",
+                request.target.name
+            )));
         }
         Ok(ReviewBrief::new(&review::run(&session, &request).await?, &session, RESULT_BYTES))
     }

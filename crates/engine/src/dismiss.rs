@@ -118,9 +118,15 @@ fn localise(
     dismissals: &mut [Dismissal],
 ) {
     let is_diff = artifact.kind == ArtifactType::Diff;
+    let documents = request
+        .target
+        .documents
+        .iter()
+        .map(|d| &d.path)
+        .chain([&request.target.name])
+        .filter(|_| !is_diff);
     let documents =
-        request.documents.iter().map(|d| &d.path).chain([&request.name]).filter(|_| !is_diff);
-    let documents = documents.chain(request.against.as_ref().map(|document| &document.path));
+        documents.chain(request.instructions.against.as_ref().map(|document| &document.path));
     let mut known: Vec<_> = documents.map(|shown| (from_root(session, shown), shown)).collect();
     known.extend(artifact.files.iter().map(|file| (file.path.clone(), &file.path)));
     let rename = |file: &mut String| {
@@ -159,10 +165,11 @@ pub(crate) fn in_force(
     request: &Request,
     artifact: &Artifact,
 ) -> Result<Vec<Dismissal>, Error> {
-    let accept_added = !request.gated || request.accept_dismissals;
+    let accept_added = !request.instructions.gated || request.instructions.accept_dismissals;
     let mut dismissals =
         parse(&session.files.read(FILE).map_err(Error::input)?.unwrap_or_default())?;
-    for added in load(session)? {
+    let in_change = request.target.change.as_ref().and_then(|change| change.dismissals.as_ref());
+    for added in parse(in_change.map_or("", |text| text))?.into_iter().chain(load(session)?) {
         if !dismissals.contains(&added) {
             let title = added.objections.first().map_or("", |wording| &wording.title);
             let counts = if accept_added {

@@ -17,6 +17,7 @@ pub mod revise;
 mod session;
 pub mod solve;
 mod store_cache;
+pub mod target;
 pub mod validate;
 pub mod weigh;
 

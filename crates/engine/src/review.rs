@@ -12,7 +12,8 @@ use record::{Outcome, Record};
 use verdict::Invalid;
 
 pub use prepare::references;
-pub use request::{GitRevision, Request, read_background, read_beside};
+pub(crate) use request::read_documents;
+pub use request::{Instructions, Request, read_background, read_beside};
 pub(crate) use series::Series;
 
 use crate::session::PanelSource;
@@ -38,7 +39,7 @@ async fn replay_or_connect(
     if let Some(record) = stored {
         job.baseline = record.review().and_then(|review| review.baseline.clone());
         // A new dismissal, for one, can call for a reply that the stored run never asked for.
-        if let Some(source) = session.replay(record, request.gated, started).await?
+        if let Some(source) = session.replay(record, request.instructions.gated, started).await?
             && review::run(&source.panel, job).await.is_complete()
         {
             source.panel.take_log();
@@ -46,7 +47,7 @@ async fn replay_or_connect(
         }
     }
     job.baseline = history.baseline(job);
-    session.connect(request.gated, started).await
+    session.connect(request.instructions.gated, started).await
 }
 
 /// Reviews an artifact, and stores the run.
@@ -76,7 +77,7 @@ async fn run_and_store(
             if replay_of.is_none() {
                 session.afford(review::fewest_calls(&panel, &job))?;
             }
-            let checks = validate::run_checks(session, &request.checks, started);
+            let checks = validate::run_checks(session, &request.instructions.checks, started);
             let (reviewed, checks) = join(review::run(&panel, &job), checks).await;
             reviewed.conclude(checks)
         }

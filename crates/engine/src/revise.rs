@@ -64,14 +64,14 @@ impl Request {
         }
         let review = review::Request::read(&[input.into()], cwd, stdin)?;
         let on_disk =
-            review.documents.first().filter(|_| input != Path::new("-") && path.is_file());
+            review.target.documents.first().filter(|_| input != Path::new("-") && path.is_file());
         let original = on_disk.map(|document| Original::read(path, &document.text)).transpose()?;
         Ok(Self::new(review, original))
     }
 
     fn document(&self) -> Result<&Document, Error> {
-        let name = &self.review.name;
-        let fault = match (&self.review.documents[..], &self.original) {
+        let name = &self.review.target.name;
+        let fault = match (&self.review.target.documents[..], &self.original) {
             (_, None) if self.write => "there is no file to write; name one, or leave out --write",
             (_, Some(file)) if self.write && file.is_read_only() => {
                 "it is read-only; make it writable, or leave out --write"
@@ -80,7 +80,8 @@ impl Request {
                 "it is empty; check the path, and that the file was saved"
             }
             ([document], _)
-                if !document.is_diff() && self.review.kind != Some(ArtifactType::Diff) =>
+                if !document.is_diff()
+                    && self.review.instructions.kind != Some(ArtifactType::Diff) =>
             {
                 return Ok(document);
             }

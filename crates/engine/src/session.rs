@@ -31,6 +31,8 @@ pub struct Options {
     /// The commit whose project settings, reviewers, rules and dismissals hold, so that a change
     /// cannot choose its own judges. Without it, those of the working tree do.
     pub settings_from: Option<String>,
+    /// The project's files as a target's trusted base has them. `settings_from` beats them.
+    pub project_files: Option<ProjectFiles>,
     /// Ask the models again, whatever is stored.
     pub fresh: bool,
     /// A folder that gets a copy of each record.
@@ -100,9 +102,10 @@ impl Session {
         let cwd = cwd.map_err(|error| {
             Error::system(format!("the current folder cannot be read: {error}"))
         })?;
-        let files = match &options.settings_from {
-            Some(name) => committed_files(&cwd, name).await.map_err(Error::input)?,
-            None => ProjectFiles::working(dirs::project_root(&cwd)),
+        let files = match (&options.settings_from, &options.project_files) {
+            (Some(name), _) => committed_files(&cwd, name).await.map_err(Error::input)?,
+            (None, Some(files)) => files.clone(),
+            (None, None) => ProjectFiles::working(dirs::project_root(&cwd)),
         };
         let dirs = UserDirs::find().map_err(Error::input)?;
         let variables = Variables::current();

@@ -32,6 +32,10 @@ pub async fn run(command: &str, folder: &Path, timeout: Duration) -> Outcome {
     }
     let mut shell = shell(command);
     shell.current_dir(folder);
+    // In a git hook, a test's own `git init` would otherwise rewrite the user's repository.
+    for name in crate::git::HOOK_VARIABLES {
+        shell.env_remove(name);
+    }
     // Four bytes a character, and room for one that is cut in two.
     let cap = Cap::KeepTail(4 * (TAIL_CHARACTERS + 1));
     let output = match Process::new(shell, timeout).cap(cap).merge_stderr().run().await {

@@ -1,5 +1,6 @@
 //! Changes, files and a private copy of a repository, through the `git` program.
 
+mod change;
 mod changed;
 mod command;
 mod committed;
@@ -12,11 +13,13 @@ use std::{fmt, io};
 
 use backend::PrivateFolder;
 
-pub use diff::{Change, Diff};
+pub use change::{Change, Tree};
+pub use command::HOOK_VARIABLES;
+pub use diff::Diff;
 pub use snapshot::{PrivateCopy, Snapshot};
 
 use crate::text::Limit;
-use command::Git;
+pub(crate) use command::Git;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -182,7 +185,7 @@ impl Repository {
         Ok(verify.answer().await?.map(Commit))
     }
 
-    fn git(&self, command: &'static str) -> Git {
+    pub(crate) fn git(&self, command: &'static str) -> Git {
         let git = Git::new(&self.root, command).env("GIT_DIR", &self.git_dir);
         git.env("GIT_WORK_TREE", &self.root).env("GIT_INDEX_FILE", &self.index)
     }

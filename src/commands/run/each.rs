@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
-use engine::review::{self, Request};
+use engine::review::{self, Instructions, Request};
 use engine::{Error, Session, Started};
 use panel::review::Job;
 use panel::{Event, Listener, Log};
 use record::{Outcome, Record, Review};
 use verdict::{Artifact, ArtifactType, Invalid, Verdict};
 
-use super::{Args, paths, summary, with_artifact};
+use super::{Args, paths, summary};
 use crate::exit::{self, Exit, ExitStatus};
 use crate::progress::Progress;
 use crate::runtime::interruptible;
@@ -21,7 +21,7 @@ use crate::runtime::interruptible;
 type Entry = Result<Request, (String, Error)>;
 
 /// A folder stands for its Markdown files, and a file that is named twice is reviewed once.
-fn read(args: &Args, request: &Request, cwd: &Path) -> Vec<Entry> {
+fn read(args: &Args, instructions: &Instructions, cwd: &Path) -> Vec<Entry> {
     let read = |input: &PathBuf| {
         Request::read(std::slice::from_ref(input), cwd, std::io::stdin())
             .map_err(|error| (project::dirs::slashed(input), error))
@@ -30,14 +30,19 @@ fn read(args: &Args, request: &Request, cwd: &Path) -> Vec<Entry> {
     for input in &args.inputs {
         match read(input) {
             Ok(folder) if input.is_dir() => {
-                entries.extend(paths(&folder.documents).map(|file| read(&file)));
+                entries.extend(paths(&folder.target.documents).map(|file| read(&file)));
             }
             file => entries.push(file),
         }
     }
     let mut seen = HashSet::new();
-    entries.retain(|entry| entry.as_ref().map_or(true, |read| seen.insert(read.subject.clone())));
-    entries.into_iter().map(|entry| entry.map(|read| with_artifact(request, read))).collect()
+    entries.retain(|entry| {
+        entry.as_ref().map_or(true, |read| seen.insert(read.target.subject().clone()))
+    });
+    entries
+        .into_iter()
+        .map(|entry| entry.map(|read| Request { instructions: instructions.clone(), ..read }))
+        .collect()
 }
 
 /// Progress says which file a call is about.
@@ -84,7 +89,7 @@ async fn preview(args: &Args, entries: Vec<Entry>) -> Exit {
     for entry in entries {
         match entry {
             Ok(request) => {
-                let (session, _) = open(args, &request.name, Instant::now()).await?;
+                let (session, _) = open(args, &request.target.name, Instant::now()).await?;
                 let preview = review::preview(&session, &request).await?;
                 each.push((summary(&preview), preview.calls, session.notices()));
             }
@@ -103,7 +108,7 @@ async fn review_all(args: &Args, entries: Vec<Entry>) -> Exit {
             Err((name, error)) => unreviewed(name, Verdict::SchemaInvalid, error),
             Ok(request) => {
                 let reviewed = async {
-                    let (session, _progress) = open(args, &request.name, began).await?;
+                    let (session, _progress) = open(args, &request.target.name, began).await?;
                     review::run(&session, &request).await
                 };
                 match reviewed.await {
@@ -111,7 +116,7 @@ async fn review_all(args: &Args, entries: Vec<Entry>) -> Exit {
                         let code = ExitStatus::of_run(&record, args.gate.gate());
                         (record, code)
                     }
-                    Err(error) => unreviewed(request.name, Verdict::Inconclusive, error),
+                    Err(error) => unreviewed(request.target.name, Verdict::Inconclusive, error),
                 }
             }
         });
@@ -124,10 +129,11 @@ async fn review_all(args: &Args, entries: Vec<Entry>) -> Exit {
     Ok(code)
 }
 
-pub fn run(args: &Args, request: &Request, cwd: &Path) -> Exit {
-    let entries = read(args, request, cwd);
-    args.output
-        .refuse_overwrite(entries.iter().flatten().flat_map(|request| paths(&request.documents)))?;
+pub fn run(args: &Args, instructions: &Instructions, cwd: &Path) -> Exit {
+    let entries = read(args, instructions, cwd);
+    args.output.refuse_overwrite(
+        entries.iter().flatten().flat_map(|request| paths(&request.target.documents)),
+    )?;
     interruptible(async {
         // Bad settings are no fault of one file, and are said once.
         Session::open(args.options().0).await?;

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use engine::Options;
-use engine::review::{Request, read_beside};
+use engine::review::{Instructions, read_beside};
 use project::settings::Seconds;
 
 use crate::flags::read_against;
@@ -52,11 +52,11 @@ impl EvidenceFlags {
         options.flags.repo = (self.repo || self.no_repo).then_some(self.repo);
     }
 
-    pub fn read(&self, request: &mut Request, cwd: &Path) -> anyhow::Result<()> {
-        request.against = read_against(self.against.as_deref(), cwd)?;
-        request.steps = self.steps.clone();
-        request.checks = self.verify.clone();
-        request.context = read_beside(&self.context, cwd)?;
+    pub fn read(&self, instructions: &mut Instructions, cwd: &Path) -> anyhow::Result<()> {
+        instructions.against = read_against(self.against.as_deref(), cwd)?;
+        instructions.steps = self.steps.clone();
+        instructions.checks = self.verify.clone();
+        instructions.context = read_beside(&self.context, cwd)?;
         Ok(())
     }
 }

@@ -1,7 +1,7 @@
 //! Flags that take the artifact, or its judges, from git.
 
 use engine::Options;
-use engine::review::GitRevision;
+use engine::target::GitRevision;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "From git")]
@@ -32,6 +32,6 @@ impl GitFlags {
     }
 
     pub fn apply(&self, options: &mut Options) {
-        options.settings_from = self.settings_from.clone().or(self.base.clone());
+        options.settings_from = self.settings_from.clone();
     }
 }

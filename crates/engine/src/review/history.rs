@@ -24,11 +24,15 @@ pub(super) struct ReviewHistory<'a> {
 impl<'a> ReviewHistory<'a> {
     pub fn new(session: &'a Session, request: &Request, job: &Job) -> Result<Self, Error> {
         let subject = {
-            let against = request.against.as_ref().map(|document| session.cwd.join(&document.path));
+            let against = request
+                .instructions
+                .against
+                .as_ref()
+                .map(|document| session.cwd.join(&document.path));
             let against = against.map(|path| path.canonicalize().unwrap_or(path));
             digest([
-                &request.subject,
-                &format!("{:?}", (job.artifact.kind, against, &request.steps)),
+                &request.target.subject.key(),
+                &format!("{:?}", (job.artifact.kind, against, &request.instructions.steps)),
             ])
         };
         let text_hash = job.text_hash();

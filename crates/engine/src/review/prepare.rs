@@ -18,31 +18,40 @@ pub(super) async fn prepare(
     request: &Request,
 ) -> Result<(Job, Option<Invalid>), Error> {
     let kind = request
+        .instructions
         .kind
-        .map_or_else(|| verdict::detect_type(&request.documents), Ok)
+        .map_or_else(|| verdict::detect_type(&request.target.documents), Ok)
         .map_err(Error::input)?;
-    let (artifact, invalid) = match Artifact::new(kind, &request.documents, &request.generated) {
-        Ok(artifact) => (artifact, None),
-        // Against a plan, an empty change is work that was not done.
-        Err(Invalid::EmptyDiff) if request.against.is_some() => (Artifact::nothing(kind), None),
-        Err(invalid) => (Artifact::nothing(kind), Some(invalid)),
-    };
+    let (artifact, invalid) =
+        match Artifact::new(kind, &request.target.documents, &request.target.generated) {
+            Ok(artifact) => (artifact, None),
+            // Against a plan, an empty change is work that was not done.
+            Err(Invalid::EmptyDiff) if request.instructions.against.is_some() => {
+                (Artifact::nothing(kind), None)
+            }
+            Err(invalid) => (Artifact::nothing(kind), Some(invalid)),
+        };
     let rules = reviewers::rules(&session.files).map_err(Error::input)?;
     let mut job = Job {
         profile: session.settings.profile,
         min_families: session.settings.min_families,
         language: session.language(),
-        focus: request.focus.clone(),
+        focus: request.instructions.focus.clone(),
         personas: personas(session, request, kind)?,
         rules: rules.map(|text| Source::document(reviewers::RULES_FILE, Role::Context, &text)),
-        context: request.context.iter().map(|document| document.source(Role::Context)).collect(),
+        context: request
+            .instructions
+            .context
+            .iter()
+            .map(|document| document.source(Role::Context))
+            .collect(),
         dismissals: dismiss::in_force(session, request, &artifact)?,
-        ..Job::new(&request.name, artifact, review::artifact_hash(&request.documents))
+        ..Job::new(&request.target.name, artifact, review::artifact_hash(&request.target.documents))
     };
-    if let Some(document) = &request.against {
-        job.hold_to(document, &request.steps).map_err(Error::input)?;
+    if let Some(document) = &request.instructions.against {
+        job.hold_to(document, &request.instructions.steps).map_err(Error::input)?;
     }
-    job.references = broken_references(session, &job, &request.documents).await;
+    job.references = broken_references(session, &job, &request.target.documents).await;
     if job.needs_models() && session.settings.repo {
         match repository(session).await {
             Ok(repository) => job.repository = Some(repository),
@@ -113,7 +122,8 @@ fn personas(
     kind: ArtifactType,
 ) -> Result<Vec<Persona>, Error> {
     let standing = session.settings.personas.iter().map(|name| (name, false));
-    let mut names = standing.chain(request.personas.iter().map(|name| (name, true))).peekable();
+    let mut names =
+        standing.chain(request.instructions.personas.iter().map(|name| (name, true))).peekable();
     if names.peek().is_none() {
         return Ok(Vec::new());
     }

@@ -28,7 +28,11 @@ impl Changed {
         let ids = files.iter().flat_map(|file| &file.ids).filter(|id| !is_absent(id));
         let ids: String = ids.flat_map(|id| [id, "\n"]).collect();
         let ask = scratch.detached("cat-file").args(["--batch-check=%(objectsize)"]);
-        let answers = ask.env("GIT_NO_LAZY_FETCH", "1").stdin(ids).text().await?;
+        let answers = match ask.env("GIT_NO_LAZY_FETCH", "1").stdin(ids).text().await {
+            // Some versions of git stop at what a partial clone lacks. The diff fetches it.
+            Err(Error::Failed { message, .. }) if message.contains("lazy fetch") => String::new(),
+            answers => answers?,
+        };
         let mut sizes = answers.lines().map(|size| size.parse().ok());
         for file in &mut files {
             file.sizes =

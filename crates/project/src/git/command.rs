@@ -34,7 +34,20 @@ const UNSET: &[&str] = &[
     "GIT_NOGLOB_PATHSPECS",
 ];
 
-pub(super) struct Git {
+/// Git sets these for its hooks. They tie every git command to the hook's repository.
+pub const HOOK_VARIABLES: &[&str] = &[
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_COMMON_DIR",
+    "GIT_DIR",
+    "GIT_IMPLICIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_PREFIX",
+    "GIT_QUARANTINE_PATH",
+    "GIT_WORK_TREE",
+];
+
+pub(crate) struct Git {
     command: Command,
     name: &'static str,
     args: Vec<OsString>,

@@ -1,8 +1,9 @@
 //! A project's own files as a commit has them, so that a change cannot choose its judges.
 
+use std::fs;
 use std::path::Path;
 
-use super::{Commit, Error, Repository, fields, lossy};
+use super::{Commit, Error, Repository, Tree, fields, lossy};
 use crate::ProjectFiles;
 use crate::dirs::{PROJECT_FOLDER, slashed};
 use crate::files::{Committed, FOLDERS};
@@ -35,6 +36,28 @@ impl Repository {
         let mut rest = &output[..];
         let files: Committed = names.into_iter().map(|name| (name, next_blob(&mut rest))).collect();
         Ok(ProjectFiles::committed(self.root.join(root).components().collect(), files))
+    }
+
+    /// The project's files before the repository's first commit.
+    pub fn no_project_files(&self) -> ProjectFiles {
+        let root = crate::dirs::project_root(&self.root.join(&self.prefix));
+        ProjectFiles::committed(root.components().collect(), Committed::new())
+    }
+
+    /// The bytes of one file, by its path from the root. No link is followed.
+    pub async fn read_file(&self, tree: &Tree, path: &str) -> Result<Option<Vec<u8>>, Error> {
+        let request = match tree {
+            Tree::Working { .. } => {
+                let file = self.root.join(path);
+                let is_regular = file.symlink_metadata().is_ok_and(|file| file.is_file());
+                return is_regular.then(|| fs::read(&file).map_err(Error::io(&file))).transpose();
+            }
+            _ if path.contains('\n') => return Ok(None),
+            Tree::Index => format!(":0:{path}\n"),
+            Tree::Commit(commit) => format!("{commit}:{path}\n"),
+        };
+        let output = self.git("cat-file").args(["--batch"]).stdin(request).bytes().await?;
+        Ok(next_blob(&mut &output[..]))
     }
 }
 

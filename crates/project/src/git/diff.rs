@@ -10,7 +10,7 @@ use verdict::Exclusion;
 use super::changed::Changed;
 use super::command::Git;
 use super::scratch::Scratch;
-use super::{Commit, Error, Repository, lossy};
+use super::{Change, Error, Repository, lossy};
 use crate::dirs::slashed;
 use crate::text::{self, Limit};
 
@@ -27,20 +27,13 @@ const FORMAT: &[&str] = &[
 ];
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Change {
-    /// From this commit to the working tree, untracked files included.
-    Since(Commit),
-    Staged,
-    /// What one commit did. For a merge, that is all it brought into its first parent.
-    Commit(Commit),
-}
-
-#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Diff {
     /// Empty when nothing changed. It holds secret files too, which the caller must leave out.
     pub text: String,
     /// The changed paths that `.gitattributes` marked `linguist-generated` before the change.
     pub generated: BTreeSet<String>,
+    /// The change's files that git does not track, in order.
+    pub untracked: Vec<String>,
 }
 
 impl Repository {
@@ -48,15 +41,8 @@ impl Repository {
     pub async fn diff(&self, change: &Change, paths: &[PathBuf]) -> Result<Diff, Error> {
         let scratch = Scratch::new(self)?;
         let pathspecs: Vec<_> = paths.iter().map(|path| self.pathspec(path)).collect();
-        let (before, after) = match change {
-            Change::Since(base) => {
-                let everything = [OsString::from(":/")];
-                let wanted = if paths.is_empty() { &everything } else { &pathspecs[..] };
-                (Some(base.clone()), scratch.working_tree(base, wanted).await?)
-            }
-            Change::Staged => (self.find("HEAD").await?, scratch.staged_tree().await?),
-            Change::Commit(commit) => (self.parent(commit).await?, commit.0.clone()),
-        };
+        let (after, untracked) = scratch.tree_after(change, &pathspecs).await?;
+        let before = self.start_of(change).await?;
         let empty = scratch.empty_tree().await?;
         let before = before.map_or(empty.clone(), |commit| commit.0);
         let compare = |options: &[&str], from: &str, to: &str, pathspecs: &[OsString]| -> Git {
@@ -102,7 +88,7 @@ impl Repository {
             }
             bytes => bytes?,
         };
-        Ok(Diff { text: text::decode_lossy(&bytes), generated })
+        Ok(Diff { text: text::decode_lossy(&bytes), generated, untracked })
     }
 
     /// Git runs in another folder, where an absolute path would be outside the tree.
@@ -112,15 +98,6 @@ impl Repository {
             Some(inside) => format!(":(top){}", slashed(inside)).into(),
             None => path.into(),
         }
-    }
-
-    /// From the commit's own text, since git shows the oldest of a shallow clone as having none.
-    async fn parent(&self, commit: &Commit) -> Result<Option<Commit>, Error> {
-        let text = self.git("cat-file").args(["commit", &commit.0]).text().await?;
-        let Some(id) = text.lines().nth(1).and_then(|line| line.strip_prefix("parent ")) else {
-            return Ok(None);
-        };
-        self.find(id).await?.map(Some).ok_or_else(|| Error::Shallow(format!("{commit:.12}")))
     }
 }
 

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use backend::PrivateFolder;
 
 use super::command::Git;
-use super::{Commit, Error, Repository, fields, lossy, private_folder};
+use super::{Change, Commit, Error, Repository, fields, lossy, private_folder};
 use crate::text::Limit;
 
 /// Git calls a file binary if it has a NUL within this many bytes.
@@ -49,17 +49,31 @@ impl<'a> Scratch<'a> {
         self.git("mktree").text().await
     }
 
-    pub async fn staged_tree(&self) -> Result<String, Error> {
-        self.copy_index()?;
-        self.write_tree().await
+    /// The tree that a change leads to, and its files that git does not track.
+    pub async fn tree_after(
+        &self,
+        change: &Change,
+        pathspecs: &[OsString],
+    ) -> Result<(String, Vec<String>), Error> {
+        match change {
+            Change::Since(base) if pathspecs.is_empty() => {
+                self.working_tree(base, &[":/".into()]).await
+            }
+            Change::Since(base) => self.working_tree(base, pathspecs).await,
+            Change::Staged => {
+                self.copy_index()?;
+                Ok((self.write_tree().await?, Vec::new()))
+            }
+            Change::Commit(to) | Change::Range { to, .. } => Ok((to.0.clone(), Vec::new())),
+        }
     }
 
     /// The working tree, with the untracked files that `pathspecs` match.
-    pub async fn working_tree(
+    async fn working_tree(
         &self,
         base: &Commit,
         pathspecs: &[OsString],
-    ) -> Result<String, Error> {
+    ) -> Result<(String, Vec<String>), Error> {
         self.copy_index()?;
         self.git("add").args(["--update"]).bytes().await?;
         // New files may be renames of the deleted ones, which take no room in a diff.
@@ -87,7 +101,8 @@ impl<'a> Scratch<'a> {
         let add =
             self.git("update-index").args(["-z", "--add", "--remove", "--replace", "--stdin"]);
         add.stdin(added).bytes().await?;
-        self.write_tree().await
+        let names = fields(&untracked).filter(|name| !name.ends_with(b"/")).map(lossy);
+        Ok((self.write_tree().await?, names.collect()))
     }
 
     async fn deleted_bytes(&self, base: &Commit) -> Result<u64, Error> {

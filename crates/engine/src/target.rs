@@ -1,0 +1,129 @@
+//! What is reviewed: its text, its identity in history, the commit that judges it, and its tree.
+//!
+//! | Target | Tree | Settings, reviewers, rules and dismissals | History follows |
+//! |---|---|---|---|
+//! | Documents | The working tree | The working tree | The files |
+//! | [`GitRevision::Base`] | The working tree | That ref | The branch |
+//! | [`GitRevision::Staged`] | The index | `HEAD` | `HEAD` as parent |
+//! | [`GitRevision::Commit`] | That commit | Its parent | The parent |
+
+mod change;
+mod subject;
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use project::dirs::slashed;
+use project::git::Tree;
+use verdict::Document;
+
+pub use change::GitRevision;
+pub use subject::Subject;
+
+use crate::review::{Instructions, Request, read_documents};
+use crate::{Error, Options, Session};
+use change::{ChangeDetails, ResolvedChange};
+
+/// One artifact, with all that follows from where it came from.
+#[derive(Debug, Clone)]
+pub struct Target {
+    /// What to call the artifact.
+    pub name: String,
+    /// Empty for a change in which nothing changed.
+    pub documents: Vec<Document>,
+    /// Changed files that the repository marks as generated.
+    pub generated: Vec<String>,
+    pub tree: Tree,
+    /// The earlier documents that the change edits, as they were before it.
+    pub against_at_base: Vec<Document>,
+    pub(crate) subject: Subject,
+    /// Only for a change from git.
+    pub(crate) change: Option<ChangeDetails>,
+}
+
+impl Target {
+    fn of_documents(name: String, subject: Subject, documents: Vec<Document>) -> Self {
+        Self {
+            name,
+            documents,
+            generated: Vec::new(),
+            tree: Tree::WORKING,
+            against_at_base: Vec::new(),
+            subject,
+            change: None,
+        }
+    }
+
+    /// A text that has no file. Texts with one name are taken as versions of each other.
+    pub fn text(name: &str, text: impl Into<String>) -> Self {
+        Self::text_of(Subject::Text { name: name.into() }, name, text)
+    }
+
+    /// A text that has no file. Texts with one subject are taken as versions of each other.
+    pub fn text_of(subject: Subject, name: &str, text: impl Into<String>) -> Self {
+        Self::of_documents(name.into(), subject, vec![Document::new(name, text)])
+    }
+
+    /// Files, folders of Markdown files and `-`, which together are one artifact.
+    pub fn read(inputs: &[PathBuf], cwd: &Path, stdin: impl Read) -> Result<Self, Error> {
+        let documents = read_documents(inputs, cwd, stdin)?;
+        let name = match (inputs, &documents[..]) {
+            (_, [only]) => only.path.clone(),
+            ([folder], _) => slashed(folder),
+            (_, [first, rest @ ..]) => format!("{} and {} more", first.path, rest.len()),
+            (_, []) => String::new(),
+        };
+        Ok(Self::of_documents(name, Subject::of_files(inputs, cwd), documents))
+    }
+
+    /// Whether it is a change that was taken from git.
+    pub fn is_change(&self) -> bool {
+        self.change.is_some()
+    }
+
+    pub fn subject(&self) -> &Subject {
+        &self.subject
+    }
+}
+
+/// What the user named.
+#[derive(Debug, Clone)]
+pub enum Selection {
+    Documents(Box<Target>),
+    /// `paths` are git's pathspecs, and narrow the change.
+    Change {
+        revision: GitRevision,
+        paths: Vec<PathBuf>,
+    },
+}
+
+impl From<Target> for Selection {
+    fn from(target: Target) -> Self {
+        Self::Documents(Box::new(target))
+    }
+}
+
+impl Selection {
+    /// Gives the request for this selection, and the session that may judge it. `open` is
+    /// [`Session::open`] or [`Session::hosted`]. For a change, it gets the project's files as the
+    /// trusted base has them, so that the change cannot choose its own judges.
+    pub async fn resolve(
+        self,
+        instructions: Instructions,
+        options: Options,
+        open: impl AsyncFnOnce(Options) -> Result<Session, Error>,
+    ) -> Result<(Session, Request), Error> {
+        match self {
+            Self::Documents(target) => {
+                Ok((open(options).await?, Request { target: *target, instructions }))
+            }
+            Self::Change { revision, paths } => {
+                let instructions = instructions.for_change()?;
+                let change = ResolvedChange::new(&options, &revision, paths).await?;
+                let session = open(change.trusting_base(options).await?).await?;
+                let target = change.read(&session, &instructions).await?;
+                Ok((session, Request { target, instructions }))
+            }
+        }
+    }
+}
