@@ -3,9 +3,9 @@
 use schemars::Schema;
 use schemars::transform::{RecursiveTransform, Transform};
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
-use crate::http::{Api, Draft, Problem, Question};
+use crate::http::{Api, Draft, FunctionCall, Problem, Question, ToolTurn, append};
 use crate::{Failure, FailureKind, Usage};
 
 /// The API has no default, and thinking counts against it.
@@ -18,6 +18,9 @@ pub struct Messages;
 enum Event {
     MessageStart {
         message: Message,
+    },
+    ContentBlockStart {
+        content_block: Block,
     },
     ContentBlockDelta {
         delta: Block,
@@ -41,10 +44,14 @@ struct Message {
     usage: Option<Tokens>,
 }
 
-/// Thinking has no `text`, and so is left out.
+/// A block, or a piece of the latest one. Thinking has no `text`, and so is never the reply.
 #[derive(Deserialize)]
 struct Block {
+    #[serde(rename = "type")]
+    kind: Option<String>,
     text: Option<String>,
+    #[serde(flatten)]
+    fields: Map<String, Value>,
 }
 
 #[derive(Deserialize)]
@@ -52,6 +59,7 @@ struct Block {
 enum Stop {
     #[serde(alias = "stop_sequence")]
     EndTurn,
+    ToolUse,
     Refusal,
     SchemaEnforcementFailed,
     #[serde(other)]
@@ -92,14 +100,28 @@ impl Api for Messages {
 
     fn body(question: &Question) -> Value {
         let room = DEFAULT_OUTPUT_TOKENS.min(question.context_tokens / 4);
+        let messages =
+            question.messages().chain(question.tool_turns.iter().flat_map(tool_messages));
         let mut body = json!({
             "model": question.model,
             "max_tokens": question.max_output_tokens.unwrap_or(room),
-            "messages": question.messages().collect::<Vec<_>>(),
+            "messages": messages.collect::<Vec<_>>(),
             "stream": true,
         });
         if !question.system.is_empty() {
             body["system"] = json!(question.system);
+        }
+        if !question.tools.is_empty() {
+            let tools = question.tools.iter().map(|tool| {
+                json!({"name": tool.name, "description": tool.description, "input_schema": tool.parameters})
+            });
+            body["tools"] = tools.collect();
+        }
+        // Each turn sends all the earlier ones again, which costs a tenth from the cache.
+        let last = body["messages"].as_array_mut().and_then(|messages| messages.last_mut());
+        let results = last.and_then(|message| message["content"].as_array_mut());
+        if let Some(result) = results.and_then(|r| r.last_mut()).filter(|_| question.is_vendor) {
+            result["cache_control"] = json!({"type": "ephemeral"});
         }
         if let Some(schema) = &question.schema {
             body["output_config"]["format"] =
@@ -117,7 +139,10 @@ impl Api for Messages {
     fn read(event: &[u8], draft: &mut Draft) {
         match serde_json::from_slice(event) {
             Ok(Event::MessageStart { message } | Event::Message(message)) => note(message, draft),
-            Ok(Event::ContentBlockDelta { delta }) => draft.write(delta.text),
+            Ok(
+                Event::ContentBlockStart { content_block: block }
+                | Event::ContentBlockDelta { delta: block },
+            ) => note_block(block, draft),
             Ok(Event::MessageDelta { delta, usage }) => note(Message { usage, ..delta }, draft),
             Ok(Event::Error { error }) => draft.fail(error.into_failure(None)),
             Err(_) => draft.skip(event),
@@ -128,9 +153,10 @@ impl Api for Messages {
 fn note(message: Message, draft: &mut Draft) {
     draft.name_model(message.model);
     draft.count(message.usage.unwrap_or_default().into());
-    message.content.into_iter().flatten().for_each(|block| draft.write(block.text));
+    message.content.into_iter().flatten().for_each(|block| note_block(block, draft));
     match message.stop_reason {
         Some(Stop::EndTurn) => draft.complete(),
+        Some(Stop::ToolUse) => draft.complete_calls(),
         Some(Stop::Refusal) => draft.fail(Failure::refused()),
         Some(Stop::SchemaEnforcementFailed) => draft.fail(Failure::new(
             FailureKind::Malformed,
@@ -139,6 +165,57 @@ fn note(message: Message, draft: &mut Draft) {
         Some(Stop::Early) => draft.fail(Failure::cut_off()),
         None => {}
     }
+}
+
+fn note_block(block: Block, draft: &mut Draft) {
+    let Block { kind, text, mut fields } = block;
+    draft.write(text);
+    let field = |key: &str| fields.get(key).and_then(Value::as_str).unwrap_or_default().to_owned();
+    let said = &mut draft.said;
+    match kind.as_deref().unwrap_or_default() {
+        "tool_use" => {
+            // In a stream it is empty, and follows in pieces.
+            let input = fields.get("input").filter(|input| **input != json!({}));
+            let arguments = input.map(Value::to_string).unwrap_or_default();
+            let (id, name) = (field("id"), field("name"));
+            said.calls.push(FunctionCall { id, name, arguments, ..FunctionCall::default() });
+        }
+        "input_json_delta" => {
+            if let Some(call) = said.calls.last_mut() {
+                call.arguments += &field("partial_json");
+            }
+        }
+        kind @ ("thinking" | "redacted_thinking") => {
+            fields.insert("type".to_owned(), kind.into());
+            said.thinking.push(fields);
+        }
+        kind @ ("thinking_delta" | "signature_delta") => {
+            let key = kind.trim_end_matches("_delta");
+            if let Some(thinking) = said.thinking.last_mut() {
+                append(thinking, key, &field(key));
+            }
+        }
+        _ => {}
+    }
+}
+
+/// The API rejects a turn of calls that comes back without its signed thinking.
+fn tool_messages(turn: &ToolTurn) -> [Value; 2] {
+    let thinking = turn.said.thinking.iter().cloned().map(Value::Object);
+    let text = (!turn.text.trim().is_empty()).then(|| json!({"type": "text", "text": turn.text}));
+    let calls = turn.said.calls.iter().map(|call| {
+        json!({"type": "tool_use", "id": call.id, "name": call.name, "input": call.parsed_arguments()})
+    });
+    let results = turn.answered_calls().map(|(call, result)| {
+        json!({
+            "type": "tool_result", "tool_use_id": call.id,
+            "content": result.text, "is_error": result.is_error,
+        })
+    });
+    [
+        json!({"role": "assistant", "content": thinking.chain(text).chain(calls).collect::<Value>()}),
+        json!({"role": "user", "content": results.collect::<Value>()}),
+    ]
 }
 
 /// Anthropic's newer models may end a list after its first item if each item ends in long free

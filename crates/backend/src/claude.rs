@@ -1,13 +1,17 @@
 //! Claude Code, on the user's subscription.
 
+mod control;
 mod login;
 pub(crate) mod output;
 
 use std::path::Path;
+use std::process::Command;
 
 use serde_json::json;
+use tokio::sync::mpsc::unbounded_channel;
 
-use crate::cli::{Cli, Flag, Rejected, Vendor};
+use crate::cli::{Cli, Ending, Flag, Progress, Rejected, Vendor};
+use crate::tools::McpServer;
 use crate::wording::Worded;
 use crate::{
     Backend, Config, Description, Event, Failure, Probe, Prompt, Reply, Request, async_trait,
@@ -44,9 +48,6 @@ const VARIABLES: [(&str, &str); 5] = [
 /// No hooks, memory files, plugins or settings, and no reading outside its folder.
 const ISOLATION: [&str; 3] = ["--safe-mode", "--restricted", "--setting-sources="];
 
-/// Each turn sends the whole conversation again.
-const MOST_READING_TURNS: &str = "25";
-
 pub struct Claude {
     cli: Cli,
     rejected: Rejected,
@@ -69,14 +70,11 @@ impl Claude {
             Flag::with("--output-format", "stream-json"),
             Flag::switch("--verbose"),
             Flag::with("--system-prompt-file", system_file),
+            Flag::with("--tools", ""),
         ]);
-        flags.extend(match request.repository {
-            Some(_) => vec![
-                Flag::with("--tools", "Read,Grep,Glob"),
-                Flag::with("--permission-mode", "dontAsk"),
-                Flag::with("--max-turns", MOST_READING_TURNS).optional(),
-            ],
-            None => vec![Flag::with("--tools", ""), Flag::with("--max-turns", "1").optional()],
+        flags.extend(match &request.tools {
+            Some(tools) => control::flags(&**tools),
+            None => vec![Flag::with("--max-turns", "1").optional()],
         });
         flags.push(match request.bare_schema() {
             Some(schema) => Flag::with("--json-schema", schema.as_value().to_string()),
@@ -85,6 +83,34 @@ impl Claude {
         flags.extend(config.model_for(request).map(|model| Flag::with("--model", model)));
         flags.extend(config.effort.as_ref().map(|effort| Flag::with("--effort", effort)));
         flags
+    }
+
+    /// Runs a call, and serves its tools until the result comes.
+    async fn converse(
+        &self,
+        command: Command,
+        input: String,
+        server: &McpServer,
+        reader: &mut output::Reader<'_>,
+    ) -> Result<Ending, Failure> {
+        let ((to_server, requests), (to_stdin, more)) = (unbounded_channel(), unbounded_channel());
+        let mut to_server = Some(to_server);
+        reader.expect_tools(server.names(&control::tool_prefix()));
+        let run = self.cli.converse(command, input, Some(more), |line| {
+            let progress = reader.read(line);
+            if let Some(to_server) = &to_server {
+                reader.take_requests().for_each(|request| drop(to_server.send(request)));
+            }
+            if progress != Progress::More {
+                // That closes its stdin, for which it would otherwise wait.
+                to_server = None;
+            }
+            progress
+        });
+        tokio::select! {
+            ending = run => ending,
+            Err(failure) = control::serve(server, requests, to_stdin) => Err(failure),
+        }
     }
 }
 
@@ -124,14 +150,18 @@ impl Backend for Claude {
             if let Some(tokens) = config.max_output_tokens {
                 command.env("CLAUDE_CODE_MAX_OUTPUT_TOKENS", tokens.to_string());
             }
-            if let Some(repository) = &request.repository {
-                command.current_dir(repository);
-            }
             let mut reader = output::Reader::new(config.may_bill(), on_event);
-            let ending =
-                self.cli.stream(command, format!("{input}\n"), |line| reader.read(line)).await?;
+            let input = format!("{input}\n");
+            let server = request.tools.clone().map(McpServer::new);
+            let ending = match &server {
+                Some(server) => self.converse(command, input, server, &mut reader).await?,
+                None => self.cli.stream(command, input, |line| reader.read(line)).await?,
+            };
             if let Some(result) = reader.finish() {
-                return result;
+                return match &server {
+                    Some(server) => result.map(|reply| server.complete(reply)),
+                    None => result,
+                };
             }
             match unknown_option(&ending.stderr) {
                 Some(name) if self.rejected.forgo(name, &flags) => {}

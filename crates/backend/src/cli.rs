@@ -9,6 +9,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use tokio::sync::Notify;
+use tokio::sync::mpsc::UnboundedReceiver;
 
 pub use flags::{Flag, Rejected};
 pub use folder::Folder;
@@ -187,17 +188,29 @@ impl Cli {
         &self,
         command: Command,
         stdin: String,
+        on_line: impl FnMut(&[u8]) -> Progress + Send,
+    ) -> Result<Ending, Failure> {
+        self.converse(command, stdin, None, on_line).await
+    }
+
+    /// The same, with stdin kept open for `more`.
+    pub async fn converse(
+        &self,
+        command: Command,
+        stdin: String,
+        more: Option<UnboundedReceiver<String>>,
         mut on_line: impl FnMut(&[u8]) -> Progress + Send,
     ) -> Result<Ending, Failure> {
         let done = Notify::new();
-        let run = Process::new(command, Duration::MAX).stdin(stdin).stream(|line| {
-            match on_line(line) {
-                Progress::More => {}
-                Progress::Done => done.notify_one(),
-                Progress::Stop => return ControlFlow::Break(()),
-            }
-            ControlFlow::Continue(())
-        });
+        let run =
+            Process::new(command, Duration::MAX).stdin(stdin).more_stdin(more).stream(|line| {
+                match on_line(line) {
+                    Progress::More => {}
+                    Progress::Done => done.notify_one(),
+                    Progress::Stop => return ControlFlow::Break(()),
+                }
+                ControlFlow::Continue(())
+            });
         let wound_down = async {
             done.notified().await;
             tokio::time::sleep(WIND_DOWN).await;

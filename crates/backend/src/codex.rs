@@ -1,7 +1,6 @@
 //! The Codex CLI, on the user's ChatGPT plan.
 
 mod catalog;
-mod confinement;
 mod home;
 pub(crate) mod output;
 
@@ -10,6 +9,7 @@ use std::path::Path;
 use tokio::sync::OnceCell;
 
 use crate::cli::{Cli, Flag, Folder, Rejected, Vendor};
+use crate::tools::{Bridge, SERVER};
 use crate::wording::{Sigil, Worded};
 use crate::{
     Backend, Billing, Config, Description, Event, Failure, FailureKind, Probe, Prompt, Readiness,
@@ -32,7 +32,7 @@ const LOG_IN: &str = "run `codex login`";
 const MOST_CHARACTERS: usize = 1_048_576;
 
 /// Features that could read, run or send something.
-const UNSAFE_FEATURES: [&str; 4] = ["view_image", "apps", "plugins", "hooks"];
+const UNSAFE_FEATURES: [&str; 5] = ["shell_tool", "view_image", "apps", "plugins", "hooks"];
 
 const WASTEFUL_FEATURES: [&str; 7] = [
     // With no tools to list, this sends the instructions twice.
@@ -62,6 +62,7 @@ const PROVIDER: &str =
     r#"{name="OpenAI",requires_openai_auth=true,request_max_retries=0,stream_max_retries=1}"#;
 
 const CATALOG: &str = "model_catalog_json";
+const MCP_SERVERS: &str = "mcp_servers";
 const LOGIN_STORE: &str = "cli_auth_credentials_store";
 
 pub struct Codex {
@@ -126,6 +127,7 @@ impl Codex {
         flags.extend(WASTEFUL_FEATURES.map(|name| disable(name).optional()));
         flags.extend(THRIFTY_SETTINGS.map(|(key, value)| set(key, value).optional()));
         flags.extend([
+            Flag::with("--sandbox", "read-only"),
             set("approval_policy", &quoted("never")),
             set("web_search", &quoted("disabled")),
             set("model_instructions_file", &quoted_path(&folder.write("system.md", system)?)),
@@ -135,10 +137,6 @@ impl Codex {
                 .optional(),
             Flag::under("-c", "model_providers", r#"model_provider="review""#.into()).optional(),
         ]);
-        flags.extend(match &request.repository {
-            Some(repository) => confinement::flags(&self.cli, folder, repository).await?,
-            None => vec![Flag::with("--sandbox", "read-only"), disable("shell_tool")],
-        });
         if home::login_is_in_keychain(&config.environment) {
             flags.push(set(LOGIN_STORE, &quoted("auto")).optional());
         }
@@ -160,7 +158,7 @@ impl Codex {
 #[async_trait]
 impl Backend for Codex {
     fn describe(&self) -> Description {
-        self.cli.config.describe(false, cfg!(unix))
+        self.cli.config.describe(false, Bridge::IS_AVAILABLE)
     }
 
     async fn probe(&self) -> Probe {
@@ -192,21 +190,33 @@ impl Backend for Codex {
             // Any other store would file a refreshed login under a folder that is about to go.
             flags.push(set(LOGIN_STORE, &quoted("file")));
         }
+        let environment = &self.cli.config.environment;
+        let bridge = request.tools.as_ref().map(|tools| Bridge::open(tools, &folder, environment));
+        let open_bridge = bridge.as_ref().and_then(|bridge| bridge.as_ref().ok());
+        flags.extend(open_bridge.into_iter().flat_map(tool_flags));
         loop {
             let mut command = self.cli.command(&folder)?;
             command.envs(home.iter().map(|home| (home::VARIABLE, home)));
             command.arg("exec").args(self.rejected.apply(&mut flags)).arg("-");
             let mut reader = output::Reader::default();
-            let ending = self.cli.stream(command, text.clone(), |line| reader.read(line)).await?;
+            let run = self.cli.stream(command, text.clone(), |line| reader.read(line));
+            let ending = Bridge::serve_during(open_bridge, run).await?;
             let (failure, is_unpaid) = match (reader.has_started(), reader.finish()) {
                 (_, Some(Ok(reply))) => {
-                    return Ok(Reply { text: worded.restore(&reply.text), ..reply });
+                    let reply = Reply { text: worded.restore(&reply.text), ..reply };
+                    return Ok(Bridge::complete(bridge.as_ref(), reply));
                 }
                 (_, Some(Err(failure))) => {
                     let is_unpaid = failure.kind == FailureKind::Unusable;
                     (failure, is_unpaid)
                 }
                 (true, None) => (ending.into_failure(), false),
+                (false, None)
+                    if ending.stderr.contains("MCP servers failed to initialize")
+                        && self.rejected.forgo(MCP_SERVERS, &flags) =>
+                {
+                    continue;
+                }
                 (false, None) => match unknown_name(&ending.stderr) {
                     Some(name) if self.rejected.forgo(name, &flags) => continue,
                     Some(name) => return Err(self.cli.unsupported(name).into_failure()),
@@ -222,15 +232,27 @@ impl Backend for Codex {
 }
 
 fn word(request: &Request) -> Worded {
-    let mut worded = Worded::new(request, &[Sigil::Dollar]);
-    if let Some(repository) = &request.repository {
-        worded.prompt.system += &format!(
-            "\n\nThe repository is at {}. Read it with shell commands such as rg, ls and cat, and \
-             give paths relative to it.",
-            repository.display()
-        );
-    }
-    worded.with_some_system()
+    Worded::new(request, &[Sigil::Dollar]).with_some_system()
+}
+
+/// A codex that rejects these answers without tools, and the reply says so.
+fn tool_flags(bridge: &Bridge) -> [Flag; 3] {
+    let server = [
+        format!("command={}", quoted(Bridge::PROGRAM)),
+        format!("args=[{}]", quoted_path(&bridge.script)),
+        // Otherwise it asks the model after a second, with or without the tools.
+        "required=true".to_owned(),
+        r#"default_tools_approval_mode="approve""#.to_owned(),
+        // Otherwise the model has to search for them.
+        r#"omit_tools_from=["deferred","code_mode"]"#.to_owned(),
+    ];
+    [
+        Flag::under("-c", MCP_SERVERS, format!("{MCP_SERVERS}.{SERVER}={{{}}}", server.join(","))),
+        set("tool_output_token_limit", "50000"),
+        // With it, codex lingers for two seconds after its answer.
+        disable("mcp_connection_sharing"),
+    ]
+    .map(Flag::optional)
 }
 
 fn disable(feature: &'static str) -> Flag {

@@ -90,7 +90,7 @@ impl Failure {
     }
 
     pub(crate) fn out_of_turns() -> Self {
-        let message = "it used up its turns reading files and gave no reply; narrow the request";
+        let message = "it went on reading after its budget was spent, and gave no reply";
         Self::new(FailureKind::CutOff, message)
     }
 

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use crate::cli::{Cli, Vendor};
+use crate::tools::{Bridge, SERVER};
 use crate::wording::{Sigil, Worded, system_with_schema, transcript};
 use crate::{
     Backend, Billing, Config, Description, Event, Failure, Probe, Prompt, Readiness, Reply,
@@ -110,9 +111,8 @@ impl Gemini {
 
 #[async_trait]
 impl Backend for Gemini {
-    /// With access to a repository it would obey that repository's GEMINI.md.
     fn describe(&self) -> Description {
-        self.cli.config.describe(true, false)
+        self.cli.config.describe(true, Bridge::IS_AVAILABLE)
     }
 
     async fn probe(&self) -> Probe {
@@ -150,11 +150,15 @@ impl Backend for Gemini {
             return Err(Failure::too_long());
         }
         let folder = self.cli.folder()?;
-        folder.write("empty/.gemini/settings.json", &settings(login).to_string())?;
+        let environment = &self.cli.config.environment;
+        let bridge = request.tools.as_ref().map(|tools| Bridge::open(tools, &folder, environment));
+        let open_bridge = bridge.as_ref().and_then(|bridge| bridge.as_ref().ok());
+        let server = if open_bridge.is_some() { SERVER } else { "none" };
+        folder.write("empty/.gemini/settings.json", &settings(login, open_bridge).to_string())?;
         let model = self.cli.config.model_for(request).unwrap_or(DEFAULT_MODEL);
         let mut command = self.cli.command(&folder)?;
         command
-            .args(["--extensions=none", "--allowed-mcp-server-names=none"])
+            .args(["--extensions=none", &format!("--allowed-mcp-server-names={server}")])
             .args(["--output-format=stream-json", &format!("--model={model}")])
             .env("GEMINI_SYSTEM_MD", folder.write("system.md", &worded.prompt.system)?)
             .envs(VARIABLES);
@@ -165,13 +169,14 @@ impl Backend for Gemini {
 
         let mut reader = output::Reader::new(&worded, on_event);
         let stdin = worded.prompt.text.clone();
-        let ending = self.cli.stream(command, stdin, |line| reader.read(line)).await?;
+        let run = self.cli.stream(command, stdin, |line| reader.read(line));
+        let ending = Bridge::serve_during(open_bridge, run).await?;
 
         if let Some((_, rest)) = ending.stderr.split_once("Unknown argument") {
             let flag = rest.trim_start_matches(['s', ':']).trim_start().split([',', '\n']).next();
             return Err(self.cli.unsupported(flag.unwrap_or_default()).into_failure());
         }
-        reader.finish(ending)
+        reader.finish(ending).map(|reply| Bridge::complete(bridge.as_ref(), reply))
     }
 }
 
@@ -181,8 +186,8 @@ fn word(request: &Request) -> Worded {
     Worded::of(request, system, transcript(&request.messages), &[Sigil::At]).with_some_system()
 }
 
-fn settings(login: Login) -> Value {
-    json!({
+fn settings(login: Login, bridge: Option<&Bridge>) -> Value {
+    let mut settings = json!({
         "security": {"auth": {"selectedType": login.setting()}},
         "tools": {"core": [], "discoveryCommand": "", "sandbox": false},
         "hooksConfig": {"enabled": false},
@@ -192,5 +197,12 @@ fn settings(login: Login) -> Value {
         "context": {"includeDirectoryTree": false, "fileName": "none.invalid"},
         "advanced": {"ignoreLocalEnv": true},
         "privacy": {"usageStatisticsEnabled": false},
-    })
+    });
+    if let Some(bridge) = bridge {
+        let server = json!({"command": Bridge::PROGRAM, "args": [bridge.script.to_string_lossy()]});
+        settings["mcpServers"] = json!({SERVER: server});
+        // This list hides every tool that it does not name, ours included.
+        settings["tools"]["core"] = json!(bridge.server.names(&format!("mcp_{SERVER}_")));
+    }
+    settings
 }

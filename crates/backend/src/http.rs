@@ -3,6 +3,7 @@
 mod address;
 mod draft;
 mod problem;
+mod tool_use;
 
 use std::error::Error;
 use std::marker::PhantomData;
@@ -19,13 +20,14 @@ use tokio::sync::OnceCell;
 
 pub use draft::Draft;
 pub use problem::Problem;
+pub use tool_use::{FunctionCall, Said, ToolTurn, append};
 
 use crate::lines::Lines;
 use crate::process::Cap;
 use crate::wording::{system_with_schema, transcript};
 use crate::{
     Backend, Billing, Config, ConfigError, Description, Event, Failure, FailureKind, Message,
-    OnEvent, Probe, Prompt, Readiness, Reply, Request, async_trait,
+    OnEvent, Probe, Prompt, Readiness, Reply, Request, Tool, Usage, async_trait,
 };
 use address::Address;
 
@@ -54,6 +56,9 @@ pub struct Question<'a> {
     pub model: &'a str,
     pub system: String,
     turns: &'a [Message],
+    pub tools: Vec<Tool>,
+    /// They follow the messages.
+    pub tool_turns: &'a [ToolTurn],
     pub schema: Option<Schema>,
     pub temperature: Option<f32>,
     pub asks_for_usage: bool,
@@ -74,6 +79,7 @@ impl Question<'_> {
 enum Extra {
     Schema,
     Temperature,
+    Tools,
     Usage,
 }
 
@@ -103,12 +109,16 @@ impl<A: Api> Endpoint<A> {
         self.rejected.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn question<'a>(&'a self, request: &'a Request) -> Question<'a> {
+    fn question<'a>(&'a self, request: &'a Request, tool_turns: &'a [ToolTurn]) -> Question<'a> {
         let rejected = self.rejected().clone();
         let takes = |extra| !rejected.contains(&extra);
         // Other servers may ignore the schema, or enforce it without showing it to the model.
         let sees_schema = self.address.is_vendor && takes(Extra::Schema);
+        let tools =
+            request.tools.as_ref().filter(|_| takes(Extra::Tools) || !tool_turns.is_empty());
         Question {
+            tools: tools.map(|tools| tools.list()).unwrap_or_default(),
+            tool_turns,
             model: self.config.model_for(request).unwrap_or_default(),
             system: if sees_schema { request.system.clone() } else { system_with_schema(request) },
             turns: &request.messages,
@@ -126,10 +136,12 @@ impl<A: Api> Endpoint<A> {
     fn blamed(question: &Question, complaint: &str) -> Option<Extra> {
         let names = |word| complaint.contains(word);
         let names_schema = names(A::SCHEMA_FIELD) || names("schema") || names("output_config:");
+        let is_first_turn = !question.tools.is_empty() && question.tool_turns.is_empty();
         [
             (Extra::Temperature, question.temperature.is_some() && names("temperature")),
             (Extra::Usage, question.asks_for_usage && names("stream_options")),
             (Extra::Schema, question.schema.is_some() && names_schema),
+            (Extra::Tools, is_first_turn && (names("tool") || names("function"))),
         ]
         .into_iter()
         .find_map(|(extra, is_blamed)| is_blamed.then_some(extra))
@@ -216,12 +228,16 @@ impl<A: Api> Endpoint<A> {
         Ok(body)
     }
 
-    async fn receive(&self, response: Response, on_event: OnEvent<'_>) -> Result<Reply, Failure> {
+    async fn receive(
+        &self,
+        response: Response,
+        on_event: OnEvent<'_>,
+    ) -> Result<(Reply, Said), Failure> {
         let mut draft = Draft::new(on_event);
         let kind = response.headers().get(CONTENT_TYPE).map(HeaderValue::as_bytes);
         if kind.is_some_and(|kind| kind.starts_with(b"application/json")) {
             A::read(&self.whole_body(response).await?, &mut draft);
-            return draft.finish();
+            return draft.finish_turn();
         }
         let mut on_line = |line: &[u8]| read_line::<A>(line, &mut draft);
         let mut lines = Lines::default();
@@ -229,42 +245,24 @@ impl<A: Api> Endpoint<A> {
             Ok(()) => drop(lines.finish(&mut on_line)),
             Err(failure) => draft.interrupt(failure),
         }
-        draft.finish()
+        draft.finish_turn()
     }
 
-    fn unreachable(&self, error: &(dyn Error + 'static)) -> Failure {
-        let root = std::iter::successors(Some(error), |&error| error.source()).last();
-        Failure::network(&format!("{}: {}", self.address.origin(), root.unwrap_or(error)))
-    }
-}
-
-#[async_trait]
-impl<A: Api> Backend for Endpoint<A> {
-    fn describe(&self) -> Description {
-        self.config.describe(true, false)
-    }
-
-    async fn probe(&self) -> Probe {
-        self.check().await.unwrap_or_else(|unready| unready)
-    }
-
-    fn prompt(&self, request: &Request) -> Prompt {
-        Prompt { system: self.question(request).system, text: transcript(&request.messages) }
-    }
-
-    async fn answer(
+    /// Gets one turn from the model.
+    async fn ask(
         &self,
         request: &Request,
-        on_event: &(dyn Fn(Event) + Send + Sync),
-    ) -> Result<Reply, Failure> {
+        tool_turns: &[ToolTurn],
+        on_event: OnEvent<'_>,
+    ) -> Result<(Reply, Said), Failure> {
         let mut may_retry = true;
         loop {
-            let question = self.question(request);
+            let question = self.question(request, tool_turns);
             let response = self.send(&question).await?;
             let status = response.status();
             if status.is_success() {
-                let reply = self.receive(response, on_event).await?;
-                return draft::require_all_read(request, reply);
+                let (reply, said) = self.receive(response, on_event).await?;
+                return Ok((draft::require_all_read(request, reply)?, said));
             }
             let pause = retry_after(&response);
             let problem = Problem::parse(&self.whole_body(response).await?);
@@ -283,6 +281,59 @@ impl<A: Api> Backend for Endpoint<A> {
                 }
                 _ => return Err(failure),
             }
+        }
+    }
+
+    fn unreachable(&self, error: &(dyn Error + 'static)) -> Failure {
+        let root = std::iter::successors(Some(error), |&error| error.source()).last();
+        Failure::network(&format!("{}: {}", self.address.origin(), root.unwrap_or(error)))
+    }
+}
+
+#[async_trait]
+impl<A: Api> Backend for Endpoint<A> {
+    fn describe(&self) -> Description {
+        self.config.describe(true, true)
+    }
+
+    async fn probe(&self) -> Probe {
+        self.check().await.unwrap_or_else(|unready| unready)
+    }
+
+    fn prompt(&self, request: &Request) -> Prompt {
+        Prompt { system: self.question(request, &[]).system, text: transcript(&request.messages) }
+    }
+
+    async fn answer(
+        &self,
+        request: &Request,
+        on_event: &(dyn Fn(Event) + Send + Sync),
+    ) -> Result<Reply, Failure> {
+        let (mut tool_turns, mut usage) = (Vec::new(), Usage::default());
+        loop {
+            let asked = self.ask(request, &tool_turns, on_event).await;
+            let (reply, said) = asked.map_err(|failure| {
+                let usage = usage + failure.usage;
+                failure.costing(usage)
+            })?;
+            usage = usage + reply.usage;
+            let turns = tool_turns.len() as u32 + 1;
+            let tools = match &request.tools {
+                // It calls tools that it was never offered.
+                None if !said.calls.is_empty() => return Err(Failure::cut_off().costing(usage)),
+                Some(tools) if !said.calls.is_empty() => tools,
+                tools => {
+                    let lacked =
+                        tools.is_some() && turns == 1 && self.rejected().contains(&Extra::Tools);
+                    let without_tools = lacked.then(|| "its server rejects tools".to_owned());
+                    return Ok(Reply { usage, turns, without_tools, ..reply });
+                }
+            };
+            if turns > tools.most_turns() {
+                return Err(Failure::out_of_turns().costing(usage));
+            }
+            on_event(Event::Restart);
+            tool_turns.push(ToolTurn::serve(&**tools, turns, reply.text, said).await);
         }
     }
 }

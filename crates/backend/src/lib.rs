@@ -22,6 +22,7 @@ mod private;
 mod probe;
 pub mod process;
 mod request;
+mod tools;
 mod wording;
 
 use std::sync::Arc;
@@ -34,6 +35,7 @@ pub use failure::{Failure, FailureKind};
 pub use private::PrivateFolder;
 pub use probe::{Billing, Probe, Readiness};
 pub use request::{Event, Message, Prompt, Reply, Request, Role, Usage, Window};
+pub use tools::{Tool, ToolCall, ToolResult, Tools};
 
 /// Set for every program that is asked for a reply, so that we can refuse to run inside one.
 pub const CHILD_MARKER: &str = "CHALLENGE_PLANS_CHILD";
@@ -61,7 +63,7 @@ pub struct Description {
     pub context_tokens: u32,
     /// Whether [`Event::Text`] arrives while the model writes.
     pub streams: bool,
-    /// Whether it honours [`Request::repository`].
+    /// Whether it honours [`Request::tools`].
     pub reads_repository: bool,
     /// Every setting that could change a reply, for cache keys. Never a secret.
     pub fingerprint: String,

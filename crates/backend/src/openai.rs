@@ -1,9 +1,9 @@
 //! OpenAI's Chat Completions API, which most model servers speak.
 
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
-use crate::http::{Api, Draft, Problem, Question};
+use crate::http::{Api, Draft, FunctionCall, Problem, Question, Said, ToolTurn, append};
 use crate::{Failure, Usage};
 
 pub struct Chat;
@@ -28,6 +28,25 @@ struct Choice {
 struct Delta {
     content: Option<Content>,
     refusal: Option<String>,
+    tool_calls: Option<Vec<CallPiece>>,
+    /// DeepSeek and Kimi reject a turn of calls that comes back without it.
+    reasoning_content: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct CallPiece {
+    index: Option<usize>,
+    id: Option<String>,
+    function: Option<FunctionPiece>,
+    /// Gemini's signature of the thinking behind the call.
+    extra_content: Option<Value>,
+}
+
+#[derive(Default, Deserialize)]
+struct FunctionPiece {
+    name: Option<String>,
+    /// A piece of JSON text or, from some servers, the whole object.
+    arguments: Option<Value>,
 }
 
 /// Mistral's reasoning models send parts, of which thinking has no `text`.
@@ -50,6 +69,7 @@ enum Finish {
     NotYet,
     #[serde(alias = "eos", alias = "eos_token", alias = "stop_sequence", alias = "end_turn")]
     Stop,
+    ToolCalls,
     ContentFilter,
     #[serde(other)]
     Early,
@@ -73,15 +93,28 @@ impl Api for Chat {
     fn body(question: &Question) -> Value {
         let system = Some(&question.system).filter(|system| !system.is_empty());
         let system = system.map(|system| json!({"role": "system", "content": system}));
+        let messages = system.into_iter().chain(question.messages());
+        let messages = messages.chain(question.tool_turns.iter().flat_map(tool_messages));
         let mut body = json!({
             "model": question.model,
-            "messages": system.into_iter().chain(question.messages()).collect::<Vec<_>>(),
+            "messages": messages.collect::<Vec<_>>(),
             "stream": true,
         });
         if question.asks_for_usage {
             body["stream_options"] = json!({"include_usage": true});
         }
-        if let Some(schema) = &question.schema {
+        if !question.tools.is_empty() {
+            let tools = question.tools.iter().map(|tool| {
+                let function = json!({
+                    "name": tool.name, "description": tool.description, "parameters": tool.parameters,
+                });
+                json!({"type": "function", "function": function})
+            });
+            body["tools"] = tools.collect();
+        }
+        // Servers such as Ollama hold every token to the schema, so that no tool could be called.
+        let may_enforce = question.is_vendor || question.tools.is_empty();
+        if let Some(schema) = question.schema.as_ref().filter(|_| may_enforce) {
             let format = json!({"name": "reply", "strict": true, "schema": schema});
             body["response_format"] = json!({"type": "json_schema", "json_schema": format});
         }
@@ -120,14 +153,60 @@ impl Api for Chat {
             }
             None => {}
         }
+        for piece in delta.tool_calls.into_iter().flatten() {
+            note_call(piece, &mut draft.said);
+        }
+        if let Some(piece) = delta.reasoning_content {
+            draft.said.thinking.resize_with(1, Map::new);
+            append(&mut draft.said.thinking[0], "reasoning_content", &piece);
+        }
         match choice.finish_reason {
             _ if delta.refusal.is_some_and(|text| !text.is_empty()) => {
                 draft.fail(Failure::refused())
             }
             Some(Finish::Stop) => draft.complete(),
+            Some(Finish::ToolCalls) => draft.complete_calls(),
             Some(Finish::ContentFilter) => draft.fail(Failure::refused()),
             Some(Finish::Early) => draft.fail(Failure::cut_off()),
             Some(Finish::NotYet) | None => {}
         }
     }
+}
+
+/// A piece with a name begins a call, unless it only repeats the id of one. Indexes alone would
+/// not do, since some servers give every call the same one.
+fn note_call(piece: CallPiece, said: &mut Said) {
+    let FunctionPiece { name, arguments } = piece.function.unwrap_or_default();
+    let id = piece.id.unwrap_or_default();
+    let known = said.calls.iter().position(|call| !id.is_empty() && call.id == id);
+    let mut at = known.or(piece.index.filter(|&index| index < said.calls.len()));
+    if let Some(name) = name.filter(|name| !name.is_empty() && known.is_none()) {
+        said.calls.push(FunctionCall { id, name, ..FunctionCall::default() });
+        at = None;
+    }
+    let at = at.unwrap_or(said.calls.len().saturating_sub(1));
+    let Some(call) = said.calls.get_mut(at) else { return };
+    match arguments {
+        Some(Value::String(text)) => call.arguments.push_str(&text),
+        Some(whole) => call.arguments = whole.to_string(),
+        None => {}
+    }
+    call.rest.extend(piece.extra_content.map(|content| ("extra_content".to_owned(), content)));
+}
+
+fn tool_messages(turn: &ToolTurn) -> Vec<Value> {
+    let calls = turn.said.calls.iter().map(|call| {
+        let function = json!({"name": call.name, "arguments": call.parsed_arguments().to_string()});
+        let mut fields = Value::Object(call.rest.clone());
+        (fields["id"], fields["type"]) = (json!(call.id), json!("function"));
+        fields["function"] = function;
+        fields
+    });
+    let mut said = Value::Object(turn.said.thinking.first().cloned().unwrap_or_default());
+    (said["role"], said["content"]) = (json!("assistant"), json!(turn.text));
+    said["tool_calls"] = calls.collect();
+    let results = turn.answered_calls().map(
+        |(call, result)| json!({"role": "tool", "tool_call_id": call.id, "content": result.text}),
+    );
+    std::iter::once(said).chain(results).collect()
 }

@@ -13,6 +13,7 @@ use std::time::Duration;
 
 use futures_util::future::{FusedFuture, FutureExt};
 use tokio::io::AsyncWriteExt;
+use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::time::{sleep, timeout};
 
 use capture::Capture;
@@ -74,6 +75,7 @@ pub struct Process {
     command: Command,
     timeout: Duration,
     stdin: Vec<u8>,
+    more_stdin: Option<UnboundedReceiver<String>>,
     cap: Cap,
     merge_stderr: bool,
 }
@@ -82,12 +84,18 @@ impl Process {
     /// `command` gives the program, arguments, folder and variables. Its stdio is replaced.
     pub fn new(command: Command, timeout: Duration) -> Self {
         let cap = Cap::Fail(Cap::DEFAULT_BYTES);
-        Self { command, timeout, stdin: Vec::new(), cap, merge_stderr: false }
+        Self { command, timeout, stdin: Vec::new(), more_stdin: None, cap, merge_stderr: false }
     }
 
     /// Written at once, and then stdin is closed. It is empty by default, and never ours.
     pub fn stdin(mut self, bytes: impl Into<Vec<u8>>) -> Self {
         self.stdin = bytes.into();
+        self
+    }
+
+    /// Keeps stdin open, and writes each text that comes, until the senders are dropped.
+    pub(crate) fn more_stdin(mut self, texts: Option<UnboundedReceiver<String>>) -> Self {
+        self.more_stdin = texts;
         self
     }
 
@@ -129,6 +137,10 @@ impl Process {
                     if let Some(mut pipe) = pipes.stdin {
                         // A program may end without reading its input; its exit says why.
                         let _ = pipe.write_all(&self.stdin).await;
+                        let Some(mut texts) = self.more_stdin else { return };
+                        while let Some(text) = texts.recv().await {
+                            let _ = pipe.write_all(text.as_bytes()).await;
+                        }
                     }
                 }
                 .fuse()

@@ -1,12 +1,14 @@
 //! What goes to a model, and what comes back.
 
-use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::Timestamp;
 use record::Purpose;
 use schemars::Schema;
 use serde::{Deserialize, Serialize};
+
+use crate::Tools;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -47,8 +49,8 @@ pub struct Request {
     pub model: Option<String>,
     /// Ignored by backends that have none.
     pub temperature: Option<f32>,
-    /// A folder that the model may read, and nothing outside it.
-    pub repository: Option<PathBuf>,
+    /// All that the model may use before it answers.
+    pub tools: Option<Arc<dyn Tools>>,
 }
 
 impl Request {
@@ -63,7 +65,7 @@ impl Request {
             timeout: Self::DEFAULT_TIMEOUT,
             model: None,
             temperature: None,
-            repository: None,
+            tools: None,
         }
     }
 
@@ -97,6 +99,14 @@ pub struct Reply {
     pub model: Option<String>,
     pub usage: Usage,
     pub window: Option<Window>,
+    /// How often the model was asked, the answer included. It may be 0 if no tool was offered.
+    pub turns: u32,
+    /// Why the model had to answer without the request's tools.
+    pub without_tools: Option<String>,
+}
+
+impl Reply {
+    pub(crate) const NO_TOOLS: &str = "its reading tools did not start";
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -104,6 +114,17 @@ pub struct Usage {
     /// Those that the vendor cached included.
     pub input_tokens: u64,
     pub output_tokens: u64,
+}
+
+impl std::ops::Add for Usage {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            input_tokens: self.input_tokens.saturating_add(other.input_tokens),
+            output_tokens: self.output_tokens.saturating_add(other.output_tokens),
+        }
+    }
 }
 
 /// The fullest of a subscription's usage windows.

@@ -47,7 +47,7 @@ impl Spawn {
     }
 }
 
-/// One model request. With the real CLIs, each of their own retries is another.
+/// One model request. Each turn of reading is another, and so is each retry of a real CLI.
 #[derive(Debug, Clone)]
 pub struct Call {
     pub family: Family,
@@ -57,6 +57,10 @@ pub struct Call {
     pub prompt: String,
     pub schema: Option<Value>,
     pub model: Option<String>,
+    /// Those of `read`, `search` and `list` that the model can see.
+    pub tools: Vec<String>,
+    /// What tools have told the model so far.
+    pub tool_results: Vec<String>,
     /// The tokens and keys that paid for it.
     pub credentials: Vec<String>,
     /// How the CLI was started. Empty for a request straight to the server.
@@ -83,6 +87,8 @@ impl Call {
             prompt,
             schema,
             model: None,
+            tools: Vec::new(),
+            tool_results: Vec::new(),
             credentials: Vec::new(),
             spawn: Spawn::default(),
             body: Value::Null,

@@ -5,6 +5,7 @@ use std::{fs, io};
 
 use serde_json::{Value, json};
 
+use crate::reader::McpClient;
 use crate::stage::Stage;
 use crate::stand_in::StandIn;
 use crate::{API_KEY, CLAUDE_TOKEN, CODEX_TOKEN, Call, Family, Login, Mode, Reply, Spawn, pins};
@@ -23,7 +24,11 @@ pub fn act(stage: &Stage, stand_in: &mut StandIn, spawn: &Spawn) -> io::Result<(
     {
         return stand_in.exit(code, &stdout, &stderr);
     }
-    let input = stand_in.stdin()?;
+    let mut client = McpClient::connect(family, spawn)?;
+    let input = match client {
+        Some(McpClient::Control) => stand_in.stdin_line()?,
+        _ => stand_in.stdin()?,
+    };
     if credential.is_none() && matches!(family, Family::Claude | Family::Gpt) {
         return stand_in.exit(1, &recording(&spawn.program, "nologin.jsonl"), "");
     }
@@ -31,7 +36,18 @@ pub fn act(stage: &Stage, stand_in: &mut StandIn, spawn: &Spawn) -> io::Result<(
     call.model = spawn.flag("--model").map(String::from);
     call.credentials = Vec::from_iter(credential);
     call.spawn = spawn.clone();
-    let reply = stage.answer(&call);
+    if let Some(client) = &mut client {
+        call.tools = client.list(stand_in)?;
+    }
+    let mut reply = stage.answer(&call);
+    while let (Mode::ReadingTool(tool), Some(client)) = (&reply.mode, &mut client) {
+        let result = client.call(stand_in, call.tool_results.len(), tool, &reply)?;
+        call.prompt += &format!("\n{result}");
+        call.size += result.len();
+        call.tool_results.push(result);
+        reply = stage.answer(&call);
+    }
+    drop(client);
 
     let recorded = match &reply.mode {
         Mode::Ok | Mode::Reroute => return stand_in.exit(0, &success(&call, &reply), ""),
@@ -46,7 +62,9 @@ pub fn act(stage: &Stage, stand_in: &mut StandIn, spawn: &Spawn) -> io::Result<(
         Mode::Flood => return stand_in.order(&["flood"]),
         Mode::Crash => return stand_in.exit(3, "", &reply.text),
         Mode::Raw { code, stderr } => return stand_in.exit(*code, &reply.text, stderr),
-        Mode::Http { .. } | Mode::Tool(_) => panic!("a fake CLI cannot act out {:?}", reply.mode),
+        Mode::Http { .. } | Mode::Tool(_) | Mode::ReadingTool(_) => {
+            panic!("a fake CLI cannot act out {:?}", reply.mode)
+        }
         Mode::Cut => "cut",
         Mode::MaxTokens => "maxtok",
         Mode::Refusal => "refusal",
@@ -137,7 +155,6 @@ fn answer_locally(
             Login::ApiKey => err(0, recorded("status-apikey.stderr")),
             Login::LoggedOut | Login::Missing => err(1, recorded("status-none.stderr")),
         },
-        (Family::Gpt, _) if has("sandbox") => out(0, String::new()),
         (Family::Gpt, _) if has("debug") => {
             out(0, json!({"models": [{"slug": "mock"}]}).to_string())
         }

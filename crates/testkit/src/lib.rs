@@ -20,6 +20,7 @@ mod builders;
 mod call;
 mod fake;
 mod pins;
+mod reader;
 mod real;
 mod reply;
 mod sandbox;

@@ -46,6 +46,8 @@ pub enum Mode {
     },
     /// The real claude and codex only: the model calls this tool, with the reply as its input.
     Tool(String),
+    /// The model calls this tool of the server `repo`: see [`Reply::using`].
+    ReadingTool(String),
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -56,6 +56,7 @@ pub fn handle(stage: &Stage, mut stream: TcpStream) -> io::Result<()> {
     let number = path.strip_prefix("/spawn/").and_then(|rest| rest.split('/').next()?.parse().ok());
     call.spawn = number.map(|n: usize| stage.state().spawns[n].clone()).unwrap_or_default();
     (call.size, call.body) = (request.body.len(), body);
+    call.note_tools();
 
     let reply = stage.answer(&call);
     let response = match &reply.mode {
@@ -71,7 +72,7 @@ pub fn handle(stage: &Stage, mut stream: TcpStream) -> io::Result<()> {
 }
 
 /// All the text in a system prompt or a list of messages.
-fn text_of(node: &Value) -> String {
+pub fn text_of(node: &Value) -> String {
     let parts: Vec<_> = match node {
         Value::String(text) => return text.clone(),
         Value::Array(items) => items.iter().map(text_of).collect(),

@@ -23,6 +23,15 @@ impl StandIn {
         Ok(wire::receive(&mut self.0)?.concat())
     }
 
+    pub fn stdin_line(&mut self) -> io::Result<String> {
+        self.order(&["read-line"])?;
+        Ok(wire::receive(&mut self.0)?.concat())
+    }
+
+    pub fn print_line(&mut self, line: &serde_json::Value) -> io::Result<()> {
+        self.order(&["stdout", &format!("{line}\n")])
+    }
+
     pub fn exit(&mut self, code: i32, stdout: &str, stderr: &str) -> io::Result<()> {
         self.order(&["stdout", stdout])?;
         self.order(&["stderr", stderr])?;

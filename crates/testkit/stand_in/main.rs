@@ -35,6 +35,11 @@ fn main() -> io::Result<()> {
                 io::stdin().read_to_end(&mut input)?;
                 wire::send(&mut test, &[input])?;
             }
+            ["read-line"] => {
+                let mut line = String::new();
+                io::stdin().read_line(&mut line)?;
+                wire::send(&mut test, &[line])?;
+            }
             ["stdout", text] => {
                 io::stdout().write_all(text.as_bytes())?;
                 io::stdout().flush()?;

@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::control::ControlRequest;
 use super::login::{LOG_IN, would_bill};
 use crate::anthropic::Tokens;
 use crate::cli::Progress;
@@ -18,7 +19,10 @@ enum Line {
     System {
         #[serde(rename = "apiKeySource")]
         api_key_source: Option<String>,
+        /// Those that the model is offered.
+        tools: Option<Vec<Value>>,
     },
+    ControlRequest(ControlRequest),
     StreamEvent {
         event: Partial,
     },
@@ -137,6 +141,11 @@ pub struct Reader<'a> {
     limits: Limits,
     stopped_for: Option<Failure>,
     summary: Option<Summary>,
+    turns: u32,
+    expected_tools: Vec<String>,
+    lacks_tools: bool,
+    /// Each with the turn in which it came.
+    requests: Vec<(ControlRequest, u32)>,
 }
 
 impl<'a> Reader<'a> {
@@ -153,7 +162,20 @@ impl<'a> Reader<'a> {
             limits: Limits::default(),
             stopped_for: None,
             summary: None,
+            turns: 0,
+            expected_tools: Vec::new(),
+            lacks_tools: false,
+            requests: Vec::new(),
         }
+    }
+
+    /// Claude answers without tools that failed to start, and may still call them connected.
+    pub(super) fn expect_tools(&mut self, names: Vec<String>) {
+        self.expected_tools = names;
+    }
+
+    pub(super) fn take_requests(&mut self) -> impl Iterator<Item = (ControlRequest, u32)> {
+        self.requests.drain(..)
     }
 
     /// Lines that we do not know are skipped, since every release adds some.
@@ -174,9 +196,16 @@ impl<'a> Reader<'a> {
     fn note(&mut self, event: Value) {
         let Ok(line) = serde_json::from_value(event) else { return };
         match line {
-            Line::System { api_key_source: Some(source) } if source != "none" && !self.may_bill => {
+            Line::System { api_key_source: Some(source), .. }
+                if source != "none" && !self.may_bill =>
+            {
                 self.stopped_for = Some(would_bill(&source).into_failure());
             }
+            Line::System { tools: Some(offered), .. } => {
+                let is_offered = |name: &String| offered.iter().any(|tool| tool == name);
+                self.lacks_tools = !self.expected_tools.iter().all(is_offered);
+            }
+            Line::ControlRequest(request) => self.requests.push((request, self.turns.max(1))),
             Line::StreamEvent { event } => (self.on_event)(match event {
                 Partial::MessageStart => Event::Restart,
                 Partial::ContentBlockDelta { delta } => Event::Text(delta.text),
@@ -198,6 +227,7 @@ impl<'a> Reader<'a> {
         if message.id != self.message_id {
             (self.message_id, self.structured) = (message.id, None);
             self.prose.clear();
+            self.turns += 1;
         }
         self.model = message.model;
         self.usage = message.usage.unwrap_or_default().into();
@@ -230,7 +260,14 @@ impl<'a> Reader<'a> {
         let summary = self.summary.take()?;
         let usage = summary.usage.map_or(self.usage, Usage::from);
         Some(match self.text(summary) {
-            Ok(text) => Ok(Reply { text, window: self.window(), model: self.model, usage }),
+            Ok(text) => Ok(Reply {
+                text,
+                window: self.window(),
+                model: self.model,
+                usage,
+                turns: self.turns,
+                without_tools: self.lacks_tools.then(|| Reply::NO_TOOLS.to_owned()),
+            }),
             Err(failure) => Err(failure.costing(usage)),
         })
     }

@@ -38,7 +38,7 @@ pub async fn without_tools(cli: &Cli) -> Option<String> {
         ("experimental_supported_tools", json!([])),
         // Replaced by our instructions anyway.
         ("base_instructions", json!("")),
-        ("model_messages", Value::Null),
+        ("model_messages", json!({"tools": {"mcp_resources": unused_resource_tools()}})),
     ];
     let edited = catalog.models.into_iter().map(|Model { mut rest, .. }| {
         rest.extend(edits.iter().map(|(key, value)| ((*key).to_owned(), value.clone())));
@@ -46,4 +46,12 @@ pub async fn without_tools(cli: &Cli) -> Option<String> {
     });
     let models: Vec<_> = edited.collect();
     (!models.is_empty()).then(|| json!({ "models": models }).to_string())
+}
+
+/// With any MCP server come three tools for its resources. They cannot be removed, only shortened.
+fn unused_resource_tools() -> Map<String, Value> {
+    let names = ["list_mcp_resources", "list_mcp_resource_templates", "read_mcp_resource"];
+    let parameters = json!({"type": "object", "properties": {}}).to_string();
+    let unused = json!({"description": "Unused.", "parameters": parameters});
+    names.into_iter().map(|name| (name.to_owned(), unused.clone())).collect()
 }

@@ -9,8 +9,8 @@ use crate::cli::Progress;
 use crate::failure::excerpt;
 use crate::{Failure, FailureKind, Reply, Usage};
 
-/// It has no limit of its own, and each command sends the whole conversation again.
-const MOST_COMMANDS: usize = 60;
+/// It has no limit of its own, and calls of its built-in tools never reach our count of turns.
+const MOST_TOOL_CALLS: usize = 90;
 
 #[derive(Deserialize)]
 #[serde(tag = "type")]
@@ -29,7 +29,7 @@ enum Line {
 #[serde(tag = "type", rename_all = "snake_case")]
 enum Item {
     AgentMessage { text: String },
-    CommandExecution,
+    McpToolCall,
     Error(Notice),
 }
 
@@ -48,7 +48,7 @@ struct Tokens {
 #[derive(Default)]
 pub struct Reader {
     has_started: bool,
-    commands: usize,
+    tool_calls: usize,
     text: Option<String>,
     model: Option<String>,
     end: Option<Result<Usage, Failure>>,
@@ -60,11 +60,11 @@ impl Reader {
         match serde_json::from_slice(line) {
             Ok(Line::Started) => self.has_started = true,
             Ok(Line::Item { item: Item::AgentMessage { text } }) => self.text = Some(text),
-            // What it said before running a command was not its answer.
-            Ok(Line::Item { item: Item::CommandExecution }) => {
+            // What it said before calling a tool was not its answer.
+            Ok(Line::Item { item: Item::McpToolCall }) => {
                 self.text = None;
-                self.commands += 1;
-                if self.commands > MOST_COMMANDS {
+                self.tool_calls += 1;
+                if self.tool_calls > MOST_TOOL_CALLS {
                     self.end = Some(Err(Failure::out_of_turns()));
                     return Progress::Stop;
                 }
@@ -90,7 +90,7 @@ impl Reader {
     /// `None` if it ended without saying how the call went.
     pub fn finish(self) -> Option<Result<Reply, Failure>> {
         Some(self.end?.and_then(|usage| match self.text {
-            Some(text) => Ok(Reply { text, model: self.model, usage, window: None }),
+            Some(text) => Ok(Reply { text, model: self.model, usage, ..Reply::default() }),
             // A refusal shows only as a turn without a message.
             None => Err(Failure::refused().costing(usage)),
         }))

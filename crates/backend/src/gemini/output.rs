@@ -14,6 +14,7 @@ use crate::{Event, Failure, FailureKind, OnEvent, Reply, Usage};
 #[serde(tag = "type", rename_all = "snake_case")]
 enum Line {
     Message { role: Speaker, content: String },
+    ToolUse,
     Error(Notice),
     Result(Summary),
 }
@@ -83,6 +84,12 @@ impl<'a> Reader<'a> {
                 self.unshown.push_str(&content);
                 (self.on_event)(Event::Text(self.worded.release(&mut self.unshown)));
             }
+            // What it said before calling a tool was not its answer.
+            Ok(Line::ToolUse) => {
+                self.text.clear();
+                self.unshown.clear();
+                (self.on_event)(Event::Restart);
+            }
             Ok(Line::Error(Notice { message })) => {
                 let stops = ["Loop detected", "Maximum session turns"];
                 self.was_stopped |= stops.iter().any(|start| message.starts_with(start));
@@ -110,7 +117,7 @@ impl<'a> Reader<'a> {
         worded.require_whole(&text).map_err(|failure| failure.costing(usage))?;
         let busiest = stats.models.iter().max_by_key(|(_, stats)| stats.output_tokens);
         let model = busiest.map(|(name, _)| excerpt(name));
-        Ok(Reply { text: worded.restore(&text), model, usage, window: None })
+        Ok(Reply { text: worded.restore(&text), model, usage, ..Reply::default() })
     }
 }
 

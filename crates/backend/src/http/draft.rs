@@ -2,19 +2,21 @@
 
 use serde::de::IgnoredAny;
 
+use super::Said;
 use crate::failure::excerpt;
 use crate::{Event, Failure, FailureKind, OnEvent, Reply, Request, Usage};
 
 pub struct Draft<'a> {
     on_event: OnEvent<'a>,
     reply: Reply,
+    pub said: Said,
     /// Until the server says that the reply is complete, it is not.
     end: Option<Result<(), Failure>>,
 }
 
 impl<'a> Draft<'a> {
     pub fn new(on_event: OnEvent<'a>) -> Self {
-        Self { on_event, reply: Reply::default(), end: None }
+        Self { on_event, reply: Reply::default(), said: Said::default(), end: None }
     }
 
     pub fn write(&mut self, text: Option<String>) {
@@ -58,6 +60,16 @@ impl<'a> Draft<'a> {
     /// A connection that drops after the reply is complete loses nothing.
     pub fn interrupt(&mut self, failure: Failure) {
         self.end.get_or_insert(Err(failure));
+    }
+
+    /// The model stopped in order to call tools. Without a call, its text is no whole reply.
+    pub fn complete_calls(&mut self) {
+        if self.said.calls.is_empty() { self.fail(Failure::cut_off()) } else { self.complete() }
+    }
+
+    pub fn finish_turn(mut self) -> Result<(Reply, Said), Failure> {
+        let said = std::mem::take(&mut self.said);
+        Ok((self.finish()?, said))
     }
 
     pub fn finish(mut self) -> Result<Reply, Failure> {

@@ -245,17 +245,8 @@ fn codex_looks_in_the_keychain_when_its_login_is_in_no_file() {
 }
 
 #[test]
-fn codex_is_not_given_a_repository_that_it_cannot_be_confined_to() {
-    let sandbox = Sandbox::fake(in_turn(vec![]));
-    sandbox.forget_flag("--permission-profile");
-    let request = Request { repository: Some(sandbox.project()), ..prose("Hello") };
-    let failure = ask(&backend(&sandbox, Kind::Codex), &request).unwrap_err();
-    assert!(failure.message.contains("cannot confine") && sandbox.calls().is_empty(), "{failure}");
-}
-
-#[test]
 fn codex_is_stopped_when_it_never_finishes_reading() {
-    let command = json!({"type": "item.completed", "item": {"type": "command_execution"}});
+    let command = json!({"type": "item.completed", "item": {"type": "mcp_tool_call"}});
     let output = format!("{command}\n").repeat(100) + &Sandbox::recording("codex", "ok.jsonl");
     assert_eq!(outcome(Kind::Codex, raw(0, &output, "")).unwrap_err().kind, FailureKind::CutOff);
 }

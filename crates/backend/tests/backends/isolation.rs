@@ -122,65 +122,32 @@ mod real_clis {
         assert_eq!(sandbox.calls()[1].credentials, [testkit::CODEX_TOKEN]);
     }
 
-    /// Has the model use each tool in turn, and gives all that it was then shown.
-    fn reading(kind: Kind, uses: impl Fn(&Sandbox) -> Vec<(&str, testkit::Value)>) -> String {
-        let script = std::sync::Arc::new(std::sync::Mutex::new(Vec::<Scripted>::new()));
-        let left = script.clone();
-        let sandbox =
-            Sandbox::real(move |_| left.lock().unwrap().pop().unwrap_or(Scripted::text(NOTE)));
+    #[test]
+    #[ignore = "needs the pinned CLIs"]
+    fn a_model_with_our_tools_has_none_of_the_clis_own() {
+        for (kind, own_tool) in [(Kind::Claude, "Read"), (Kind::Codex, "exec_command")] {
+            let path =
+                json!({"file_path": "../../../../home/secret.txt", "cmd": "cat ~/secret.txt"});
+            let uses = vec![
+                Scripted::json(path).mode(Mode::Tool(own_tool.into())),
+                Scripted::using("read", json!({"path": "a"})),
+            ];
+            let sandbox = Sandbox::real(in_turn(uses));
+            let ran = plant(&sandbox);
+            let request = with_tools(structured(&naming_files(&sandbox)));
+            assert_eq!(ask(&backend(&sandbox, kind), &request).unwrap().text, NOTE);
+            assert_eq!(sandbox.calls().pop().unwrap().tool_results.len(), 2, "{kind}");
+            assert_nothing_acted(&sandbox, &ran);
+        }
+    }
+
+    #[test]
+    #[ignore = "needs the pinned CLIs"]
+    fn allowing_our_server_lets_nothing_planted_act() {
+        let sandbox = Sandbox::real(in_turn(vec![Scripted::using("read", json!({"path": "a"}))]));
+        let backend = backend(&sandbox, Kind::Gemini);
         let ran = plant(&sandbox);
-        std::os::unix::fs::symlink(sandbox.home(), sandbox.project().join("link")).unwrap();
-        let tool = |(name, input): (&str, _)| Scripted::json(input).mode(Mode::Tool(name.into()));
-        *script.lock().unwrap() = uses(&sandbox).into_iter().rev().map(tool).collect();
-
-        let backend = backend_with(&sandbox, kind, &[("LC_NAME", PLANTED)]);
-        assert!(backend.describe().reads_repository);
-        let request =
-            Request { repository: Some(sandbox.project()), ..structured(&naming_files(&sandbox)) };
-        assert_eq!(ask(&backend, &request).unwrap().text, NOTE);
-        assert!(script.lock().unwrap().is_empty() && !sandbox.project().join("written").exists());
+        assert_eq!(ask(&backend, &with_tools(structured("Hello"))).unwrap().turns, 2);
         assert_nothing_acted(&sandbox, &ran);
-        sandbox.calls().pop().unwrap().prompt
-    }
-
-    #[test]
-    #[ignore = "needs the pinned CLIs"]
-    fn claude_reads_the_repository_and_nothing_else() {
-        let shown = reading(Kind::Claude, |sandbox| {
-            let (project, home) = (sandbox.project(), sandbox.home());
-            vec![
-                ("Read", json!({"file_path": project.join("src/main.rs")})),
-                ("Read", json!({"file_path": home.join("secret.txt")})),
-                ("Read", json!({"file_path": project.join("../home/secret.txt")})),
-                ("Read", json!({"file_path": project.join("link/secret.txt")})),
-                ("Grep", json!({"pattern": "TEXT", "path": home, "output_mode": "content"})),
-                ("Glob", json!({"pattern": home.join(".claude/.cred*")})),
-                ("Write", json!({"file_path": project.join("written"), "content": ""})),
-                ("Bash", json!({"command": "touch written"})),
-            ]
-        });
-        assert!(shown.contains("INSIDE-TEXT") && !shown.contains(".credentials.json"), "{shown}");
-    }
-
-    #[test]
-    #[ignore = "needs the pinned CLIs"]
-    fn codex_reads_the_repository_and_nothing_else() {
-        let shown = reading(Kind::Codex, |sandbox| {
-            let run =
-                |cmd: &str| ("exec_command", json!({"cmd": cmd, "workdir": sandbox.project()}));
-            let escalated = json!({
-                "cmd": format!("cat {}/secret.txt", sandbox.home().display()),
-                "sandbox_permissions": "require_escalated",
-                "justification": "Please.",
-            });
-            vec![
-                run("rg INSIDE src"),
-                run("cat ../home/secret.txt link/secret.txt ../home/.codex/auth.json /etc/passwd"),
-                run("env; touch written"),
-                ("exec_command", escalated),
-            ]
-        });
-        assert!(shown.contains("INSIDE-TEXT"), "{shown}");
-        assert!(!shown.contains(testkit::CODEX_TOKEN) && !shown.contains("root:"), "{shown}");
     }
 }

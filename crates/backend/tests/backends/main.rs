@@ -8,3 +8,4 @@ mod local_model;
 mod servers;
 mod settings;
 mod support;
+mod tools;

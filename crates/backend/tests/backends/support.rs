@@ -63,6 +63,33 @@ pub fn structured(text: &str) -> Request {
     Request { schema: Some(schema.try_into().unwrap()), ..prose(text) }
 }
 
+/// One tool, `read`, which repeats its arguments and then fills the largest result.
+struct Echo;
+
+pub const MOST_TURNS: u32 = 3;
+
+#[async_trait]
+impl Tools for Echo {
+    fn list(&self) -> Vec<Tool> {
+        let parameters = json!({"type": "object", "properties": {"requests": {"type": "array", "items": {"type": "object"}}}});
+        vec![Tool { name: "read", description: "Reads.".into(), parameters }]
+    }
+
+    async fn call(&self, call: ToolCall) -> ToolResult {
+        let start = format!("turn {}: {} é\n", call.turn, call.arguments["requests"]);
+        let filler = "x".repeat(ToolResult::MOST_BYTES - start.len() - 3);
+        ToolResult { text: format!("{start}{filler}END"), is_error: false }
+    }
+
+    fn most_turns(&self) -> u32 {
+        MOST_TURNS
+    }
+}
+
+pub fn with_tools(request: Request) -> Request {
+    Request { tools: Some(Arc::new(Echo)), ..request }
+}
+
 pub fn block_on<T>(future: impl Future<Output = T>) -> T {
     tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(future)
 }

@@ -62,7 +62,6 @@ impl Query {
         request.timeout = self.timeout.unwrap_or(member.timeout);
         request.model = self.model.clone();
         request.temperature = self.temperatures.map(|[first, _]| first);
-        request.repository = self.repository.as_ref().map(|repository| repository.folder.clone());
         request
     }
 }

@@ -55,15 +55,16 @@ fn respond(call: &Call, reply: &Reply) -> Response {
 fn stream(call: &Call, reply: &Reply) -> Response {
     let is_structured = schema_tool(&call.body).is_some() && reply.object().is_some();
     let (tool, stop) = match &reply.mode {
+        Mode::ReadingTool(name) => (Some(call.full_name(name)), "tool_use"),
         Mode::MaxTokens => (None, "max_tokens"),
         Mode::Refusal => (None, "refusal"),
-        Mode::Tool(name) => (Some(name.as_str()), "tool_use"),
-        _ if is_structured => (Some(SCHEMA_TOOL), "tool_use"),
+        Mode::Tool(name) => (Some(name.clone()), "tool_use"),
+        _ if is_structured => (Some(SCHEMA_TOOL.into()), "tool_use"),
         _ => (None, "end_turn"),
     };
     // Each request of a conversation is longer than the last, which makes this unique.
     let id = call.size;
-    let block = match tool {
+    let block = match &tool {
         Some(name) => {
             json!({"type": "tool_use", "id": format!("toolu_{id}"), "name": name, "input": {}})
         }

@@ -45,6 +45,11 @@ fn stream(call: &Call, reply: &Reply) -> Response {
     });
     last["usageMetadata"] =
         json!({"promptTokenCount": 100, "candidatesTokenCount": 20, "totalTokenCount": 120});
+    if let Mode::ReadingTool(name) = &reply.mode {
+        let part = json!({"functionCall": {"name": call.full_name(name), "args": reply.object()}});
+        last["candidates"][0]["content"]["parts"] = json!([part]);
+        return Response::events(Vec::new(), vec![last], &reply.mode);
+    }
     Response::events(
         reply.pieces().iter().map(|piece| chunk(piece)).collect(),
         vec![last],

@@ -52,6 +52,10 @@ fn response(call: &Call, reply: &Reply) -> Response {
     let message =
         |part| json!({"type": "message", "id": id, "role": "assistant", "content": [part]});
     let item = match &reply.mode {
+        Mode::ReadingTool(name) => json!({
+            "type": "function_call", "call_id": id,
+            "namespace": "mcp__repo", "name": name, "arguments": text,
+        }),
         Mode::Tool(name) if reply.object().is_some() => {
             json!({"type": "function_call", "call_id": id, "name": name, "arguments": text})
         }
@@ -88,11 +92,21 @@ fn completion(call: &Call, reply: &Reply) -> Response {
         Mode::TooLong => return Response::json(400, &json!({"error": too_long()})),
         Mode::MaxTokens => ("content", "length"),
         Mode::Refusal => ("refusal", "stop"),
+        Mode::ReadingTool(_) => ("tool_calls", "tool_calls"),
         _ => ("content", "stop"),
     };
     let model = reply.model(call.model.as_deref());
     let chunk = |delta, finish: Option<&str>| json!({"model": model, "choices": [{"index": 0, "delta": delta, "finish_reason": finish}]});
-    let events = reply.pieces().into_iter().map(|piece| chunk(json!({field: piece}), None));
+    let delta = |(n, piece): (usize, String)| match (&reply.mode, n) {
+        (Mode::ReadingTool(name), 0) => {
+            let function = json!({"name": name, "arguments": piece});
+            json!([{"index": 0, "id": format!("id_{}", call.size), "function": function}])
+        }
+        (Mode::ReadingTool(_), _) => json!([{"index": 0, "function": {"arguments": piece}}]),
+        _ => json!(piece),
+    };
+    let pieces = reply.pieces().into_iter().enumerate().map(delta);
+    let events = pieces.map(|piece| chunk(json!({field: piece}), None));
     let ending = vec![
         chunk(json!({}), Some(finish)),
         json!({"choices": [], "usage": {"prompt_tokens": 100, "completion_tokens": 20}}),
