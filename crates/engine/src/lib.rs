@@ -4,6 +4,7 @@
 //! [`review::run`]. Each mode returns a [`Record`], which [`report::render`] turns into text.
 //! Dropping a future cancels its calls and kills their processes. Nothing here prints or exits.
 
+mod admission;
 pub mod ask;
 pub mod brief;
 pub mod demo;

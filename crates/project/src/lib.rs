@@ -1,5 +1,6 @@
 //! The user's side of challenge-plans: files, settings, git, checks and reviewers.
 
+pub mod admission;
 pub mod checks;
 pub mod dirs;
 pub mod documents;

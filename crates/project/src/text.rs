@@ -5,6 +5,8 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+
 /// The most that one input may hold, in whole megabytes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Limit(usize);
@@ -100,32 +102,89 @@ pub fn read(reader: impl Read, name: &str, limit: Limit) -> Result<String, Error
 
 /// As [`read_file`], from bytes.
 pub fn decode(bytes: &[u8], name: &str) -> Result<String, Error> {
-    let (text, _, damaged) = encoding_rs::UTF_8.decode(bytes);
-    let line_of = |c: char| text.find(c).map(|at| text[..at].matches('\n').count() + 1);
-    let problem = if bytes.starts_with(b"%PDF-") {
-        Problem::Pdf
-    } else if [&b"PK\x03\x04"[..], b"\xD0\xCF\x11\xE0", b"{\\rtf"]
-        .iter()
-        .any(|m| bytes.starts_with(m))
-    {
-        Problem::Office
-    } else if let Some(line) = line_of('\0') {
-        Problem::Nul { line }
-    } else if damaged {
-        Problem::NotUtf8 { line: line_of(char::REPLACEMENT_CHARACTER).unwrap_or(1) }
-    } else {
-        return Ok(with_line_feeds(&text));
-    };
-    Err(Error::new(name, problem))
+    Decoded::new(bytes).into_clean_text(name)
 }
 
 /// For diffs, which hold each file in its own encoding: what is not text becomes U+FFFD.
 pub fn decode_lossy(bytes: &[u8]) -> String {
-    with_line_feeds(&encoding_rs::UTF_8.decode(bytes).0).replace('\0', "\u{FFFD}")
+    Decoded::new(bytes).into_text()
+}
+
+/// Bytes as text, with what it takes to save that text as they were saved.
+#[derive(Debug, Clone)]
+pub struct Decoded {
+    /// With its own line ends, and without the byte order mark.
+    pub raw: String,
+    pub encoding: &'static Encoding,
+    has_mark: bool,
+    is_damaged: bool,
+}
+
+impl Decoded {
+    /// UTF-8, unless a byte order mark says otherwise.
+    pub fn new(bytes: &[u8]) -> Self {
+        let (raw, encoding, is_damaged) = UTF_8.decode(bytes);
+        let has_mark = Encoding::for_bom(bytes).is_some();
+        Self { raw: raw.into_owned(), encoding, has_mark, is_damaged }
+    }
+
+    /// Git, too, calls a file binary for a NUL.
+    pub fn is_binary(&self) -> bool {
+        self.raw.contains('\0')
+    }
+
+    pub fn is_utf8(&self) -> bool {
+        self.encoding == UTF_8
+    }
+
+    /// What keeps it from being a document.
+    pub fn problem(&self) -> Option<Problem> {
+        let line_of = |c| self.raw.find(c).map(|at| self.raw[..at].matches('\n').count() + 1);
+        let damage = || line_of(char::REPLACEMENT_CHARACTER).filter(|_| self.is_damaged);
+        // A PDF or RTF file can be valid UTF-8, and would be reviewed as its markup.
+        if self.raw.starts_with("%PDF-") {
+            return Some(Problem::Pdf);
+        } else if self.raw.starts_with("{\\rtf") || self.raw.starts_with("PK\x03\x04") {
+            return Some(Problem::Office);
+        }
+        let nul = line_of('\0').map(|line| Problem::Nul { line });
+        nul.or_else(|| damage().map(|line| Problem::NotUtf8 { line }))
+    }
+
+    /// With LF for each line's end, and U+FFFD for what is not text.
+    pub fn into_text(self) -> String {
+        match self.raw {
+            raw if raw.contains(['\r', '\0']) => with_line_feeds(&raw).replace('\0', "\u{FFFD}"),
+            raw => raw,
+        }
+    }
+
+    /// As [`Self::into_text`], if all of it is text. The error calls it `name`.
+    pub fn into_clean_text(self, name: &str) -> Result<String, Error> {
+        match self.problem() {
+            Some(problem) => Err(Error::new(name, problem)),
+            None => Ok(self.into_text()),
+        }
+    }
+
+    /// `raw` after the byte order mark that these bytes had, if any.
+    pub fn with_mark(&self, raw: &str) -> String {
+        if self.has_mark { format!("\u{FEFF}{raw}") } else { raw.into() }
+    }
+
+    /// Other text in the same encoding. `encoding_rs` does not write UTF-16.
+    pub fn encode(&self, raw: &str) -> Vec<u8> {
+        let text = self.with_mark(raw);
+        match self.encoding {
+            same if same == UTF_16LE => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            same if same == UTF_16BE => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+            _ => text.into_bytes(),
+        }
+    }
 }
 
 /// A lone CR ends a line only in a text with no LF. Elsewhere git and editors count it as content.
-fn with_line_feeds(text: &str) -> String {
+pub fn with_line_feeds(text: &str) -> String {
     text.replace(if text.contains('\n') { "\r\n" } else { "\r" }, "\n")
 }
 

@@ -1,7 +1,7 @@
 //! The outcome of one review.
 
 use serde::{Deserialize, Serialize};
-use verdict::{ArtifactType, CheckStatus, Family, FileChange, Profile, Verdict};
+use verdict::{ArtifactType, CheckStatus, Family, FileChange, Profile, Verdict, Withheld};
 
 use crate::{Failure, Finding, Passage, Text};
 
@@ -29,6 +29,12 @@ pub struct Review {
     pub coverage: Coverage,
     /// For a diff.
     pub files: Vec<FileChange>,
+    /// Files that were withheld, beside those of a diff.
+    #[serde(default)]
+    pub left_out: Vec<Withheld>,
+    /// How many masks reviewers saw in place of secret values.
+    #[serde(default)]
+    pub masks: usize,
     pub checks: Vec<Check>,
     pub references: Vec<Reference>,
     pub steps: Option<Steps>,
@@ -41,6 +47,12 @@ pub struct Review {
 impl Review {
     pub fn is_one_document(&self) -> bool {
         self.artifact_type != ArtifactType::Diff && self.texts.len() == 1
+    }
+
+    /// Each file that nobody was shown, and why.
+    pub fn withheld(&self) -> impl Iterator<Item = Withheld> {
+        let changed = self.files.iter().filter_map(FileChange::withheld);
+        changed.chain(self.left_out.iter().cloned())
     }
 
     /// Reviews were owed, and none arrived.

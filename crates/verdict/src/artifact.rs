@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::diff::{self, DiffError};
-use crate::{ArtifactType, Exclusion, Role, Source};
+use crate::{ArtifactType, Exclusion, Role, Source, Withheld};
 
 /// One file as it was given.
 #[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -61,15 +61,37 @@ pub fn detect_type(documents: &[Document]) -> Result<ArtifactType, UnknownType> 
 
 /// Why there is nothing to review. It gives `schema_invalid`.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{}. {}", self.problem(), self.next_step())]
 pub enum Invalid {
-    #[error("The {0} is empty. Check the path, and that the file was saved")]
     Empty(ArtifactType),
-    #[error("The diff is empty. If the changes are staged, use --staged or `git diff --staged`")]
     EmptyDiff,
-    #[error("{0} is a diff, not a {1}. Use --type diff")]
     IsDiff(String, ArtifactType),
-    #[error("{0} {1}")]
     BadDiff(String, DiffError),
+}
+
+impl Invalid {
+    /// A sentence, without its full stop.
+    pub fn problem(&self) -> String {
+        match self {
+            Self::Empty(kind) => format!("The {kind} is empty"),
+            Self::EmptyDiff => "The diff is empty".into(),
+            Self::IsDiff(path, kind) => format!("{path} is a diff, not a {kind}"),
+            Self::BadDiff(path, error) => format!("{path} {error}"),
+        }
+    }
+
+    /// A sentence, without its full stop.
+    pub fn next_step(&self) -> &'static str {
+        match self {
+            Self::Empty(_) => "Check the path, and that the file was saved",
+            Self::EmptyDiff => "If the changes are staged, use --staged or `git diff --staged`",
+            Self::IsDiff(..) => "Use --type diff",
+            Self::BadDiff(_, DiffError::NoFiles) => {
+                "Make one with `git diff` or `diff -u`, or choose another --type"
+            }
+            Self::BadDiff(_, DiffError::BadHunk(_)) => "Write the diff again",
+        }
+    }
 }
 
 /// One file of a diff. The counts are absent for a binary file.
@@ -81,6 +103,12 @@ pub struct FileChange {
     pub exclusion: Option<Exclusion>,
 }
 
+impl FileChange {
+    pub fn withheld(&self) -> Option<Withheld> {
+        Some(Withheld { reason: self.exclusion?, path: self.path.clone() })
+    }
+}
+
 /// Its lines are counted through all its sources, from 0; a part is a range of these positions.
 #[derive(Debug, Clone)]
 pub struct Artifact {
@@ -89,6 +117,10 @@ pub struct Artifact {
     pub files: Vec<FileChange>,
     /// Commit messages that came with a diff.
     pub messages: Vec<Source>,
+    /// Files that are withheld, beside those of a diff.
+    pub left_out: Vec<Withheld>,
+    /// How many masks are in it and in what is shown beside it.
+    pub masks: usize,
     sources: Vec<Source>,
     /// The position at which each source ends.
     ends: Vec<usize>,
@@ -143,6 +175,8 @@ impl Artifact {
             kind,
             files: Vec::new(),
             messages: Vec::new(),
+            left_out: Vec::new(),
+            masks: 0,
             sources: Vec::new(),
             ends: Vec::new(),
         }
@@ -151,6 +185,13 @@ impl Artifact {
     fn add(&mut self, source: Source) {
         self.ends.push(self.whole().end + source.len());
         self.sources.push(source);
+    }
+
+    /// The withheld files that should have been read.
+    pub fn unread_files(&self) -> impl Iterator<Item = &str> {
+        let changed = self.files.iter().filter_map(|file| Some((&*file.path, file.exclusion?)));
+        let all = changed.chain(self.left_out.iter().map(|file| (&*file.path, file.reason)));
+        all.filter(|(_, reason)| reason.is_unread()).map(|(path, _)| path)
     }
 
     pub fn sources(&self) -> &[Source] {

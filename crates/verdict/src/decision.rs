@@ -26,6 +26,8 @@ pub struct Facts<'a> {
     pub nothing_done: bool,
     /// Every changed file was excluded, so no review is owed.
     pub all_excluded: bool,
+    /// Files that should have been read, and whose text nobody could be shown.
+    pub unread_files: usize,
     /// Steps of the earlier document that nobody judged.
     pub unjudged_steps: usize,
     pub past_deadline: bool,
@@ -86,6 +88,7 @@ pub fn decide(facts: &Facts) -> Reason {
         (facts.nothing_done, Reason::NothingDone),
         (facts.past_deadline, Reason::PastDeadline),
         (owed && !unpaid.is_empty(), Reason::Unreviewed(unpaid)),
+        (facts.unread_files > 0, Reason::Unreviewed(Vec::new())),
         (facts.unjudged_steps > 0, Reason::StepsUnjudged(facts.unjudged_steps)),
         (any(|state, s| state == State::Unanswered && s.is_serious()), Reason::SeriousUnanswered),
         (checked(CheckStatus::TimedOut) || checked(CheckStatus::Errored), Reason::CheckUnfinished),

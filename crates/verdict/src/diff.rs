@@ -10,9 +10,10 @@ use std::sync::Arc;
 
 use crate::source::line_ranges;
 use crate::{Exclusion, Mark, Role, Source};
+pub(crate) use names::{of_command as path_of_command, of_pair as path_of_pair};
 
 /// The name under which commit messages, and any other text between files, are shown.
-const MESSAGE: &str = "(commit message)";
+pub const MESSAGE: &str = "(commit message)";
 const FILE_NOTES: &[&str] = &[
     "old mode ",
     "new mode ",
@@ -30,13 +31,9 @@ const MOST_DROPPED_MARKS: usize = 8;
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum DiffError {
-    #[error(
-        "holds no unified diff. Make one with `git diff` or `diff -u`, or choose another --type"
-    )]
+    #[error("holds no unified diff")]
     NoFiles,
-    #[error(
-        "is cut off or damaged at line {0}: a hunk does not match its `@@` line. Write the diff again"
-    )]
+    #[error("is cut off or damaged at line {0}: a hunk does not match its `@@` line")]
     BadHunk(usize),
 }
 
@@ -150,6 +147,32 @@ fn hunk_counts(line: &str) -> Option<(Vec<Side>, Side)> {
     Some((parents, side('+')?))
 }
 
+/// A hunk's `@@` line.
+pub(crate) struct HunkHeader<'a> {
+    /// How many lines it has of its first parent, and of the result.
+    pub lines: (u32, u32),
+    pub parents: usize,
+    /// The line of the file that git repeats after the counts.
+    pub heading: &'a str,
+}
+
+pub(crate) fn hunk_header(line: &str) -> Option<HunkHeader<'_>> {
+    let (parents, result) = hunk_counts(line)?;
+    let heading = line[parents.len()..].split_once("@@ ").map_or("", |(_, heading)| heading);
+    Some(HunkHeader { lines: (parents[0].left, result.left), parents: parents.len(), heading })
+}
+
+/// Whether this is a line such as `3,4c3`, which starts a hunk of `diff` without `-u`.
+pub(crate) fn is_normal_hunk(line: &str) -> bool {
+    let is_range = |range: &str| range.split(',').all(|number| number.parse::<u32>().is_ok());
+    line.split_once(['a', 'c', 'd']).is_some_and(|(old, new)| is_range(old) && is_range(new))
+}
+
+/// Whether git writes this line between a file's `diff --git` and its hunks.
+pub(crate) fn is_git_note(line: &str) -> bool {
+    FILE_NOTES.iter().chain(IGNORED_HEADERS).any(|note| line.starts_with(note))
+}
+
 impl<'a> Parser<'a> {
     fn peek(&self, ahead: usize) -> Option<&'a str> {
         self.lines.get(self.at + ahead).map(|bytes| &self.text[bytes.clone()])
@@ -210,6 +233,9 @@ impl<'a> Parser<'a> {
         }
         if has_hunks && file.exclusion != Some(Exclusion::Binary) {
             self.hunks(&mut file)?;
+        }
+        if notes::is_submodule(&file.source) {
+            file.exclusion = Some(Exclusion::Submodule);
         }
         let opens_key =
             |line: crate::Line| line.number <= 1 && Exclusion::opens_private_key(line.text);
@@ -289,7 +315,7 @@ impl<'a> Parser<'a> {
         mut result: Side,
     ) -> Option<()> {
         let header = self.peek(0)?;
-        let heading = header[parents.len()..].split_once("@@ ").map_or("", |(_, heading)| heading);
+        let heading = hunk_header(header)?.heading;
         self.keep(&mut file.source, 0, Mark::Gap, header.len() - heading.len());
         self.at += 1;
         loop {

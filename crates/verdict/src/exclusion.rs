@@ -1,12 +1,48 @@
-//! Changed files that are left out of a review on purpose.
+//! Files whose text is withheld, and why.
+
+mod credentials;
+
+use crate::FileName;
 
 crate::words! {
-    /// Why a changed file is not sent to anyone.
+    /// Why a file's text is not sent to anyone.
     Exclusion {
         LockFile = "lock_file",
         Generated = "generated",
         Binary = "binary",
+        /// It is a store of credentials.
         Secret = "secret",
+        /// `exclude` or `--exclude` matches it.
+        Excluded = "excluded",
+        /// It is untracked, and is data or in a tool's dot-folder.
+        Untracked = "untracked",
+        /// It is a report, a prompt or the dismissals of challenge-plans itself.
+        OwnFile = "own_file",
+        /// It is in a folder under review, and git ignores it.
+        Ignored = "ignored",
+        /// It is in a folder under review, and is no Markdown.
+        NotMarkdown = "not_markdown",
+        /// It is a submodule or a nested repository.
+        Submodule = "submodule",
+        /// It is source, and its bytes are not text. This makes the verdict inconclusive.
+        Unreadable = "unreadable",
+        /// The input names it, but lacks its text. This makes the verdict inconclusive.
+        NotShown = "not_shown",
+    }
+}
+
+/// A file whose text nobody is shown.
+#[derive(
+    Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize, schemars::JsonSchema,
+)]
+pub struct Withheld {
+    pub path: String,
+    pub reason: Exclusion,
+}
+
+impl std::fmt::Display for Withheld {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} ({})", self.path, self.reason.describe())
     }
 }
 
@@ -52,62 +88,18 @@ const GENERATED_ENDINGS: &[&str] = &[
     ".g.dart",
     ".freezed.dart",
 ];
-const SECRET_FILES: &[&str] = &[
-    ".envrc",
-    ".git-credentials",
-    ".htpasswd",
-    ".netrc",
-    "_netrc",
-    ".npmrc",
-    ".pgpass",
-    ".pypirc",
-    ".credentials.json",
-    "credentials",
-    "credentials.json",
-    "credentials.toml",
-    "id_dsa",
-    "id_ecdsa",
-    "id_ecdsa_sk",
-    "id_ed25519",
-    "id_ed25519_sk",
-    "id_rsa",
-    "kubeconfig",
-    "secrets.json",
-    "secrets.toml",
-    "secrets.yaml",
-    "secrets.yml",
-    "service-account.json",
-];
-const SECRET_ENDINGS: &[&str] = &[
-    ".env",
-    ".jks",
-    ".key",
-    ".keystore",
-    ".p12",
-    ".p8",
-    ".pem",
-    ".pfx",
-    ".ppk",
-    ".tfstate",
-    ".tfstate.backup",
-];
-const TEMPLATE_ENDINGS: &[&str] = &[".example", ".sample", ".template", ".dist"];
 
 impl Exclusion {
-    /// Goes by the file's name, so that no line inside a change can exempt the rest of it.
+    /// Goes by the file's path, so that no line inside a change can exempt the rest of it.
     pub fn of_path(path: &str) -> Option<Self> {
-        let name = path.rsplit(['/', '\\']).next().unwrap_or(path).to_ascii_lowercase();
-        let ends = |endings: &[&str]| endings.iter().any(|ending| name.ends_with(ending));
-        let dotenv = name.starts_with(".env.") || name.starts_with(".env-");
-        if SECRET_FILES.contains(&&*name)
-            || ends(SECRET_ENDINGS)
-            || dotenv && !ends(TEMPLATE_ENDINGS)
-        {
+        let file = FileName::new(path);
+        if credentials::is_store(&file) {
             Some(Self::Secret)
-        } else if LOCK_FILES.contains(&&*name) {
+        } else if LOCK_FILES.contains(&file.name()) {
             Some(Self::LockFile)
         } else {
-            ends(GENERATED_ENDINGS).then_some(Self::Generated)
+            let is_generated = GENERATED_ENDINGS.iter().any(|ending| file.name().ends_with(ending));
+            is_generated.then_some(Self::Generated)
         }
     }
 
@@ -116,36 +108,25 @@ impl Exclusion {
         line.starts_with("-----BEGIN ") && line.contains("PRIVATE KEY")
     }
 
+    /// Whether the file should have been read, so that no review is complete without it.
+    pub fn is_unread(self) -> bool {
+        matches!(self, Self::Unreadable | Self::NotShown)
+    }
+
     pub fn describe(self) -> &'static str {
         match self {
             Self::LockFile => "lock file",
             Self::Generated => "generated",
             Self::Binary => "binary",
             Self::Secret => "may hold secrets, so never sent",
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::Exclusion::{self, *};
-
-    #[test]
-    fn names_decide_in_any_letter_case() {
-        for (path, expected) in [
-            ("web/PNPM-lock.yaml", Some(LockFile)),
-            ("a/.env", Some(Secret)),
-            (".env.production", Some(Secret)),
-            ("deploy/TLS.Key", Some(Secret)),
-            (".ssh/id_ed25519", Some(Secret)),
-            ("app.min.js", Some(Generated)),
-            (".env.example", None),
-            ("id_rsa.pub", None),
-            ("src/env.rs", None),
-            ("src/credentials/mod.rs", None),
-            ("src/spin.lock", None),
-        ] {
-            assert_eq!(Exclusion::of_path(path), expected, "{path}");
+            Self::Excluded => "excluded",
+            Self::Untracked => "untracked data or tool file; `git add -N` includes it",
+            Self::OwnFile => "written by challenge-plans",
+            Self::Ignored => "ignored by git",
+            Self::NotMarkdown => "not Markdown",
+            Self::Submodule => "a submodule or nested repository: review it from inside",
+            Self::Unreadable => "source that cannot be shown as text",
+            Self::NotShown => "its text is not in the input",
         }
     }
 }

@@ -23,16 +23,14 @@ pub struct ReviewState<'a> {
 
 /// The review of an artifact that there was no point in sending.
 pub fn invalid(job: &Job, why: &Invalid) -> Review {
-    let why = why.to_string();
-    let (reason, next_step) = why.rsplit_once(". ").unwrap_or((&why, ""));
     Review {
         name: job.name.clone(),
         artifact_type: job.artifact.kind,
         artifact_hash: job.artifact_hash.clone(),
         profile: job.profile,
         verdict: Verdict::SchemaInvalid,
-        reason: format!("{reason}."),
-        next_step: format!("{next_step}."),
+        reason: format!("{}.", why.problem()),
+        next_step: format!("{}.", why.next_step()),
         min_families: job.min_families,
         families: Vec::new(),
         seats: Vec::new(),
@@ -42,6 +40,8 @@ pub fn invalid(job: &Job, why: &Invalid) -> Review {
         findings: Vec::new(),
         coverage: Coverage::default(),
         files: Vec::new(),
+        left_out: job.artifact.left_out.clone(),
+        masks: 0,
         checks: Vec::new(),
         references: Vec::new(),
         steps: None,
@@ -95,7 +95,8 @@ impl ReviewState<'_> {
             });
         let lines = artifact.whole().len();
         let lines_read = lines - unread.iter().map(|part| part.len()).sum::<usize>();
-        Coverage { lines, lines_read, parts: self.most_parts, unread: places.collect() }
+        let unread = places.chain(artifact.unread_files().map(String::from)).collect();
+        Coverage { lines, lines_read, parts: self.most_parts, unread }
     }
 
     pub fn conclude(mut self, checks: Vec<Check>) -> Review {
@@ -111,6 +112,7 @@ impl ReviewState<'_> {
             ready_families: panel.roster.first_of_each_family().len(),
             nothing_done: no_text && job.artifact.files.is_empty() && job.against.is_some(),
             all_excluded: no_text && !job.artifact.files.is_empty(),
+            unread_files: job.artifact.unread_files().count(),
             unjudged_steps: if no_text { 0 } else { self.unjudged_steps() },
             past_deadline: panel.hit_deadline(),
             unconverged: matches!(
@@ -142,6 +144,8 @@ impl ReviewState<'_> {
             rounds: self.rounds,
             convergence: self.convergence,
             files: job.artifact.files.clone(),
+            left_out: job.artifact.left_out.clone(),
+            masks: job.artifact.masks,
             checks,
             references: job.references.clone(),
             steps: self.steps,

@@ -35,7 +35,7 @@ fn shared<'a>(old: &str, new: &'a str) -> Option<&'a str> {
 }
 
 /// The changed file's path, from the names on `---` and `+++`.
-pub(super) fn of_pair(old: &str, new: &str) -> String {
+pub(crate) fn of_pair(old: &str, new: &str) -> String {
     let (old, new) = (unquote(old), unquote(new));
     let path = if new == "/dev/null" {
         old.strip_prefix("a/").unwrap_or(&old)
@@ -63,4 +63,14 @@ pub(super) fn of_git_header(names: &str) -> String {
 pub(super) fn same_file(named: &str, path: &str) -> bool {
     let (named, path) = (Path::new(named), Path::new(path));
     named.ends_with(path) || path.ends_with(named)
+}
+
+/// The path in a line such as `diff --git a/x b/x` or `diff -r old/x new/x`.
+pub(crate) fn of_command(line: &str) -> Option<String> {
+    let (option, rest) = line.strip_prefix("diff -")?.split_once(' ')?;
+    Some(match option {
+        "-git" => of_git_header(rest),
+        "-cc" | "-combined" => unquote(rest),
+        _ => unquote(rest.rsplit(' ').next()?),
+    })
 }

@@ -1,6 +1,7 @@
 //! Lines that stand for a whole changed file.
 
 use super::{names, names_commit};
+use crate::{Line, Source};
 
 pub(super) fn binary(line: &str) -> Option<(&str, &str)> {
     line.strip_prefix("Binary files ")?.strip_suffix(" differ")?.split_once(" and ")
@@ -25,4 +26,15 @@ pub(super) fn submodule(line: &str) -> Option<String> {
     let (before, after) = line.strip_prefix("Submodule ")?.rsplit_once("..")?;
     let (path, old) = before.trim_end_matches('.').rsplit_once(' ')?;
     (names_commit(old) && names_commit(after)).then(|| path.to_owned())
+}
+
+/// Whether all that changed is the commit that a submodule points to.
+pub(super) fn is_submodule(file: &Source) -> bool {
+    let is_pointer = |line: Line| {
+        let id =
+            line.text.strip_prefix("Subproject commit ").map(|id| id.trim_end_matches("-dirty"));
+        id.is_some_and(|id| id.bytes().all(|byte| byte.is_ascii_hexdigit()))
+    };
+    let mut lines = file.lines().filter(|line| line.number > 0).peekable();
+    lines.peek().is_some() && lines.all(is_pointer)
 }

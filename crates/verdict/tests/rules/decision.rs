@@ -34,6 +34,7 @@ fn facts(ledger: &Ledger) -> Facts<'_> {
         ready_families: 2,
         nothing_done: false,
         all_excluded: false,
+        unread_files: 0,
         unjudged_steps: 0,
         past_deadline: false,
         unconverged: false,

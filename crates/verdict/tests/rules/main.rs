@@ -2,6 +2,7 @@
 
 mod decision;
 mod diffs;
+mod masks;
 mod quotes;
 mod splitting;
 
