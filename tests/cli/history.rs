@@ -216,7 +216,7 @@ fn twenty_reviews_at_once_share_one_store() {
 #[test]
 fn a_record_from_a_newer_version_is_named_as_such() {
     let sandbox = sandbox(clean);
-    sandbox.write("new.json", r#"{"format": 2}"#);
+    sandbox.write("new.json", r#"{"format": 3}"#);
     assert_refused(&sandbox.cli("history show new.json"), "upgrade");
 }
 

@@ -66,6 +66,8 @@ impl Started {
             elapsed_ms: self.clock.elapsed().as_millis() as u64,
             canned: false,
             replay_of: None,
+            asked_at: None,
+            checkout: None,
             backends: log.backends,
             notices: Vec::new(),
             outcome,
@@ -225,6 +227,7 @@ impl Session {
 
     /// Gives a record this session's notices, and stores it where the user wants.
     pub fn keep(&self, record: &mut Record) -> Option<RunName> {
+        record.checkout = store::checkout(&self.cwd);
         record.notices = self.notices();
         if let Some(Err(error)) = self
             .options

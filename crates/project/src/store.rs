@@ -3,25 +3,47 @@
 //! Every file is written whole under another name and then renamed, so parallel runs, a full
 //! disk or `kill -9` can lose a write but never damage one. Looking up a run never lists them.
 //!
-//! | Folder | Holds |
+//! | Name | Holds |
 //! |---|---|
 //! | `runs` | A record for each run, named by time and id |
+//! | `sources` | Pruned runs that a replay still points to |
+//! | `journal.jsonl` | The order of the runs, and a summary of each |
 //! | `index` | For a subject or a set of settings, its latest runs |
 //! | `cache` | Valid replies, by the key of their call |
+//! | `claims` | A locked file for each call that is being made |
 //! | `limits` | When a backend's usage limit resets |
 
+mod checkout;
+mod file;
+mod format_1;
+mod journal;
+mod pointer;
+mod prompts;
 mod prune;
+mod record_file;
 
-use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::fs::{self, File, TryLockError};
+use std::io;
 use std::path::{Path, PathBuf};
 
+use jiff::civil::DateTime;
+use jiff::tz::TimeZone;
 use jiff::Timestamp;
-use record::{FORMAT, Record};
+use record::Record;
+use record::summary::RunSummary;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use file::{Durability, read_json, write_json};
+use journal::Entry;
+pub use checkout::checkout;
 pub use prune::Keep;
+pub use record_file::{read_record, write_record};
+
+const RUNS: &str = "runs";
+const SOURCES: &str = "sources";
+const INDEX: &str = "index";
+const CLAIMS: &str = "claims";
 
 /// Of this many texts an index keeps the latest run, so that one damaged record costs little.
 const INDEXED_TEXTS: usize = 4;
@@ -50,22 +72,46 @@ pub enum Section {
     Limits,
 }
 
-/// Names a stored run. The order is that of time.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+/// Names a stored run. The order is that of the clock when each began.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct RunName(String);
 
 impl RunName {
+    fn new(time: Timestamp, id: &str) -> Self {
+        Self(format!("{}-{id}.json", time.strftime("%Y%m%dT%H%M%S%6fZ")))
+    }
+
     fn of(record: &Record) -> Self {
-        Self(format!("{}-{}.json", stamp(record.created_at), record.id))
+        Self::new(record.created_at, &record.id)
+    }
+
+    /// The run that a replay with these fields replays.
+    fn of_source(replay_of: &Option<String>, asked_at: Option<Timestamp>) -> Option<Self> {
+        Some(Self::new(asked_at?, replay_of.as_ref()?))
     }
 
     pub fn id(&self) -> &str {
         self.0.trim_end_matches(".json").rsplit('-').next().unwrap_or("")
     }
+
+    fn time(&self) -> Option<Timestamp> {
+        let (seconds, micros) = self.0.split_once('Z')?.0.split_at_checked(15)?;
+        let time: DateTime = format!("{seconds}.{micros}").parse().ok()?;
+        Timestamp::try_from(time.to_zoned_datetime(TimeZone::UTC).ok()?).ok()
+    }
 }
 
-fn stamp(time: Timestamp) -> String {
-    time.strftime("%Y%m%dT%H%M%S%6fZ").to_string()
+/// The right to make one call. Dropping it, or dying, gives it up.
+#[derive(Debug)]
+pub struct Claim {
+    path: PathBuf,
+    _held: Option<File>,
+}
+
+impl Drop for Claim {
+    fn drop(&mut self) {
+        let _ = fs::remove_file(&self.path);
+    }
 }
 
 /// The latest run of one text.
@@ -78,64 +124,6 @@ pub struct Indexed {
 #[derive(Debug, Clone)]
 pub struct Store {
     root: PathBuf,
-}
-
-fn create_private(folder: &Path) -> io::Result<()> {
-    let mut builder = fs::DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(folder)
-}
-
-/// Only the owner can read the file. With `durable` it also outlasts a power cut.
-fn write_json(
-    folder: &Path,
-    name: &str,
-    value: &impl Serialize,
-    durable: bool,
-) -> Result<PathBuf, Error> {
-    let path = folder.join(name);
-    let write = || -> io::Result<()> {
-        create_private(folder)?;
-        let file = tempfile::NamedTempFile::new_in(folder)?;
-        let mut writer = BufWriter::new(file.as_file());
-        serde_json::to_writer(&mut writer, value)?;
-        writer.flush()?;
-        drop(writer);
-        if durable {
-            file.as_file().sync_data()?;
-        }
-        file.persist(&path)?;
-        Ok(())
-    };
-    write().map_err(|error| Error::Write(folder.into(), error))?;
-    Ok(path)
-}
-
-fn read_json<T: DeserializeOwned>(path: &Path) -> Option<T> {
-    serde_json::from_slice(&fs::read(path).ok()?).ok()
-}
-
-/// Writes a record into any folder, under the name that it has in a store.
-pub fn write_record(folder: &Path, record: &Record) -> Result<PathBuf, Error> {
-    write_json(folder, &RunName::of(record).0, record, true)
-}
-
-pub fn read_record(path: &Path) -> Result<Record, Error> {
-    #[derive(Deserialize)]
-    struct Head {
-        format: u32,
-    }
-    let bytes = fs::read(path).map_err(|error| Error::Read(path.into(), error))?;
-    let record = serde_json::from_slice::<Record>(&bytes);
-    let format = match &record {
-        Ok(record) => record.format,
-        Err(_) => serde_json::from_slice::<Head>(&bytes).map_or(FORMAT, |head| head.format),
-    };
-    if format > FORMAT {
-        return Err(Error::Newer(path.into(), format));
-    }
-    record.map_err(|error| Error::Damaged(path.into(), error))
 }
 
 impl Store {
@@ -161,28 +149,39 @@ impl Store {
     }
 
     pub fn put(&self, section: Section, key: &str, value: &impl Serialize) -> Result<(), Error> {
-        write_json(&self.section(section), key, value, false).map(drop)
+        write_json(&self.section(section), key, value, Durability::Unsynced).map(drop)
     }
 
     pub fn remove(&self, section: Section, key: &str) {
         let _ = fs::remove_file(self.section(section).join(key));
     }
 
+    /// None while another run holds the claim. Where it cannot be recorded, everyone gets it.
+    pub fn claim(&self, key: &str) -> Option<Claim> {
+        let folder = self.root.join(CLAIMS);
+        let held = file::open(&folder, key).ok();
+        if let Some(Err(TryLockError::WouldBlock)) = held.as_ref().map(File::try_lock) {
+            return None;
+        }
+        Some(Claim { path: folder.join(key), _held: held })
+    }
+
+    /// Held until it is dropped. Where a file system has no locks, the later of two runs wins.
+    fn lock(&self) -> Option<File> {
+        file::open(&self.root, "lock").ok().filter(|file| file.lock().is_ok())
+    }
+
     pub fn save(&self, record: &Record) -> Result<RunName, Error> {
-        write_record(&self.root.join("runs"), record).map(|_| RunName::of(record))
+        let _lock = self.lock();
+        let run = record_file::write_packed(&self.root.join(RUNS), record)?;
+        let entry = Entry { run: run.clone(), is_late: false, summary: RunSummary::of(record) };
+        // The run is stored either way, and a missing line is added when it is needed.
+        let _ = self.add_entries(&[entry]);
+        Ok(run)
     }
 
     pub fn load(&self, run: &RunName) -> Result<Record, Error> {
-        read_record(&self.root.join("runs").join(&run.0))
-    }
-
-    /// Newest first.
-    pub fn runs(&self) -> Result<Vec<RunName>, Error> {
-        let files = files(&self.root.join("runs"))?.into_iter();
-        let names = files.filter_map(|file| file.file_name()?.to_str().map(String::from));
-        let mut runs: Vec<_> = names.filter(|name| name.ends_with(".json")).map(RunName).collect();
-        runs.sort_unstable_by(|a, b| b.cmp(a));
-        Ok(runs)
+        read_record(&self.root.join(RUNS).join(&run.0))
     }
 
     /// By the start of its id, or `last`.
@@ -202,25 +201,15 @@ impl Store {
 
     /// The latest run of each of the last few texts under this key, newest first.
     pub fn indexed(&self, key: &str) -> Vec<Indexed> {
-        read_json(&self.root.join("index").join(key)).unwrap_or_default()
+        read_json(&self.root.join(INDEX).join(key)).unwrap_or_default()
     }
 
     pub fn index(&self, key: &str, entry: Indexed) -> Result<(), Error> {
-        // Where a file system has no locks, the later of two parallel runs wins.
-        let lock = File::create(self.root.join("lock"));
-        let _ = lock.as_ref().map(File::lock);
+        let _lock = self.lock();
         let mut entries = self.indexed(key);
         entries.retain(|known| known.text_hash != entry.text_hash);
         entries.insert(0, entry);
         entries.truncate(INDEXED_TEXTS);
-        write_json(&self.root.join("index"), key, &entries, false).map(drop)
-    }
-}
-
-fn files(folder: &Path) -> Result<Vec<PathBuf>, Error> {
-    match fs::read_dir(folder) {
-        Ok(entries) => Ok(entries.flatten().map(|entry| entry.path()).collect()),
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
-        Err(error) => Err(Error::Read(folder.into(), error)),
+        write_json(&self.root.join(INDEX), key, &entries, Durability::Unsynced).map(drop)
     }
 }

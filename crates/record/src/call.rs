@@ -83,6 +83,20 @@ pub enum Purpose {
     Other,
 }
 
+impl Purpose {
+    /// What reports call the seat that judges steps.
+    pub const STEPS_PERSONA: &str = "steps";
+
+    /// The persona of the seat, if the call is a reviewer's.
+    pub fn persona(&self) -> Option<&str> {
+        match self {
+            Self::Review(persona) => Some(persona),
+            Self::JudgeSteps => Some(Self::STEPS_PERSONA),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Call {
     /// A hash of all that could change the reply.

@@ -10,6 +10,7 @@ mod key;
 mod review;
 pub mod revise;
 pub mod solve;
+pub mod summary;
 mod text;
 pub mod validate;
 pub mod weigh;
@@ -27,7 +28,8 @@ pub use review::{
 };
 pub use text::Text;
 
-pub const FORMAT: u32 = 1;
+/// Format 2 gives each call a purpose, and lets a store leave out what it holds already.
+pub const FORMAT: u32 = 2;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Record {
@@ -40,12 +42,33 @@ pub struct Record {
     pub canned: bool,
     /// The run whose replies this one used again.
     pub replay_of: Option<String>,
+    /// When that run was made.
+    #[serde(default)]
+    pub asked_at: Option<Timestamp>,
+    /// None outside a git repository, and in format 1.
+    #[serde(default)]
+    pub checkout: Option<Checkout>,
     /// The backends that were ready.
     pub backends: Vec<BackendUse>,
     /// What the user should know beside the result, a sentence each.
     pub notices: Vec<String>,
     pub outcome: Outcome,
     pub calls: Vec<Call>,
+}
+
+/// Where a run was made.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Checkout {
+    /// The path of the main working tree, which linked worktrees share.
+    pub repository: String,
+    pub branch: Option<String>,
+}
+
+impl Checkout {
+    /// The repository's folder, without its path.
+    pub fn name(&self) -> &str {
+        self.repository.rsplit('/').next().unwrap_or_default()
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -67,6 +90,15 @@ impl Record {
             cached_calls: self.calls.iter().filter(|call| call.cached).count(),
             input_tokens: paid.clone().fold(0, |sum, call| call.input_tokens.saturating_add(sum)),
             output_tokens: paid.fold(0, |sum, call| call.output_tokens.saturating_add(sum)),
+        }
+    }
+
+    /// Those of `run` and `revise`, oldest first.
+    pub fn reviews(&self) -> Vec<&Review> {
+        match &self.outcome {
+            Outcome::Review(review) => vec![review],
+            Outcome::Revise(revision) => revision.reviews().collect(),
+            _ => Vec::new(),
         }
     }
 

@@ -1,14 +1,16 @@
 //! Deletes old runs, and the cached replies that quote their documents.
 
+use std::collections::HashSet;
 use std::fs;
+use std::io::ErrorKind;
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use jiff::Timestamp;
 
-use super::{Error, Indexed, RunName, Section, Store, files, read_json, stamp};
+use super::{CLAIMS, Error, INDEX, Indexed, RUNS, RunName, SOURCES, Section, Store, file};
 
-/// A half-written file of this age was left by a run that was killed.
+/// A half-written file or a claim of this age was left by a run that was killed.
 const ABANDONED: Duration = Duration::from_secs(3600);
 
 #[derive(Debug, Clone, Copy)]
@@ -19,11 +21,13 @@ pub enum Keep {
 
 fn remove(path: &Path) -> Result<(), Error> {
     match fs::remove_file(path) {
-        Err(error) if error.kind() != std::io::ErrorKind::NotFound => {
-            Err(Error::Write(path.into(), error))
-        }
+        Err(error) if error.kind() != ErrorKind::NotFound => Err(Error::Write(path.into(), error)),
         _ => Ok(()),
     }
+}
+
+fn remove_from(folder: &Path, is_unwanted: impl Fn(&Path) -> bool) -> Result<(), Error> {
+    file::list(folder)?.iter().filter(|file| is_unwanted(file)).try_for_each(|file| remove(file))
 }
 
 fn is_older(path: &Path, than: SystemTime) -> bool {
@@ -34,32 +38,65 @@ impl Store {
     /// Returns how many runs it deleted.
     pub fn prune(&self, keep: Keep) -> Result<usize, Error> {
         let mut kept = self.runs()?;
-        let pruned = kept.split_off(match keep {
-            Keep::Latest(count) => count.min(kept.len()),
-            Keep::Since(time) => kept.partition_point(|run| *run >= RunName(stamp(time))),
-        });
-        let runs = self.root.join("runs");
-        pruned.iter().try_for_each(|run| remove(&runs.join(&run.0)))?;
-
-        let now = SystemTime::now();
-        let cutoff = match (keep, kept.last()) {
-            (Keep::Since(time), _) => Some(time),
-            (Keep::Latest(_), oldest) => {
-                oldest.and_then(|run| Some(self.load(run).ok()?.created_at))
+        let pruned = match keep {
+            Keep::Latest(count) => kept.split_off(count.min(kept.len())),
+            Keep::Since(time) => {
+                let first = RunName::new(time, "");
+                kept.extract_if(.., |run| *run < first).collect()
             }
         };
-        let cutoff = cutoff.and_then(|time| time.try_into().ok()).unwrap_or(now);
-        let replies =
-            files(&self.section(Section::Cache))?.into_iter().filter(|file| is_older(file, cutoff));
-        let is_dead = |file: &Path| {
-            let entries: Vec<Indexed> = read_json(file).unwrap_or_default();
-            entries.iter().all(|entry| !runs.join(&entry.run.0).exists())
+        if !pruned.is_empty() {
+            self.delete_runs(&pruned.iter().collect())?;
+        }
+        let now = SystemTime::now();
+        // By the runs' names, so that one that cannot be read costs no other its replies.
+        let oldest = match keep {
+            Keep::Since(time) => Some(time),
+            Keep::Latest(_) => kept.iter().filter_map(RunName::time).min(),
         };
-        let indexes = files(&self.root.join("index"))?.into_iter().filter(|file| is_dead(file));
-        let is_abandoned =
-            |file: &Path| file.extension().is_none() && is_older(file, cutoff.max(now - ABANDONED));
-        let halves = files(&runs)?.into_iter().filter(|file| is_abandoned(file));
-        replies.chain(indexes).chain(halves).try_for_each(|file| remove(&file))?;
+        let oldest = oldest.and_then(|time| SystemTime::try_from(time).ok());
+        let is_unused = |file: &Path| match oldest {
+            Some(oldest) => oldest <= now && is_older(file, oldest),
+            None => kept.is_empty(),
+        };
+        remove_from(&self.section(Section::Cache), is_unused)?;
+        let is_abandoned = |file: &Path| {
+            file.extension().is_none() && (is_unused(file) || is_older(file, now - ABANDONED))
+        };
+        remove_from(&self.root.join(RUNS), is_abandoned)?;
+        remove_from(&self.root.join(CLAIMS), is_abandoned)?;
         Ok(pruned.len())
+    }
+
+    /// A run that a remaining replay points to leaves history, and its file moves to `sources`.
+    fn delete_runs(&self, pruned: &HashSet<&RunName>) -> Result<(), Error> {
+        let (runs, sources) = (self.root.join(RUNS), self.root.join(SOURCES));
+        // Listed again under the lock, so that a replay that was just stored keeps its source.
+        let _lock = self.lock();
+        let mut kept = self.runs()?;
+        kept.retain(|run| !pruned.contains(run));
+        let summaries = self.read_summaries(&kept).0.into_iter().flatten();
+        let needed: HashSet<_> =
+            summaries.filter_map(|run| RunName::of_source(&run.replay_of, run.asked_at)).collect();
+        for run in pruned {
+            if needed.contains(run) {
+                file::create_folder(&sources)
+                    .and_then(|()| fs::rename(runs.join(&run.0), sources.join(&run.0)))
+                    .map_err(|error| Error::Write(sources.clone(), error))?;
+            } else {
+                remove(&runs.join(&run.0))?;
+            }
+        }
+        let needed: HashSet<_> = needed.iter().map(|run| sources.join(&run.0)).collect();
+        remove_from(&sources, |file| !needed.contains(file))?;
+        let kept: HashSet<_> = kept.iter().collect();
+        self.keep_entries(&kept)?;
+        remove_from(&self.root.join(INDEX), |file| {
+            // One that cannot be read just now may still be in use.
+            fs::read(file).is_ok_and(|bytes| {
+                let entries: Vec<Indexed> = serde_json::from_slice(&bytes).unwrap_or_default();
+                entries.iter().all(|entry| !kept.contains(&entry.run))
+            })
+        })
     }
 }
