@@ -1,9 +1,12 @@
 //! Reads a model's JSON. Obvious slips are accepted; anything doubtful is asked for again.
 
 pub mod lenient;
+mod thinking;
 
 use serde::de::DeserializeOwned;
 use serde_json::{Deserializer, Value};
+
+pub use thinking::without_thinking;
 
 /// Braces tried in the text before the reply. It bounds the cost of a hostile one.
 const MOST_STARTS: usize = 32;
@@ -16,6 +19,8 @@ pub fn parse<T: DeserializeOwned>(text: &str, key: &str) -> Result<T, String> {
     if text.len() > MOST_BYTES {
         return Err("it is longer than 1 MB".into());
     }
+    let mended = with_stray_fields(text);
+    let text = mended.as_deref().unwrap_or(text);
     // With two, either could be the real answer, or a sample before one that was cut off.
     let lower = text.to_ascii_lowercase();
     let quoted = format!("\"{key}\"");
@@ -40,6 +45,12 @@ pub fn parse<T: DeserializeOwned>(text: &str, key: &str) -> Result<T, String> {
                     if !stands_alone(&text[..start], &text[skip..]) {
                         break;
                     }
+                    let is_empty = value[key].as_array().is_some_and(Vec::is_empty);
+                    if is_empty && is_draft(&text[..start], &text[skip..]) {
+                        return Err(
+                            "its empty list is followed by more text, so it may be a draft".into(),
+                        );
+                    }
                     return serde_json::from_value(value)
                         .map_err(|error| format!("its JSON has the wrong shape: {error}"));
                 }
@@ -52,6 +63,41 @@ pub fn parse<T: DeserializeOwned>(text: &str, key: &str) -> Result<T, String> {
     Err("its JSON is broken or cut off".into())
 }
 
+/// Claude sometimes writes a tool call's later fields as XML inside a long first string:
+/// `{"steelman": "Sound.</steelman>\n<parameter name=\"objections\">[…]"}`. This gives the
+/// object that it meant, if every such field is otherwise missing and every list is whole.
+fn with_stray_fields(text: &str) -> Option<String> {
+    const OPEN: &str = "<parameter name=\"";
+    fn without_closing_tags<'a>(mut text: &'a str, field: &str) -> &'a str {
+        for tag in ["</invoke>", "</parameter>", &format!("</{field}>")] {
+            text = text.trim_end().strip_suffix(tag).unwrap_or(text);
+        }
+        text.trim()
+    }
+    if !text.contains("<parameter name=") {
+        return None;
+    }
+    let mut fields: serde_json::Map<String, Value> = serde_json::from_str(text).ok()?;
+    let (holder, whole) = fields.iter().find_map(|(name, value)| {
+        Some((name.clone(), value.as_str().filter(|text| text.contains(OPEN))?.to_owned()))
+    })?;
+    let mut parts = whole.split(OPEN);
+    fields.insert(holder.clone(), without_closing_tags(parts.next()?, &holder).into());
+    for part in parts {
+        let (name, value) = part.split_once("\">")?;
+        let value = without_closing_tags(value, name);
+        let value = match serde_json::from_str(value) {
+            Ok(value) => value,
+            Err(_) if value.starts_with(['[', '{']) => return None,
+            Err(_) => value.into(),
+        };
+        if fields.insert(name.into(), value).is_some() {
+            return None;
+        }
+    }
+    Some(Value::Object(fields).to_string())
+}
+
 /// Whether an object between these texts is neither part of a larger one, nor a sample before
 /// one that was cut off.
 fn stands_alone(before: &str, after: &str) -> bool {
@@ -62,6 +108,15 @@ fn stands_alone(before: &str, after: &str) -> bool {
     };
     let is_closed = |text: &str| !text.contains('{') || text.bytes().try_fold(0, step) == Some(0);
     is_closed(before) && is_closed(after)
+}
+
+/// Whether an object between these texts reads as part of thinking that has no tags: its line
+/// goes on, or it stands amid prose that stops in mid-sentence.
+fn is_draft(before: &str, after: &str) -> bool {
+    let has_words = |text: &str| text.chars().any(char::is_alphanumeric);
+    let is_introduced = has_words(before.trim_end().trim_end_matches("json"));
+    let is_cut_off = after.trim_end().ends_with(|c: char| c.is_alphanumeric() || c == ',');
+    after.lines().next().is_some_and(has_words) || (is_introduced && is_cut_off)
 }
 
 /// Also turns a raw line break inside a string into a space. Byte offsets stay as they were.
@@ -108,6 +163,9 @@ mod tests {
             "```json\n{\"items\": [1]}\n```",
             "Using {} and {braces}, here it is: {\"Items\": [1,],} Done.",
             "{\"note\": \"a,] \\\"items\\\": \\\\\", \"items\": [1]}",
+            r#"{"note": "Fine.</note>\n<parameter name=\"items\">[1]"}"#,
+            r#"{"note": "Fine.</parameter>\n<parameter name=\"more\">Yes</parameter><parameter name=\"items\">[1]</parameter>\n</invoke>"}"#,
+            r#"{"note": "It prints <parameter name=\"items\">[]", "items": [1]}"#,
             "{\"note\": \"two\nlines\", \"items\": [1]}",
         ] {
             assert_eq!(items(text), Some(vec![1]), "{text}");
@@ -125,6 +183,10 @@ mod tests {
         for text in [
             "{}",
             "I cannot help. {}",
+            "A clean answer would be {\"items\": []}. But step 1 deletes the",
+            "Perhaps:\n```json\n{\"items\": []}\n```\nBut step 1 deletes the",
+            r#"{"note": "Fine.</note><parameter name=\"items\">[1"}"#,
+            r#"{"note": "It prints <parameter name=\"items\">[] and stops"}"#,
             "{\"items\": null}",
             "{\"items\": [",
             "{\"items\": []",

@@ -26,17 +26,17 @@ use std::fs::{self, File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use jiff::Timestamp;
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
-use jiff::Timestamp;
 use record::Record;
 use record::summary::RunSummary;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+pub use checkout::checkout;
 use file::{Durability, read_json, write_json};
 use journal::Entry;
-pub use checkout::checkout;
 pub use prune::Keep;
 pub use record_file::{read_record, write_record};
 

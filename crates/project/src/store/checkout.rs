@@ -37,5 +37,8 @@ pub fn checkout(cwd: &Path) -> Option<Checkout> {
         let mut names = BRANCH_VARIABLES.iter().filter_map(|name| std::env::var(name).ok());
         names.find(|name| !name.is_empty())
     };
-    Some(Checkout { repository: slashed(repository), branch: branch.map(Into::into).or_else(in_ci) })
+    Some(Checkout {
+        repository: slashed(repository),
+        branch: branch.map(Into::into).or_else(in_ci),
+    })
 }

@@ -57,7 +57,8 @@ impl Store {
         }
         let kept: Vec<Entry<RunSummary>> =
             self.entries().filter(|entry| runs.contains(&entry.run)).collect();
-        file::write(&self.root, JOURNAL, Durability::Synced, |out| write_lines(out, &kept)).map(drop)
+        file::write(&self.root, JOURNAL, Durability::Synced, |out| write_lines(out, &kept))
+            .map(drop)
     }
 
     fn run_files(&self) -> Result<HashSet<RunName>, Error> {
@@ -73,11 +74,13 @@ impl Store {
         let mut placed: Vec<_> = placed.filter_map(|entry| files.take(&entry.run)).collect();
         // Of a run with no place and a time that has not come, nothing says that it is recent.
         let now = RunName::new(Timestamp::now(), "");
-        let (mut dated, mut ahead): (Vec<_>, Vec<_>) = files.into_iter().partition(|run| *run < now);
+        let (mut dated, mut ahead): (Vec<_>, Vec<_>) =
+            files.into_iter().partition(|run| *run < now);
         dated.sort_unstable();
         ahead.sort_unstable_by(|a, b| b.cmp(a));
         let mut runs = Vec::new();
-        while let Some(run) = if dated.last() > placed.last() { dated.pop() } else { placed.pop() } {
+        while let Some(run) = if dated.last() > placed.last() { dated.pop() } else { placed.pop() }
+        {
             runs.push(run);
         }
         runs.extend(ahead);
