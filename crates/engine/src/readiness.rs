@@ -60,7 +60,7 @@ impl Session {
             }
         }
         let patience = self.settings.deadline.unwrap_or(std::time::Duration::MAX);
-        let Ok(probe) = tokio::time::timeout(patience, member.backend.probe()).await else {
+        let Ok(probe) = tokio::time::timeout(patience, self.probe(&mut member)).await else {
             let why = "the deadline passed while its login was checked".into();
             return Err(Unready { member, is_installed: true, kind: ErrorKind::Deadline, why });
         };

@@ -1,5 +1,6 @@
 //! One user's settings, backends and store, for any mode.
 
+mod batch;
 mod replay;
 
 use std::hash::{BuildHasher, RandomState};
@@ -19,6 +20,7 @@ use crate::store::{self, RunName, Store};
 use crate::store_cache::{Notices, StoreCache, limit_key};
 use crate::{Audience, Error, Hint};
 
+pub(crate) use batch::Batch;
 pub(crate) use replay::PanelSource;
 
 /// What a caller decides for one session. The default is what the command line does.
@@ -76,6 +78,7 @@ impl Started {
     }
 }
 
+#[derive(Clone)]
 pub struct Session {
     pub cwd: PathBuf,
     pub files: ProjectFiles,
@@ -85,6 +88,7 @@ pub struct Session {
     options: Options,
     store: Option<Store>,
     notices: Notices,
+    batch: Option<Batch>,
 }
 
 async fn committed_files(cwd: &Path, name: &str) -> Result<ProjectFiles, git::Error> {
@@ -130,6 +134,7 @@ impl Session {
             options,
             store,
             notices: Notices::default(),
+            batch: None,
         })
     }
 
@@ -204,6 +209,10 @@ impl Session {
         });
         let panel = Panel::new(roster, Limits { jobs, max_calls, deadline }, started.date())
             .with_cache(store_cache);
+        let panel = match &self.batch {
+            Some(batch) => batch.limit(panel),
+            None => panel,
+        };
         match &self.options.listener {
             Some(listener) => panel.with_listener(listener.clone()),
             None => panel,

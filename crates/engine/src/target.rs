@@ -8,7 +8,9 @@
 //! | [`GitRevision::Commit`] | That commit | Its parent | The parent |
 
 mod change;
+mod index;
 mod subject;
+mod versions;
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -18,6 +20,7 @@ use project::git::Tree;
 use verdict::Document;
 
 pub use change::GitRevision;
+pub(crate) use index::SubjectIndex;
 pub use subject::Subject;
 
 use crate::review::{Instructions, Request, read_documents};
@@ -83,6 +86,14 @@ impl Target {
 
     pub fn subject(&self) -> &Subject {
         &self.subject
+    }
+
+    /// What format 1 called its subject.
+    fn format_1_subject(&self) -> Option<String> {
+        match &self.change {
+            Some(change) => change.format_1_subject.clone(),
+            None => self.subject.in_format_1(),
+        }
     }
 }
 

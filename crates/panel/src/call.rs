@@ -85,6 +85,11 @@ impl Panel {
         }
     }
 
+    /// Takes the places for its calls from `jobs`, which other panels share.
+    pub fn with_jobs(self, jobs: Arc<Semaphore>) -> Self {
+        Self { jobs, ..self }
+    }
+
     pub fn with_listener(self, listener: Listener) -> Self {
         Self { listener, ..self }
     }

@@ -8,7 +8,7 @@ mod diff;
 mod scratch;
 mod snapshot;
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::{fmt, io};
 
 use backend::PrivateFolder;
@@ -18,6 +18,7 @@ pub use command::HOOK_VARIABLES;
 pub use diff::Diff;
 pub use snapshot::{PrivateCopy, Snapshot};
 
+use crate::dirs::slashed;
 use crate::text::Limit;
 pub(crate) use command::Git;
 
@@ -154,6 +155,33 @@ impl Repository {
     /// The branch that is checked out, unless HEAD is detached.
     pub async fn branch(&self) -> Result<Option<String>, Error> {
         self.git("symbolic-ref").args(["--quiet", "HEAD"]).answer().await
+    }
+
+    /// The local branches, named as [`Repository::branch`] names them.
+    pub async fn branches(&self) -> Result<Vec<String>, Error> {
+        let list = self.git("for-each-ref").args(["--format=%(refname)", "refs/heads"]);
+        Ok(list.text().await?.lines().map(String::from).collect())
+    }
+
+    /// One spelling for each set of pathspecs: from the root, in order, and empty for everything.
+    pub fn normalised(&self, pathspecs: &[PathBuf]) -> Vec<String> {
+        let from_root = |pathspec: &PathBuf| {
+            let mut path = PathBuf::new();
+            for part in self.root.join(&self.prefix).join(pathspec).components() {
+                match part {
+                    Component::ParentDir => drop(path.pop()),
+                    part => path.push(part),
+                }
+            }
+            match pathspec.to_str() {
+                Some(":/") => String::new(),
+                _ => slashed(path.strip_prefix(&self.root).unwrap_or(&path)),
+            }
+        };
+        let mut paths: Vec<_> = pathspecs.iter().map(from_root).collect();
+        paths.sort();
+        paths.dedup();
+        if paths == [""] { Vec::new() } else { paths }
     }
 
     /// Where HEAD left `name`: the base of `--base name`.

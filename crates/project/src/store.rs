@@ -12,6 +12,7 @@
 //! | `cache` | Valid replies, by the key of their call |
 //! | `claims` | A locked file for each call that is being made |
 //! | `limits` | When a backend's usage limit resets |
+//! | `subjects` | For a project, what has open findings, so that a rename can find them |
 
 mod checkout;
 mod file;
@@ -70,6 +71,7 @@ pub enum Error {
 pub enum Section {
     Cache,
     Limits,
+    Subjects,
 }
 
 /// Names a stored run. The order is that of the clock when each began.
@@ -140,6 +142,7 @@ impl Store {
         self.root.join(match section {
             Section::Cache => "cache",
             Section::Limits => "limits",
+            Section::Subjects => "subjects",
         })
     }
 

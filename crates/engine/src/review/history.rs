@@ -6,15 +6,13 @@ use record::{Baseline, Finding, Record};
 
 use super::Request;
 use crate::store::Indexed;
+use crate::target::SubjectIndex;
 use crate::{Error, Session};
 
 pub(super) struct ReviewHistory<'a> {
     session: &'a Session,
     text_hash: String,
-    /// Indexes every run of this artifact, whatever its text and settings.
-    subject: String,
-    /// The latest run of each of its last few texts.
-    runs: Vec<Indexed>,
+    index: SubjectIndex,
     /// Indexes the complete run of this text with these settings.
     replay: String,
     /// The same under any name, for a first review, which owes nothing to its subject's past.
@@ -23,32 +21,20 @@ pub(super) struct ReviewHistory<'a> {
 
 impl<'a> ReviewHistory<'a> {
     pub fn new(session: &'a Session, request: &Request, job: &Job) -> Result<Self, Error> {
-        let subject = {
-            let against = request
-                .instructions
-                .against
-                .as_ref()
-                .map(|document| session.cwd.join(&document.path));
-            let against = against.map(|path| path.canonicalize().unwrap_or(path));
-            digest([
-                &request.target.subject.key(),
-                &format!("{:?}", (job.artifact.kind, against, &request.instructions.steps)),
-            ])
-        };
         let text_hash = job.text_hash();
+        let index = SubjectIndex::open(session, request, job, &text_hash);
         let first_replay = session.replay_key(&[&text_hash, &job.fingerprint()])?;
         Ok(Self {
             session,
             text_hash,
-            runs: session.store().map(|store| store.indexed(&subject)).unwrap_or_default(),
-            replay: digest([&first_replay, &subject]),
-            subject,
+            replay: digest([&*first_replay, &*index.key]),
+            index,
             first_replay,
         })
     }
 
     fn other_texts(&self) -> impl Iterator<Item = &Indexed> {
-        self.runs.iter().filter(|entry| entry.text_hash != self.text_hash)
+        self.index.runs.iter().filter(|entry| entry.text_hash != self.text_hash)
     }
 
     /// The last complete run of this text with these settings.
@@ -60,7 +46,7 @@ impl<'a> ReviewHistory<'a> {
     /// The findings of the latest run of this same text, which may be at hand already.
     pub fn same_text(&self, job: &Job, at_hand: Option<&Record>) -> Vec<Finding> {
         let findings = |record: &Record| record.review().map(|review| review.findings.clone());
-        let latest = self.runs.iter().find(|entry| entry.text_hash == self.text_hash);
+        let latest = self.index.runs.iter().find(|entry| entry.text_hash == self.text_hash);
         let found = latest.and_then(|entry| match at_hand {
             Some(record) if record.id == entry.run.id() => findings(record),
             _ => findings(&self.session.indexed_run(entry)?),
@@ -68,7 +54,8 @@ impl<'a> ReviewHistory<'a> {
         let mut findings = found.unwrap_or_default();
         // A later text that differs only in its blank lines is this text too.
         if latest.is_some()
-            && let Some(later) = self.runs.first().filter(|entry| entry.text_hash != self.text_hash)
+            && let Some(later) =
+                self.index.runs.first().filter(|entry| entry.text_hash != self.text_hash)
             && let Some(record) = self.session.indexed_run(later)
             && let Some(baseline) =
                 record.review().map(|later| review::carry_over(&record.id, later, &job.artifact))
@@ -88,7 +75,7 @@ impl<'a> ReviewHistory<'a> {
         records.peek()?;
         let baseline = records
             .find_map(|record| review::baseline(&record.id, record.review()?, &job.artifact));
-        if baseline.is_none() && self.runs[0].text_hash != self.text_hash {
+        if baseline.is_none() && self.index.runs[0].text_hash != self.text_hash {
             self.session.notice(format!("{} is a different document from the one last reviewed, so this review starts anew.", job.name));
         }
         baseline
@@ -99,7 +86,8 @@ impl<'a> ReviewHistory<'a> {
         let mut keys = Vec::new();
         // A run that read nothing knows nothing, and must not stand between two that did.
         if let Some(review) = record.review().filter(|review| !review.families.is_empty()) {
-            keys.push(&*self.subject);
+            self.index.remember(self.session, review);
+            keys.push(&*self.index.key);
             keys.extend(review.complete.then_some(&*self.replay));
             keys.extend(
                 (review.complete && review.baseline.is_none()).then_some(&*self.first_replay),

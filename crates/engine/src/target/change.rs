@@ -25,6 +25,10 @@ pub enum GitRevision {
 pub(crate) struct ChangeDetails {
     /// The file of dismissals in the tree under review, unless that is the working tree.
     pub dismissals: Option<String>,
+    /// The repository's local branches, by their full names.
+    pub branches: Vec<String>,
+    /// What format 1 called this change's subject, if it could review such a change.
+    pub format_1_subject: Option<String>,
 }
 
 /// A change whose names have been resolved to commits. Its diff has not been read.
@@ -125,6 +129,7 @@ impl ResolvedChange {
         }
         // Its entries are listed instead, and would only tell reviewers what to overlook.
         generated.push(file);
+        let branch = self.repository.branch().await?;
         let document = (!diff.text.is_empty()).then(|| Document::new(&self.name, diff.text));
         Ok(Target {
             name: self.name.clone(),
@@ -132,8 +137,12 @@ impl ResolvedChange {
             generated,
             tree,
             against_at_base,
-            subject: self.subject().await?,
-            change: Some(ChangeDetails { dismissals }),
+            change: Some(ChangeDetails {
+                dismissals,
+                format_1_subject: self.format_1_subject(&branch),
+                branches: self.repository.branches().await?,
+            }),
+            subject: self.subject(branch),
         })
     }
 
@@ -145,16 +154,24 @@ impl ResolvedChange {
         Some(slashed(path.canonicalize().ok()?.strip_prefix(self.repository.root()).ok()?))
     }
 
-    async fn subject(&self) -> Result<Subject, git::Error> {
+    fn subject(&self, branch: Option<String>) -> Subject {
         let root = self.repository.root().display().to_string();
-        let paths = self.paths.iter().map(|path| slashed(path)).collect();
-        Ok(match self.change {
-            Change::Since(_) => {
-                Subject::Branch { root, branch: self.repository.branch().await?, paths }
-            }
+        let paths = self.repository.normalised(&self.paths);
+        match self.change {
+            Change::Since(_) => Subject::Branch { root, branch, paths },
             _ => {
                 Subject::ChildOf { root, parent: self.start.as_ref().map(Commit::to_string), paths }
             }
-        })
+        }
+    }
+
+    fn format_1_subject(&self, branch: &Option<String>) -> Option<String> {
+        let mode = match self.change {
+            Change::Since(_) => "base",
+            Change::Staged => "staged",
+            Change::Commit(_) => "commit",
+            Change::Range { .. } => return None,
+        };
+        Some(format!("{:?}", (self.repository.root(), branch, mode, &self.paths)))
     }
 }

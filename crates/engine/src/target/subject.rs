@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use record::Key;
 use serde::{Deserialize, Serialize};
 
 /// Its serialised form is hashed into stored keys, so renaming any part of it needs a migration.
@@ -39,6 +40,17 @@ pub enum Subject {
     },
 }
 
+/// How the subject of an earlier review stands to the present one.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Kinship {
+    None,
+    /// Its file or branch no longer exists, so the present one may be its new name.
+    Gone,
+    /// It may be the same work, named by other paths or seen from a detached HEAD.
+    Overlapping,
+    OtherBranch,
+}
+
 impl Subject {
     pub(super) fn of_files(inputs: &[PathBuf], cwd: &Path) -> Self {
         let real = |input: &PathBuf| {
@@ -50,8 +62,51 @@ impl Subject {
         Self::Files(paths)
     }
 
-    /// Its serialised form, to hash into a key.
-    pub fn key(&self) -> String {
-        serde_json::to_string(self).unwrap_or_default()
+    pub fn key(&self) -> Key {
+        Key::of(self)
+    }
+
+    /// `branches` are those that the repository has now.
+    pub(super) fn kinship(&self, earlier: &Self, branches: &[String]) -> Kinship {
+        use Subject::{Branch, ChildOf, Files};
+        match (self, earlier) {
+            (Files(now), Files(before)) => {
+                let holds = |outer: &[String], inner: &[String]| {
+                    inner.iter().any(|path| outer.iter().any(|o| Path::new(path).starts_with(o)))
+                };
+                let is_gone = |path: &String| !Path::new(path).exists() && !path.ends_with("/-");
+                if before.iter().any(is_gone) {
+                    Kinship::Gone
+                } else if holds(now, before) || holds(before, now) {
+                    Kinship::Overlapping
+                } else {
+                    Kinship::None
+                }
+            }
+            (Branch { branch: now, .. }, Branch { branch: before, .. }) => match (now, before) {
+                (_, Some(before)) if !branches.contains(before) => Kinship::Gone,
+                (Some(now), Some(before)) if now != before => Kinship::OtherBranch,
+                _ => Kinship::Overlapping,
+            },
+            (ChildOf { parent: now, .. }, ChildOf { parent: before, .. }) if now == before => {
+                Kinship::Overlapping
+            }
+            // A rebase gives a commit another parent.
+            (ChildOf { .. }, ChildOf { .. }) => Kinship::OtherBranch,
+            _ => Kinship::None,
+        }
+    }
+
+    /// What format 1 called it, as `Debug` wrote that. A change's depends on how it was named.
+    pub(super) fn in_format_1(&self) -> Option<String> {
+        match self {
+            Self::Files(paths) => Some(paths.join("\n")),
+            Self::Text { name } => Some(name.clone()),
+            Self::TextInFolder { folder, name } => Some(format!("{:?}", (Path::new(folder), name))),
+            Self::AgentPlan { session, agent, file } => {
+                Some(format!("{:?}", (session, agent, file.as_ref().map(Path::new))))
+            }
+            Self::Branch { .. } | Self::ChildOf { .. } => None,
+        }
     }
 }

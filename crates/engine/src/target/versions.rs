@@ -1,0 +1,137 @@
+//! Whether two diffs are versions of one change, or two changes.
+//!
+//! Shared words do not tell: two unrelated commits may well add the same licence header.
+
+use std::collections::{HashMap, HashSet};
+
+use verdict::{Mark, Source};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Relation {
+    /// They touch different files, or different places.
+    Unrelated,
+    /// One starts from what the other made, as a commit does from its parent.
+    Successive,
+    /// They change the same place, as a commit and its amended version do.
+    Versions,
+}
+
+/// The closest relation that any file of both has.
+pub(super) fn relation(earlier: &[Source], now: &[Source]) -> Relation {
+    let now: HashMap<_, _> = now.iter().map(|source| (&source.path, source)).collect();
+    let of_file = |earlier: &Source| {
+        Some(FileDiff::new(earlier).relation(&FileDiff::new(now.get(&earlier.path)?)))
+    };
+    earlier.iter().filter_map(of_file).max().unwrap_or(Relation::Unrelated)
+}
+
+/// The lines that a diff shows of one file, by their numbers before and after it.
+#[derive(Default)]
+struct FileDiff<'a> {
+    before: HashMap<u32, &'a str>,
+    after: HashMap<u32, &'a str>,
+    /// Numbers in `after`.
+    added: Vec<u32>,
+    /// Those that say something, unlike a lone brace.
+    telling: HashSet<(bool, &'a str)>,
+}
+
+impl<'a> FileDiff<'a> {
+    fn new(source: &'a Source) -> Self {
+        let (mut file, mut growth, mut previous) = (Self::default(), 0, None);
+        for line in source.lines() {
+            // The further pieces of a very long line.
+            if previous.replace((line.number, line.mark)) == Some((line.number, line.mark)) {
+                continue;
+            }
+            match line.mark {
+                Mark::Plain => {
+                    file.before.insert(line.number.saturating_add_signed(-growth), line.text);
+                    file.after.insert(line.number, line.text);
+                }
+                Mark::Added => {
+                    file.after.insert(line.number, line.text);
+                    file.added.push(line.number);
+                    growth += 1;
+                }
+                Mark::Removed => {
+                    file.before.insert(line.number, line.text);
+                    growth -= 1;
+                }
+                Mark::Header | Mark::Gap => continue,
+            }
+            if line.text.contains(char::is_alphanumeric) {
+                file.telling.insert((line.mark == Mark::Added, line.text));
+            }
+        }
+        file
+    }
+
+    fn relation(&self, other: &Self) -> Relation {
+        if self.leads_to(other) || other.leads_to(self) {
+            Relation::Successive
+        } else if self.before.is_empty() && other.before.is_empty()
+            || !self.telling.is_disjoint(&other.telling)
+        {
+            Relation::Versions
+        } else {
+            Relation::Unrelated
+        }
+    }
+
+    /// Whether `next` starts from the file as this diff leaves it, and cannot start where this does.
+    fn leads_to(&self, next: &Self) -> bool {
+        let agrees = |lines: &HashMap<u32, &str>| {
+            lines.iter().all(|(at, text)| next.before.get(at).is_none_or(|other| other == text))
+        };
+        let shows_added_line = self
+            .added
+            .iter()
+            .any(|at| next.before.contains_key(at) && self.before.get(at) != next.before.get(at));
+        let overlaps = self.after.keys().any(|at| next.before.contains_key(at));
+        agrees(&self.after) && (shows_added_line || overlaps && !agrees(&self.before))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Relation::*;
+    use super::*;
+
+    /// The diff of one file between two texts, whose lines are given as words.
+    fn diff(path: &str, before: &str, after: &str) -> Vec<Source> {
+        let [before, after] = [before, after]
+            .map(|words| words.split_whitespace().flat_map(|w| [w, "\n"]).collect::<String>());
+        let diff = similar::TextDiff::from_lines(&before, &after);
+        let text = diff.unified_diff().header(path, path).to_string();
+        verdict::diff::parse(&text).unwrap().files.into_iter().map(|file| file.source).collect()
+    }
+
+    #[test]
+    fn an_amended_change_is_a_version_and_the_next_one_is_not() {
+        let long = "a b c d e f g h i j k l";
+        for (first, second, expected) in [
+            (("a b", "a bug b"), ("a b", "a fix b"), Versions),
+            (("a b", "a bug b"), ("a b", "a bug more b"), Versions),
+            (("", "bug"), ("", "fix"), Versions),
+            (("a guard b", "a b"), ("a guard b", "a check b"), Versions),
+            // After a rebase.
+            (("a b", "a bug b"), ("new a b", "new a fix b"), Versions),
+            (("a b", "a bug b"), ("a bug b", "a bug more b"), Successive),
+            (("a b", "a bug b"), ("a bug b", "a fix b"), Successive),
+            (("", "bug"), ("bug", "bug more"), Successive),
+            (("a guard b", "a b"), ("a b", "a b more"), Successive),
+            ((long, &*format!("bug {long}")), (long, &*format!("{long} more")), Unrelated),
+        ] {
+            let (one, other) = (diff("f", first.0, first.1), diff("f", second.0, second.1));
+            assert_eq!(relation(&one, &other), expected, "{first:?} {second:?}");
+            assert_eq!(relation(&other, &one), expected, "{second:?} {first:?}");
+        }
+    }
+
+    #[test]
+    fn a_shared_header_in_another_file_is_no_relation() {
+        let (one, other) = (diff("c", "", "licence bug"), diff("d", "", "licence add"));
+        assert_eq!(relation(&one, &other), Unrelated);
+    }
+}
