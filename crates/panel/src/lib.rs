@@ -22,4 +22,4 @@ pub use cache::{Cache, CachedReply, digest};
 pub use call::{Event, Limits, Listener, Log, Panel, Planned, Query};
 pub use evidence::Repository;
 pub use member::{Member, Roster};
-pub use persona::Persona;
+pub use persona::{Method, Persona};

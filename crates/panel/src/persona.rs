@@ -3,20 +3,35 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use serde::Deserialize;
+use minijinja::{Value, context};
+use serde::{Deserialize, Serialize};
 use verdict::{ArtifactType, Family};
 
-use crate::prompt::template;
+use crate::prompt::{self, template};
 
 /// The name of the seat that holds the artifact to an earlier document.
 pub(crate) const STEPS: &str = "steps";
 const ALL_ANGLES: &str = "all-angles";
+
+/// How a reviewer works. One model finds more with two methods than with two angles.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Method {
+    /// Checks what the artifact assumes, and what else it reaches.
+    Audit,
+    /// Carries the artifact out on concrete cases.
+    Rehearsal,
+    /// Holds a document to its goals, or a change to its tests. It needs only the artifact.
+    Goals,
+}
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
 pub struct Persona {
     pub name: String,
     /// What it is asked to look for.
     pub angle: String,
+    /// Empty for a persona of the user's, which has only its angle.
+    pub methods: Vec<Method>,
     /// Allowed beside the artifact type's own.
     #[serde(skip)]
     pub tags: Vec<String>,
@@ -59,7 +74,51 @@ impl Persona {
         Self {
             name: ALL_ANGLES.into(),
             angle: format!("all of these.{}", angles.collect::<String>()),
+            methods: personas.iter().flat_map(|persona| persona.methods.clone()).collect(),
             ..Self::default()
+        }
+    }
+
+    /// Whether its seat gets the reading tools, where a review has them.
+    pub(crate) fn reads(&self) -> bool {
+        self.methods != [Method::Goals]
+    }
+
+    /// The steps of its methods, for a seat that has the reading tools or lacks them.
+    pub(crate) fn instructions(&self, kind: ArtifactType, has_tools: bool) -> String {
+        let methods = Value::from_serialize(&self.methods);
+        let values = context! { methods, kind => kind.as_str(), repository => has_tools };
+        prompt::render(template!("methods.md"), values)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Seats go to the families in turn, so each of two families gets one of the readers.
+    #[test]
+    fn every_type_has_an_audit_and_a_rehearsal_in_adjacent_seats_and_one_seat_that_does_not_read() {
+        for &kind in ArtifactType::ALL {
+            let personas = Persona::standard(kind);
+            let readers: Vec<_> = (0..personas.len()).filter(|&n| personas[n].reads()).collect();
+            assert!(matches!(readers[..], [0, 1] | [1, 2]), "{kind}");
+            let alone = Persona::all_of(&personas);
+            assert!(alone.reads());
+            let steps = alone.instructions(kind, true);
+            assert!(steps.contains("Your method is an audit"), "{steps}");
+            assert!(steps.contains("Your second method is a"), "{steps}");
+        }
+    }
+
+    #[test]
+    fn a_seat_without_tools_is_never_told_to_read_or_search() {
+        for &kind in ArtifactType::ALL {
+            for persona in Persona::standard(kind) {
+                let steps = persona.instructions(kind, false);
+                assert!(steps.starts_with("Your method"), "{steps}");
+                assert!(!["search", "Read the code", "read that"].iter().any(|w| steps.contains(w)));
+            }
         }
     }
 }

@@ -124,8 +124,13 @@ impl<'a> ReviewMaterial<'a> {
 
     /// A call with this system prompt, and with the repository if the member can read it.
     pub fn query(&self, template: &str, member: &Member, label: String) -> Query {
-        let repository =
-            self.job.repository.clone().filter(|_| member.backend.describe().reads_repository);
+        self.query_with(template, member, label, true)
+    }
+
+    /// As [`Self::query`], but without the repository unless `may_read`.
+    pub fn query_with(&self, template: &str, member: &Member, label: String, may_read: bool) -> Query {
+        let can_read = may_read && member.backend.describe().reads_repository;
+        let repository = self.job.repository.clone().filter(|_| can_read);
         let kind = self.job.artifact.kind.as_str();
         let values = context! {
             kind,

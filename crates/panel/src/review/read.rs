@@ -102,6 +102,7 @@ impl<'a> ReviewMaterial<'a> {
             .iter()
             .take(MOST_LEADS)
             .map(|lead| prompt::one_line(&lead.to_string()));
+        let common = self.query_with(template!("review.md"), member, label, persona.reads());
         let task = context! {
             leads => leads.collect::<Vec<_>>(),
             changed => self.changes(member.room() / 16),
@@ -109,6 +110,7 @@ impl<'a> ReviewMaterial<'a> {
             focus => self.job.focus.as_deref().unwrap_or(""),
             persona => persona.name.as_str(),
             angle => persona.angle.as_str(),
+            method => persona.instructions(self.job.artifact.kind, common.repository.is_some()),
         };
         let query = Query {
             // The persona comes last, so that calls share a prefix that vendors can cache.
@@ -120,7 +122,7 @@ impl<'a> ReviewMaterial<'a> {
             schema: Some(objections::schema(self.paths(), self.tags(persona))),
             purpose: Purpose::Review(persona.name.clone()),
             timeout: persona.timeout,
-            ..self.query(template!("review.md"), member, label)
+            ..common
         };
         (query, material.sources)
     }
