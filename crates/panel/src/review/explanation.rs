@@ -4,30 +4,9 @@ use record::words::{count, list};
 use record::{Convergence, Finding, Objection, Review, Status};
 use verdict::{CheckStatus, Reason, Severity, State};
 
-const MOST_PLACES: usize = 6;
-const RESUME: &str = "Run again: calls that finished are not paid for twice.";
+use super::obstacles;
 
-/// Such as `lines 24 and 32`, or `src/pay.py:121`.
-fn places(findings: &[&Finding], review: &Review) -> String {
-    let anchors: Option<Vec<_>> = findings.iter().map(|finding| finding.lead.anchor()).collect();
-    let Some(mut anchors) = anchors.filter(|anchors| anchors.len() <= MOST_PLACES) else {
-        return if findings.len() == 1 { "the finding".into() } else { "the findings".into() };
-    };
-    anchors.sort_by_key(|anchor| (&anchor.path, anchor.range().map(|range| *range.start())));
-    let bare = review.is_one_document()
-        && anchors.iter().all(|anchor| anchor.role == verdict::Role::Artifact);
-    let mut places: Vec<_> = anchors.iter().map(|anchor| anchor.place(bare)).collect();
-    places.dedup();
-    if !bare {
-        return list(&places);
-    }
-    let numbers: Vec<_> = places.iter().map(|place| place.trim_start_matches('L')).collect();
-    format!(
-        "{} {}",
-        if numbers.len() == 1 && !numbers[0].contains('-') { "line" } else { "lines" },
-        list(&numbers)
-    )
-}
+const RESUME: &str = "Run again: calls that finished are not paid for twice.";
 
 pub(super) fn explain(reason: &Reason, review: &Review) -> (String, String) {
     let with = |test: &dyn Fn(&Objection) -> bool| -> Vec<&Finding> {
@@ -48,38 +27,24 @@ pub(super) fn explain(reason: &Reason, review: &Review) -> (String, String) {
     let families = list(&review.families);
     let needed = review.min_families;
     let one_family = "Set up a second family (`challenge-plans doctor`), or pass --min-families 1.";
+    let clear_obstacles = obstacles::next_step(review);
     let (reason, next_step): (String, &str) = match reason {
         Reason::SeriousVerified => {
             let found = with(&|o| o.state.is_confirmed() && o.severity.is_serious());
-            return (
-                confirmed(&found, "serious problem"),
-                format!("Fix {}, then run again.", places(&found, review)),
-            );
+            (confirmed(&found, "serious problem"), &clear_obstacles)
         }
         Reason::MediumVerified => {
             let found = with(&|o| o.state.is_confirmed() && o.severity == Severity::Medium);
-            return (
-                confirmed(&found, "medium problem"),
-                format!("Fix {}, or dismiss what you accept.", places(&found, review)),
-            );
+            (confirmed(&found, "medium problem"), &clear_obstacles)
         }
         Reason::SeriousOpen => {
             let found = with(&|o| o.state == State::Open && o.severity.is_serious());
-            let reason = format!(
-                "{} that no other family could confirm or refute.",
-                count(found.len(), "serious objection")
-            );
-            return (
-                reason,
-                format!(
-                    "Judge {} yourself: fix what is real and dismiss the rest.",
-                    places(&found, review)
-                ),
-            );
+            let found = count(found.len(), "serious objection");
+            (format!("{found} that no other family could confirm or refute."), &clear_obstacles)
         }
         Reason::CheckFailed => (
             format!("{} failed.", commands(|status| status == CheckStatus::Failed)),
-            "Make it pass, then run again.",
+            &clear_obstacles,
         ),
         Reason::NothingDone => (
             "The change is empty, so no step of the plan is done.".into(),
