@@ -4,6 +4,7 @@
 
 mod linkage;
 mod overlap;
+mod sameness;
 mod tokens;
 
 use std::ops::RangeInclusive;
@@ -20,11 +21,6 @@ const BAR_ON_ONE_LINE: f32 = 0.26;
 const BAR_ON_DIFFERENT_LINES: f32 = 0.32;
 /// The plain overlap that is enough on one line with one tag, however few the claims are.
 const PLAIN_BAR_WITH_ONE_TAG: f32 = 0.30;
-
-/// The plain overlaps for [`same_problem`]: with one line and tag, with one line, with no line.
-const SURE_WITH_ONE_TAG: f32 = 0.45;
-const SURE_ON_ONE_LINE: f32 = 0.55;
-const SURE_WITH_NO_LINE: f32 = 0.70;
 
 /// Every pair within a batch is compared. Batches keep the cost linear past any real review.
 const BATCH: usize = 4096;
@@ -95,17 +91,14 @@ pub fn group(claims: &[Claim<'_>], together: &[Vec<usize>]) -> Vec<Vec<usize>> {
 ///
 /// Line numbers must refer to one version of the text: claims on different lines never agree.
 pub fn same_problem(a: &Claim<'_>, b: &Claim<'_>) -> bool {
-    let bar = match a.nearness(b) {
-        Nearness::OneLineAndTag => SURE_WITH_ONE_TAG,
-        Nearness::OneLine => SURE_ON_ONE_LINE,
-        Nearness::Unknown => SURE_WITH_NO_LINE,
-        Nearness::DifferentLines => return false,
-    };
-    if a.text == b.text {
-        return true;
-    }
-    let pair = [Wording::new(&a.text), Wording::new(&b.text)];
-    Index::new(&pair).with_earlier(1)[0].plain >= bar && pair[0].surely_agrees_with(&pair[1])
+    same_problem_with("", a, b)
+}
+
+/// As [`same_problem`], where the text of the lines that both object to is known. Sharing its
+/// words shows nothing.
+pub fn same_problem_with(lines: &str, a: &Claim<'_>, b: &Claim<'_>) -> bool {
+    a.nearness(b) != Nearness::DifferentLines
+        && (a.text == b.text || sameness::is_same(&a.text, &b.text, lines))
 }
 
 /// The groups to start from, with each claim in exactly one. Lists that share a claim are joined.

@@ -26,13 +26,47 @@ impl Gram {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-struct Word(Vec<Gram>);
+pub struct Word(Vec<Gram>);
 
 impl Word {
     /// Whether it, or another form of it, is among the sorted `grams`.
     fn is_in(&self, grams: &[Gram]) -> bool {
         2 * self.0.iter().filter(|gram| grams.binary_search(gram).is_ok()).count() >= self.0.len()
     }
+}
+
+/// The distinct words of a text.
+pub struct Words {
+    words: Vec<Word>,
+    grams: Vec<Gram>,
+}
+
+impl Words {
+    pub fn new(text: &str) -> Self {
+        let mut words = words(&text.chars().take(MOST_CHARACTERS).nfkc().collect::<String>());
+        words.sort_unstable();
+        words.dedup();
+        let mut grams: Vec<_> = words.iter().flat_map(|word| word.0.iter().copied()).collect();
+        grams.sort_unstable();
+        Self { words, grams }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Word> {
+        self.words.iter()
+    }
+
+    /// Whether it has this word, in some form.
+    pub fn has(&self, word: &Word) -> bool {
+        word.is_in(&self.grams)
+    }
+}
+
+/// A claim's first sentence or line, and the rest.
+pub fn title_and_failure(text: &str) -> (String, String) {
+    let mut title: String = text.trim().chars().take(MOST_CHARACTERS).nfkc().collect();
+    let ends = [". ", "! ", "? ", "。", "\n"].iter().filter_map(|end| title.find(end));
+    let failure = title.split_off(ends.min().unwrap_or(title.len()));
+    (title, failure)
 }
 
 pub struct Wording {
@@ -45,12 +79,9 @@ pub struct Wording {
 
 impl Wording {
     pub fn new(text: &str) -> Self {
-        let text: String = text.trim().chars().take(MOST_CHARACTERS).nfkc().collect();
-        let ends = [". ", "! ", "? ", "。", "\n"].iter().filter_map(|end| text.find(end));
-        let (title, explanation) = text.split_at(ends.min().unwrap_or(text.len()));
-
-        let mut title = words(title);
-        let mut grams: Vec<Gram> = words(explanation).into_iter().flat_map(|word| word.0).collect();
+        let (title, explanation) = title_and_failure(text);
+        let mut title = words(&title);
+        let mut grams: Vec<Gram> = words(&explanation).into_iter().flat_map(|word| word.0).collect();
         grams.sort_unstable();
         let title_grams: Vec<Gram> = title.iter().flat_map(|word| word.0.iter().copied()).collect();
         title.sort_unstable();
@@ -77,19 +108,6 @@ impl Wording {
     pub fn echoes(&self, other: &Self) -> bool {
         let lacking = self.lacks(&other.title) + other.lacks(&self.title);
         5 * lacking <= 3 * (self.title.len() + other.title.len())
-    }
-
-    /// Whether each says most of the other's title, and nothing hints at two subjects.
-    pub fn surely_agrees_with(&self, other: &Self) -> bool {
-        let both = |test: fn(&Self, &Self) -> bool| test(self, other) && test(other, self);
-        // As in "No plan for heat" and "No plan for a typhoon".
-        let one_word_swapped = both(|a, b| {
-            let mut own = a.title.iter().filter(|word| !b.title.contains(word));
-            own.next().is_some_and(|word| !word.is_in(&b.grams)) && own.next().is_none()
-        });
-        both(|a, b| 2 * b.lacks(&a.title) <= a.title.len())
-            && !both(|a, b| b.lacks(&a.subject) > 0)
-            && !one_word_swapped
     }
 
     fn lacks(&self, words: &[Word]) -> usize {

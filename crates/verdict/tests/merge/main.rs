@@ -1,6 +1,6 @@
 //! `plans.jsonl` holds a model's objections to five plans, model-labelled by problem.
 
-use challenge_plans_verdict::merge::{Claim, Place, group, same_problem};
+use challenge_plans_verdict::merge::{Claim, Place, group, same_problem, same_problem_with};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde::Deserialize;
@@ -161,6 +161,38 @@ fn most_recorded_rewordings_are_beyond_doubt_and_no_other_pair_is() {
         }
     }
     assert!(accepted * 100 >= rewordings * 85, "{accepted} of {rewordings}");
+}
+
+/// The pairs of `one-line.txt` with this sign: the line, a dismissed objection, and another.
+fn terse_pairs(sign: &str) -> Vec<[&'static str; 3]> {
+    let (mut line, mut dismissed, mut pairs) = ("", "", Vec::new());
+    for (first, text) in include_str!("one-line.txt").lines().filter_map(|l| l.split_once(' ')) {
+        match first {
+            ">" => line = text,
+            "=" => dismissed = text,
+            _ if first == sign => pairs.push([line, dismissed, text]),
+            _ => {}
+        }
+    }
+    pairs
+}
+
+#[test]
+fn no_terse_objection_is_taken_for_another_problem_on_its_line() {
+    let pairs = terse_pairs("-");
+    assert!(pairs.len() >= 40);
+    for [line, a, b] in pairs {
+        let (a, b) = (at(1, a), at(1, b));
+        assert!(!same_problem_with(line, &a, &b) && !same_problem_with(line, &b, &a), "{}", b.text);
+    }
+}
+
+#[test]
+fn most_terse_rewordings_are_recognised() {
+    let pairs = terse_pairs("+");
+    let known = pairs.iter().filter(|[line, a, b]| same_problem_with(line, &at(1, a), &at(1, b)));
+    let known = known.count();
+    assert!(known * 100 >= pairs.len() * 85, "{known} of {}", pairs.len());
 }
 
 proptest! {
