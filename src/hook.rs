@@ -2,7 +2,10 @@
 
 mod plan;
 mod streak;
+mod transcript;
 
+use std::fs::File;
+use std::io::BufReader;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::time::Duration;
@@ -11,7 +14,7 @@ use project::dirs::UserDirs;
 use record::words::count;
 use serde::Deserialize;
 use serde_json::json;
-use verdict::Verdict;
+use verdict::{Document, Verdict};
 
 use engine::brief::{ReviewBrief, clip};
 use engine::target::Subject;
@@ -36,6 +39,7 @@ struct Event {
     tool_name: String,
     tool_input: Option<Plan>,
     cwd: Option<PathBuf>,
+    transcript_path: Option<PathBuf>,
     agent_id: Option<String>,
     /// Changes when the person writes again.
     prompt_id: Option<String>,
@@ -112,7 +116,15 @@ pub async fn run(input: &str, options: Options) -> Result<Answer, Error> {
     };
     plan.remove_note();
     let options = Options { cwd: event.cwd, ..options };
-    let answer = judge(&plan.request(subject)?, options, &streak, denials).await;
+    let mut request = plan.request(subject)?;
+    // The request only helps reviewers, so a transcript that cannot be read costs nothing else.
+    let file = event.transcript_path.filter(|path| path.is_file()).and_then(|p| File::open(p).ok());
+    let asked = file.and_then(|file| transcript::request(BufReader::new(file)));
+    request
+        .instructions
+        .context
+        .extend(asked.map(|text| Document::new("the user's request", text)));
+    let answer = judge(&request, options, &streak, denials).await;
     let answer = answer.unwrap_or_else(|error| Answer::failure(&error.message(Audience::Hosted)));
     if let Answer::Show(message) = &answer {
         plan.add_note(message);

@@ -4,10 +4,11 @@
 //! nothing but that file, so what they need to know goes there.
 
 use std::fs;
-use std::io::Write;
-use std::path::PathBuf;
+use std::io;
+use std::path::{Path, PathBuf};
 
 use project::text::{self, Limit};
+use project::{Readers, Replacement};
 use serde::Deserialize;
 use verdict::ArtifactType;
 
@@ -34,6 +35,11 @@ fn without_note(text: &str) -> Option<String> {
     Some(format!("{before}{}{after}", if after.is_empty() { "" } else { "\n" }))
 }
 
+/// Whole or not at all, so that a full disk or a signal cannot cost the user their plan.
+fn replace(file: &Path, text: &str) -> io::Result<()> {
+    Replacement::prepare(file, text.as_bytes(), Readers::Owner)?.commit()
+}
+
 impl Plan {
     fn sent(&self) -> Option<&str> {
         self.text.as_deref().filter(|text| !text.trim().is_empty())
@@ -49,17 +55,16 @@ impl Plan {
     /// A note that cannot be taken out of the file stays in the plan, and is reviewed with it.
     pub fn remove_note(&mut self) {
         let bare = self.own_file().and_then(|(file, text)| {
-            without_note(&text).filter(|bare| fs::write(file, bare).is_ok())
+            without_note(&text).filter(|bare| replace(file, bare).is_ok())
         });
         self.text = bare.or(self.text.take());
     }
 
     /// The message reaches the person in any case, if later, so a failure here costs nothing else.
     pub fn add_note(&self, message: &str) {
-        let Some((file, _)) = self.own_file() else { return };
+        let Some((file, text)) = self.own_file() else { return };
         let lines: String = message.lines().map(|line| format!("{INDENT}{line}\n")).collect();
-        let file = fs::File::options().append(true).open(file);
-        let _ = file.and_then(|mut file| file.write_all(format!("{HEADING}{lines}").as_bytes()));
+        let _ = replace(file, &format!("{text}{HEADING}{lines}"));
     }
 
     pub fn request(&self, subject: Subject) -> Result<Request, Error> {

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use minijinja::{Value, context};
-use serde::{Deserialize, Serialize};
+use minijinja::context;
+use serde::Deserialize;
 use verdict::{ArtifactType, Family};
 
 use crate::prompt::{self, template};
@@ -13,16 +13,16 @@ use crate::prompt::{self, template};
 pub(crate) const STEPS: &str = "steps";
 const ALL_ANGLES: &str = "all-angles";
 
-/// How a reviewer works. One model finds more with two methods than with two angles.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Method {
-    /// Checks what the artifact assumes, and what else it reaches.
-    Audit,
-    /// Carries the artifact out on concrete cases.
-    Rehearsal,
-    /// Holds a document to its goals, or a change to its tests. It needs only the artifact.
-    Goals,
+verdict::words! {
+    /// How a reviewer works. One model finds more with two methods than with two angles.
+    Method {
+        /// Checks what the artifact assumes, and what else it reaches.
+        Audit = "audit",
+        /// Carries the artifact out on concrete cases.
+        Rehearsal = "rehearsal",
+        /// Holds a document to its goals, or a change to its tests. It needs only the artifact.
+        Goals = "goals",
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
@@ -86,7 +86,7 @@ impl Persona {
 
     /// The steps of its methods, for a seat that has the reading tools or lacks them.
     pub(crate) fn instructions(&self, kind: ArtifactType, has_tools: bool) -> String {
-        let methods = Value::from_serialize(&self.methods);
+        let methods: Vec<_> = self.methods.iter().map(|method| method.as_str()).collect();
         let values = context! { methods, kind => kind.as_str(), repository => has_tools };
         prompt::render(template!("methods.md"), values)
     }
@@ -117,7 +117,9 @@ mod tests {
             for persona in Persona::standard(kind) {
                 let steps = persona.instructions(kind, false);
                 assert!(steps.starts_with("Your method"), "{steps}");
-                assert!(!["search", "Read the code", "read that"].iter().any(|w| steps.contains(w)));
+                assert!(
+                    !["search", "Read the code", "read that"].iter().any(|w| steps.contains(w))
+                );
             }
         }
     }

@@ -6,6 +6,7 @@ mod explanation;
 mod findings;
 mod material;
 pub(crate) mod objections;
+mod obstacles;
 mod read;
 mod rounds;
 mod seating;

@@ -63,6 +63,8 @@ fn claude_is_denied_revises_and_only_then_asks_the_person() {
     let sandbox = planner(vec![PLAN.into(), fixed_plan()]);
     sandbox.cli("init --hook");
     assert_eq!(until_the_person_is_asked(&sandbox, &[]).1, fixed_plan());
+    let mut reviews = sandbox.calls().into_iter().filter(|call| call.role == Role::Review);
+    assert_says(&reviews.next().unwrap().prompt, "Plan the move.");
     let after_denial = sandbox.calls().into_iter().find(|call| turn(call) == Some(2)).unwrap();
     assert_says(&after_denial.prompt, "[high✓] No rollback once the old database is deleted");
     let report = sandbox.cli("history show last --sink json");

@@ -162,6 +162,7 @@ fn personas(
                     tags: reviewer.tags,
                     family: reviewer.family,
                     timeout: reviewer.timeout,
+                    ..Persona::default()
                 }
             }
             (Err(reviewers::Error::Unknown { .. }), Some(standard)) => standard.clone(),

@@ -128,7 +128,13 @@ impl<'a> ReviewMaterial<'a> {
     }
 
     /// As [`Self::query`], but without the repository unless `may_read`.
-    pub fn query_with(&self, template: &str, member: &Member, label: String, may_read: bool) -> Query {
+    pub fn query_with(
+        &self,
+        template: &str,
+        member: &Member,
+        label: String,
+        may_read: bool,
+    ) -> Query {
         let can_read = may_read && member.backend.describe().reads_repository;
         let repository = self.job.repository.clone().filter(|_| can_read);
         let kind = self.job.artifact.kind.as_str();

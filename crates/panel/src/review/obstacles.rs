@@ -22,7 +22,9 @@ impl Obstacle {
             _ if objection.status() != Status::Live => None,
             _ if state.is_confirmed() && severity.is_serious() => Some(Self::SeriousConfirmed),
             State::Open | State::Unanswered if severity.is_serious() => Some(Self::SeriousOpen),
-            _ if state.is_confirmed() && severity == Severity::Medium => Some(Self::MediumConfirmed),
+            _ if state.is_confirmed() && severity == Severity::Medium => {
+                Some(Self::MediumConfirmed)
+            }
             _ => None,
         }
     }
@@ -62,7 +64,8 @@ fn places(findings: &[&Finding], review: &Review) -> String {
 /// Such as `Fix line 4; fix or dismiss lines 9 and 12; then run again.`
 pub(super) fn next_step(review: &Review) -> String {
     let failed = review.checks.iter().filter(|check| check.status == CheckStatus::Failed);
-    let mut clauses: Vec<_> = failed.map(|check| format!("make `{}` pass", check.command)).collect();
+    let mut clauses: Vec<_> =
+        failed.map(|check| format!("make `{}` pass", check.command)).collect();
     for (obstacle, action) in [
         (Obstacle::SeriousConfirmed, "fix"),
         (Obstacle::SeriousOpen, "judge"),

@@ -81,7 +81,8 @@ impl Wording {
     pub fn new(text: &str) -> Self {
         let (title, explanation) = title_and_failure(text);
         let mut title = words(&title);
-        let mut grams: Vec<Gram> = words(&explanation).into_iter().flat_map(|word| word.0).collect();
+        let mut grams: Vec<Gram> =
+            words(&explanation).into_iter().flat_map(|word| word.0).collect();
         grams.sort_unstable();
         let title_grams: Vec<Gram> = title.iter().flat_map(|word| word.0.iter().copied()).collect();
         title.sort_unstable();
