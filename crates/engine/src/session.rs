@@ -40,6 +40,8 @@ pub struct Options {
     /// A folder that gets a copy of each record.
     pub save: Option<PathBuf>,
     pub listener: Option<Listener>,
+    /// Members to ask in place of the backends in the settings.
+    pub roster: Option<Roster>,
 }
 
 /// When a run began.
@@ -189,6 +191,9 @@ impl Session {
 
     /// Every backend that this session may call, ready or not.
     pub fn chosen(&self) -> Result<Roster, Error> {
+        if let Some(roster) = &self.options.roster {
+            return Ok(roster.clone());
+        }
         let chosen = self.settings.backends.iter().filter(|entry| entry.seating != Seating::Unused);
         chosen.map(Self::member).collect::<Result<_, _>>().map(Roster)
     }

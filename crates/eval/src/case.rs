@@ -4,11 +4,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use panel::review::{self, Job};
-use project::text::{self, Limit};
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 use verdict::{Artifact, ArtifactType, Document};
 
+use crate::files::{entries, read, read_json, read_optional};
 use crate::key::Key;
 
 verdict::words! {
@@ -35,19 +34,6 @@ struct Repair {
     new: String,
 }
 
-/// With LF line ends, as repairs and kept hashes assume, however git checked it out.
-pub(crate) fn read_optional(path: &Path) -> anyhow::Result<Option<String>> {
-    Ok(text::read_optional(path, Limit::DATA)?.map(|text| text.replace("\r\n", "\n")))
-}
-
-fn read(path: &Path) -> anyhow::Result<String> {
-    read_optional(path)?.with_context(|| format!("{} is missing", path.display()))
-}
-
-pub(crate) fn read_json<T: DeserializeOwned>(path: &Path) -> anyhow::Result<T> {
-    serde_json::from_str(&read(path)?).with_context(|| format!("{} is not valid", path.display()))
-}
-
 fn repaired(flawed: &str, file: &Path) -> anyhow::Result<String> {
     let repairs: Vec<Repair> = read_json(file)?;
     repairs.iter().try_fold(flawed.to_owned(), |text, Repair { old, new }| {
@@ -70,11 +56,7 @@ fn name_of(path: &Path) -> String {
 }
 
 fn folders_in(folder: &Path) -> anyhow::Result<Vec<PathBuf>> {
-    let entries = std::fs::read_dir(folder).and_then(Iterator::collect::<Result<Vec<_>, _>>);
-    let entries = entries.with_context(|| format!("{} cannot be read", folder.display()))?;
-    let mut folders: Vec<_> = entries.iter().map(|e| e.path()).filter(|p| p.is_dir()).collect();
-    folders.sort();
-    Ok(folders)
+    Ok(entries(folder)?.into_iter().map(|(_, path)| path).filter(|path| path.is_dir()).collect())
 }
 
 /// The cases and sets with these names, or all if there is no name.

@@ -4,18 +4,24 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use anyhow::Context;
 use backend::{Failure, FailureKind, Request};
+use engine::Started;
 use panel::Panel;
 use verdict::Family;
 
-use crate::case::read_optional;
+use crate::files::{read_optional, write};
 use crate::{offline, wire};
 
-const PROMPT: &str = ".prompt.txt";
-const REPLY: &str = ".reply.json";
+pub(crate) const PROMPT: &str = ".prompt.txt";
+pub(crate) const REPLY: &str = ".reply.json";
 /// Says which model answered, and how it was asked.
 pub const SOURCE: &str = "source.txt";
+
+/// Without the line that gives today's date, so that a reply still applies tomorrow.
+pub(crate) fn undated(system: &str) -> String {
+    let today = Started::now().date().to_string();
+    system.lines().filter(|line| !line.contains(&today)).collect::<Vec<_>>().join("\n")
+}
 
 #[derive(Default)]
 struct Seen {
@@ -42,10 +48,8 @@ impl Exchange {
 
     fn look_up(&self, family: &Family, request: &Request) -> anyhow::Result<Option<String>> {
         let (system, text) = (&request.system, wire::text(request));
-        let schema = request.schema.as_ref().map(|s| s.as_value().to_string()).unwrap_or_default();
-        // The last line is today's date.
-        let undated = system.rsplit_once('\n').map_or("", |(undated, _)| undated);
-        let hash = panel::digest([undated, text, &schema]);
+        let schema = wire::schema(request);
+        let hash = panel::digest([&undated(system), text, &schema]);
         let folder = self.folder.join(family.as_str());
         let [prompt, reply] = [PROMPT, REPLY].map(|end| folder.join(hash[..16].to_owned() + end));
         if let Some(text) = read_optional(&reply)? {
@@ -53,9 +57,7 @@ impl Exchange {
             return Ok(Some(text));
         }
         let content = format!("[system]\n{system}\n\n[user]\n{text}\n\n[schema]\n{schema}\n");
-        std::fs::create_dir_all(&folder)
-            .and_then(|()| std::fs::write(&prompt, content))
-            .with_context(|| format!("{} cannot be written", prompt.display()))?;
+        write(&prompt, &content)?;
         self.seen().wanted.insert(prompt);
         Ok(None)
     }

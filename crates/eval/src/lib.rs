@@ -1,12 +1,16 @@
-//! Measures a panel on documents and diffs with planted defects. See `docs/evaluation.md`.
+//! Measures reviews: of documents and diffs with planted defects, and of [`real`] ones.
+//! See `docs/evaluation.md`.
 
 pub mod case;
 mod decoys;
 pub mod exchange;
+mod files;
 pub mod key;
 mod offline;
+pub mod real;
 pub mod recorded;
 pub mod score;
 pub mod summary;
+mod table;
 pub mod trial;
 mod wire;

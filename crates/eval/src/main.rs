@@ -2,6 +2,7 @@
 
 mod exit;
 mod live;
+mod real_command;
 #[path = "../../../src/runtime.rs"]
 mod runtime;
 
@@ -11,7 +12,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
-use clap::Parser;
+use clap::{Parser, Subcommand};
 use eval::case::{self, Case};
 use eval::exchange::{Exchange, SOURCE};
 use eval::recorded::Recorded;
@@ -24,7 +25,10 @@ const CASES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../evals");
 
 /// Measures your panel on documents and diffs with planted defects, and on their clean twins
 #[derive(Parser)]
+#[command(args_conflicts_with_subcommands = true)]
 struct Flags {
+    #[command(subcommand)]
+    command: Option<Command>,
     /// Cases, or sets of them: plans, long, diffs [default: all]
     #[arg(value_name = "CASE")]
     names: Vec<String>,
@@ -58,6 +62,13 @@ struct Flags {
     /// Call no backend: score the replies that are filed with the cases
     #[arg(long, conflicts_with_all = ["exchange", "profile", "families", "min_families", "dry_run", "fresh"])]
     recorded: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Measure on real plans and changes, against a plain request to the same model
+    #[command(subcommand)]
+    Real(real_command::Stage),
 }
 
 struct Run<'a> {
@@ -134,6 +145,9 @@ fn recorded(cases: &[Case]) -> anyhow::Result<Run<'_>> {
 }
 
 fn run(flags: &Flags) -> anyhow::Result<u8> {
+    if let Some(Command::Real(stage)) = &flags.command {
+        return real_command::run(stage);
+    }
     let cases = case::load(&flags.cases, &flags.names)?;
     let run = match &flags.exchange {
         Some(folder) => Some(exchanged(flags, &cases, folder)?),

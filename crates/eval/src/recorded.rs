@@ -7,13 +7,15 @@ use std::path::PathBuf;
 use anyhow::{Context, ensure};
 use backend::{Failure, FailureKind, Request};
 use panel::Panel;
+use record::Purpose;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use verdict::Profile;
 
-use crate::case::{Case, Version, read_json, read_optional};
+use crate::case::{Case, Version};
 use crate::decoys::PlainReview;
 use crate::exchange::SOURCE;
+use crate::files::{read_optional, read_optional_json, write_json};
 use crate::offline;
 use crate::trial::Trial;
 use crate::wire::{self, Sent};
@@ -57,7 +59,7 @@ fn file(case: &Case) -> PathBuf {
 
 impl Replies {
     fn answer(&self, request: &Request) -> Option<Value> {
-        if !wire::wants(request, "rulings") {
+        if request.purpose != Purpose::Verify {
             let mut reviews = self.reviews.iter();
             return reviews
                 .find(|(persona, _)| wire::is_for(request, persona))
@@ -107,7 +109,7 @@ impl Replies {
 
 impl Recorded {
     pub fn read(case: &Case) -> anyhow::Result<Option<Self>> {
-        file(case).exists().then(|| read_json(&file(case))).transpose()
+        read_optional_json(&file(case))
     }
 
     /// Files one family's replies beside their case. It never replaces any.
@@ -124,8 +126,7 @@ impl Recorded {
             flawed: replies(flawed)?,
             fixed: replies(fixed)?,
         };
-        std::fs::write(&path, serde_json::to_string_pretty(&recorded)? + "\n")
-            .with_context(|| format!("{} cannot be written", path.display()))
+        write_json(&path, &recorded)
     }
 
     pub fn source(&self, case: &Case) -> anyhow::Result<String> {

@@ -61,7 +61,7 @@ fn flooded(objections: &[&Objection], key: &Key) -> Vec<String> {
     seats
 }
 
-fn why_incomplete(review: &Review) -> String {
+pub(crate) fn why_incomplete(review: &Review) -> String {
     let seats = review.seats.iter().filter(|seat| !seat.answered);
     let failures = seats.flat_map(|seat| &seat.failures).map(ToString::to_string);
     let objections = review.findings.iter().flat_map(|finding| finding.objections());

@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 
 use record::{Call, words};
-use report::text::{plain, width};
+use report::text::plain;
 use verdict::{State, Verdict};
 
 use crate::case::Version;
 use crate::score::{Score, View, score};
+use crate::table;
 use crate::trial::Trial;
 
 /// The complete reviews, in one view.
@@ -66,14 +67,9 @@ impl<'a> Column<'a> {
     }
 }
 
-fn table(trials: &[Trial]) -> Vec<String> {
-    let [panel, alone] = [View::Panel, View::Alone].map(|view| Column::new(trials, view).rows());
-    let mut rows = vec![["Measure".to_owned(), "Panel".into(), "One reviewer alone".into()]];
-    rows.extend(panel.into_iter().zip(alone).map(|(p, a)| [p.0.into(), p.1, a.1]));
-    let widths = [0, 1, 2].map(|n| rows.iter().map(|row| width(&row[n])).max().unwrap_or(0));
-    rows.insert(1, widths.map(|width| "-".repeat(width)));
-    let [a, b, c] = widths;
-    rows.iter().map(|[name, p, alone]| format!("| {name:a$} | {p:b$} | {alone:c$} |")).collect()
+fn figures(trials: &[Trial]) -> Vec<String> {
+    let views = [("Panel", View::Panel), ("One reviewer alone", View::Alone)];
+    table::render("Measure", &views.map(|(name, view)| (name, Column::new(trials, view).rows())))
 }
 
 /// All that a reader needs to check the score of one review.
@@ -112,11 +108,10 @@ pub fn render(trials: &[Trial], notes: &[String]) -> String {
     });
     let blocks = [
         head,
-        if panel.scored.is_empty() { Vec::new() } else { table(trials) },
+        if panel.scored.is_empty() { Vec::new() } else { figures(trials) },
         panel.scored.iter().flat_map(|(trial, score)| details(trial, score)).collect(),
         incomplete.collect(),
         notes.iter().map(|note| plain(note)).collect(),
     ];
-    let blocks = blocks.iter().filter(|block| !block.is_empty());
-    blocks.map(|block| block.join("\n") + "\n").collect::<Vec<_>>().join("\n")
+    table::paragraphs(&blocks)
 }

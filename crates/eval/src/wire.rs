@@ -8,10 +8,8 @@ use serde::de::DeserializeOwned;
 /// The persona of the seat that holds a diff to its plan.
 pub const STEPS: &str = "steps";
 
-/// Whether the reply must have this field.
-pub fn wants(request: &Request, field: &str) -> bool {
-    let fields = request.schema.as_ref().and_then(|schema| schema.get("properties"));
-    fields.is_some_and(|fields| fields.get(field).is_some())
+pub fn schema(request: &Request) -> String {
+    request.schema.as_ref().map(|schema| schema.as_value().to_string()).unwrap_or_default()
 }
 
 pub fn text(request: &Request) -> &str {
