@@ -149,6 +149,9 @@ async fn run_batch(args: &Args, session: &Session, config: &Config, requests: &[
 async fn preview(args: &Args, session: &Session, config: &Config, requests: &[Request]) -> Exit {
     let previews = solve::preview(session, config, requests).await?;
     let summary = match &previews[..] {
+        [solve::Preview { replay_of: Some(run), .. }] => {
+            format!("No call, since run {run} would be replayed. This was its first call.")
+        }
         [solve::Preview { roles, mode, .. }] => format!(
             "{} writes ({mode}) and {} criticises, for up to {}. This is the first call.",
             roles.generator.name,

@@ -12,6 +12,7 @@ pub mod dismiss;
 pub mod doctor;
 mod error;
 mod hosted;
+mod life_cycle;
 mod readiness;
 pub mod review;
 pub mod revise;

@@ -7,47 +7,114 @@ mod series;
 
 use futures_util::future::join;
 use panel::review::{self, Job};
-use panel::{Panel, Planned, Roster};
-use record::{Outcome, Record};
-use verdict::Invalid;
+use panel::{Panel, Planned};
+use record::{Check, Outcome, Record};
+use verdict::{ArtifactType, Invalid, Verdict};
 
 pub use prepare::references;
 pub(crate) use request::read_documents;
 pub use request::{Instructions, Request, read_background, read_beside};
 pub(crate) use series::Series;
 
-use crate::session::PanelSource;
+use crate::life_cycle::{self, Finished, Mode, Needs, Plan};
+use crate::readiness::Unready;
+use crate::store_cache::Reuse;
 use crate::{Error, Session, Started, validate};
 use history::ReviewHistory;
 use prepare::prepare;
 
-async fn replay_or_connect(
-    session: &Session,
-    request: &Request,
-    job: &mut Job,
-    history: &ReviewHistory<'_>,
+/// One review, as the life cycle drives it.
+struct ReviewTask<'a> {
+    session: &'a Session,
+    job: Job,
+    /// Why there is nothing to send, if that is so.
+    invalid: Option<Invalid>,
+    history: ReviewHistory<'a>,
+    is_gated: bool,
+    checks: &'a [String],
     started: Started,
-) -> Result<PanelSource, Error> {
-    if !job.needs_models() {
-        return Ok(PanelSource {
-            panel: session.panel(Roster::default(), started),
-            replay_of: None,
-        });
+}
+
+impl<'a> ReviewTask<'a> {
+    async fn new(
+        session: &'a Session,
+        request: &'a Request,
+        started: Started,
+    ) -> Result<Self, Error> {
+        let (job, invalid) = prepare(session, request).await?;
+        let history = ReviewHistory::new(session, request, &job)?;
+        let Instructions { gated, checks, .. } = &request.instructions;
+        Ok(Self { session, job, invalid, history, is_gated: *gated, checks, started })
     }
-    let stored = history.complete_run();
-    job.same_text = history.same_text(job, stored.as_ref());
-    if let Some(record) = stored {
-        job.baseline = record.review().and_then(|review| review.baseline.clone());
+
+    async fn run_checks(&self) -> Vec<Check> {
+        validate::run_checks(self.session, self.checks, self.started).await
+    }
+}
+
+impl Mode for ReviewTask<'_> {
+    fn needs(&self) -> Needs {
+        if self.job.needs_models() { Needs::gated(self.is_gated) } else { Needs::Nobody }
+    }
+
+    fn reuse(&self) -> Reuse {
+        if self.job.artifact.kind == ArtifactType::Diff { Reuse::Always } else { Reuse::Recent }
+    }
+
+    fn stored_run(&mut self) -> Option<Record> {
+        let stored = self.history.complete_run();
+        self.job.same_text = self.history.same_text(&self.job, stored.as_ref());
+        self.job.baseline = stored.as_ref().and_then(|record| record.review()?.baseline.clone());
+        stored
+    }
+
+    /// A finding holds for as long as its text does, unless it is dismissed.
+    fn is_settled(&self, stored: &Record) -> bool {
+        self.job.dismissals.is_empty()
+            && stored.review().is_some_and(|review| {
+                review.verdict == Verdict::RequestChanges && review.checks.is_empty()
+            })
+    }
+
+    async fn replay(&mut self, panel: &Panel) -> Option<Outcome> {
+        let reviewed = review::run(panel, &self.job).await;
         // A new dismissal, for one, can call for a reply that the stored run never asked for.
-        if let Some(source) = session.replay(record, request.instructions.gated, started).await?
-            && review::run(&source.panel, job).await.is_complete()
-        {
-            source.panel.take_log();
-            return Ok(source);
+        if !reviewed.is_complete() {
+            return None;
         }
+        Some(Outcome::Review(Box::new(reviewed.conclude(self.run_checks().await))))
     }
-    job.baseline = history.baseline(job);
-    session.connect(request.instructions.gated, started).await
+
+    fn prepare(&mut self, _: &Panel) -> Result<(), Error> {
+        if self.job.needs_models() {
+            self.job.baseline = self.history.baseline(&self.job);
+        }
+        Ok(())
+    }
+
+    fn admit(&self, panel: &Panel, _: &[Unready]) -> Result<(), Error> {
+        self.session.afford(review::fewest_calls(panel, &self.job))
+    }
+
+    fn plan(&self, panel: &Panel) -> Vec<Planned> {
+        review::plan(panel, &self.job)
+    }
+
+    async fn ask(&mut self, panel: &Panel) -> Outcome {
+        let review = match &self.invalid {
+            Some(why) => review::invalid(&self.job, why),
+            None => {
+                let (reviewed, checks) =
+                    join(review::run(panel, &self.job), self.run_checks()).await;
+                reviewed.conclude(checks)
+            }
+        };
+        Outcome::Review(Box::new(review))
+    }
+
+    fn keep(&self, record: &mut Record) {
+        self.history.keep(record);
+    }
 }
 
 /// Reviews an artifact, and stores the run.
@@ -67,25 +134,9 @@ async fn run_and_store(
     request: &Request,
     started: Started,
 ) -> Result<StoredReview, Error> {
-    let (mut job, invalid) = prepare(session, request).await?;
-    let history = ReviewHistory::new(session, request, &job)?;
-    let PanelSource { panel, replay_of } =
-        replay_or_connect(session, request, &mut job, &history, started).await?;
-    let review = match &invalid {
-        Some(why) => review::invalid(&job, why),
-        None => {
-            if replay_of.is_none() {
-                session.afford(review::fewest_calls(&panel, &job))?;
-            }
-            let checks = validate::run_checks(session, &request.instructions.checks, started);
-            let (reviewed, checks) = join(review::run(&panel, &job), checks).await;
-            reviewed.conclude(checks)
-        }
-    };
-    let mut record =
-        Record { replay_of, ..started.record(Outcome::Review(Box::new(review)), panel.take_log()) };
-    history.keep(&mut record);
-    Ok(StoredReview { record, job, panel })
+    let mut task = ReviewTask::new(session, request, started).await?;
+    let Finished { record, panel } = life_cycle::run(session, &mut task, started).await?;
+    Ok(StoredReview { record, job: task.job, panel })
 }
 
 /// What a review would do.
@@ -101,23 +152,12 @@ pub struct Preview {
 
 /// Calls no model and stores nothing. With no backend ready, it shows those that are chosen.
 pub async fn preview(session: &Session, request: &Request) -> Result<Preview, Error> {
-    let started = Started::now();
-    let (mut job, invalid) = prepare(session, request).await?;
-    let history = ReviewHistory::new(session, request, &job)?;
-    let source = replay_or_connect(session, request, &mut job, &history, started).await;
-    let PanelSource { panel, replay_of } = session.or_unprobed(source, started)?;
-    let calls = review::plan(&panel, &job);
+    let mut task =
+        ReviewTask { checks: &[], ..ReviewTask::new(session, request, Started::now()).await? };
+    let Plan { replay_of, calls, families } = life_cycle::plan(session, &mut task).await?;
+    let ReviewTask { job, invalid, .. } = task;
     for step in job.against.iter().flat_map(|list| list.unjudged(false).steps) {
         session.notice(format!("Step {}, line {}: {}", step.number, step.line, step.text));
     }
-    if let (Err(error), None) = (session.afford(calls.len()), &replay_of) {
-        session.would_stop(&error);
-    }
-    Ok(Preview {
-        families: panel.roster.first_of_each_family().len(),
-        job,
-        invalid,
-        replay_of,
-        calls,
-    })
+    Ok(Preview { families, job, invalid, replay_of, calls })
 }

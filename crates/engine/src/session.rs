@@ -1,7 +1,7 @@
 //! One user's settings, backends and store, for any mode.
 
 mod batch;
-mod replay;
+mod stored_runs;
 
 use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
@@ -17,12 +17,10 @@ use project::{ProjectFiles, git};
 use record::{Outcome, Record};
 
 use crate::store::{self, RunName, Store};
-use crate::store_cache::{Notices, StoreCache, limit_key};
+use crate::store_cache::{Notices, Reuse, StoreCache, limit_key};
 use crate::{Audience, Error, Hint};
 
 pub(crate) use batch::Batch;
-pub(crate) use replay::PanelSource;
-
 /// What a caller decides for one session. The default is what the command line does.
 #[derive(Clone, Default)]
 pub struct Options {
@@ -42,6 +40,8 @@ pub struct Options {
     pub listener: Option<Listener>,
     /// Members to ask in place of the backends in the settings.
     pub roster: Option<Roster>,
+    /// Where settings and history are. Without it, in the user's own folders.
+    pub dirs: Option<UserDirs>,
 }
 
 /// When a run began.
@@ -115,7 +115,7 @@ impl Session {
             (None, Some(files)) => files.clone(),
             (None, None) => ProjectFiles::working(dirs::project_root(&cwd)),
         };
-        let dirs = UserDirs::find().map_err(Error::input)?;
+        let dirs = options.dirs.clone().map_or_else(UserDirs::find, Ok).map_err(Error::input)?;
         let variables = Variables::current();
         let project_text = files.read(settings::PROJECT_FILE).map_err(Error::input)?;
         let settings = Settings::load(Sources {
@@ -200,6 +200,10 @@ impl Session {
 
     /// A panel for one run, with the user's limits and cache.
     pub fn panel(&self, roster: Roster, started: Started) -> Panel {
+        self.panel_reusing(roster, started, Reuse::Always)
+    }
+
+    pub(crate) fn panel_reusing(&self, roster: Roster, started: Started, reuse: Reuse) -> Panel {
         let Settings { jobs, max_calls, deadline, .. } = self.settings;
         let deadline = deadline.and_then(|deadline| started.clock.checked_add(deadline));
         let store_cache = self.store.clone().map(|store| -> Arc<dyn panel::Cache> {
@@ -207,7 +211,7 @@ impl Session {
                 roster.0.iter().map(|member| (member.name.clone(), limit_key(member))).collect();
             Arc::new(StoreCache {
                 store,
-                fresh: self.options.fresh,
+                reuse: if self.options.fresh { Reuse::Never } else { reuse },
                 limit_keys,
                 notices: self.notices.clone(),
             })
@@ -226,17 +230,22 @@ impl Session {
 
     /// Refuses a run whose calls are sure to pass the limit.
     pub fn afford(&self, calls: usize) -> Result<(), Error> {
+        let smaller = Hint::flag("Or give it less at once, or use --profile fast.")
+            .or_hosted("Or give it less at once, or set `profile` to fast.");
+        self.require_calls(calls).map_err(|error| error.with_hint(smaller))
+    }
+
+    /// As [`Session::afford`], for a mode that has no profiles.
+    pub(crate) fn require_calls(&self, calls: usize) -> Result<(), Error> {
         let limit = self.settings.max_calls;
         if calls <= limit {
             return Ok(());
         }
-        Err(Error::input(format!(
+        let cause = format!(
             "this needs at least {calls} model calls, and the limit is {limit}, so none was made"
-        ))
-        .with_hint(
-            Hint::flag("Give it less at once, use --profile fast, or raise --max-calls.")
-                .or_hosted("Give it less at once, set `profile` to fast, or raise the setting `max_calls`."),
-        ))
+        );
+        let raise = Hint::flag("Raise --max-calls.").or_hosted("Raise the setting `max_calls`.");
+        Err(Error::input(cause).with_hint(raise))
     }
 
     /// Gives a record this session's notices, and stores it where the user wants.

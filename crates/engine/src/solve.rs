@@ -21,21 +21,21 @@ mod shapes;
 mod tasks;
 
 use std::num::NonZeroUsize;
-use std::sync::{Mutex, PoisonError};
 
-use futures_util::{StreamExt, stream};
 use panel::solve::{Job, Roles, choose};
-use panel::{Log, Panel, Planned, Roster};
+use panel::{Panel, Planned, Roster};
 use project::Suggestion;
-use record::{Call, Outcome, Record};
+use record::{Outcome, Record};
 
 pub use config::{Config, FOLDER, Template, write_templates};
 pub use panel::solve::RoleChoices;
 pub use record::solve::{Mode, Solution, Status};
 pub use tasks::read_tasks;
 
-use crate::readiness::{Unready, causes};
-use crate::{Error, Session, Started};
+use crate::life_cycle::{self, Needs, Plan};
+use crate::readiness::{Unready, causes, kind_of};
+use crate::store_cache::Reuse;
+use crate::{Error, Hint, Session};
 
 /// How many rounds there are unless a request says otherwise.
 pub const ROUNDS: NonZeroUsize = NonZeroUsize::new(3).unwrap();
@@ -74,20 +74,23 @@ impl Request {
 }
 
 /// A request, checked and joined with its department.
-struct Prepared<'a> {
+struct SolveTask<'a> {
+    session: &'a Session,
     request: &'a Request,
     job: Job,
     role_choices: RoleChoices,
     /// Indexes the finished run of this job with these settings.
     key: String,
+    /// Assigned once the panel is known.
+    roles: Option<Roles>,
 }
 
 fn prepare<'a>(
-    session: &Session,
+    session: &'a Session,
     chosen: &Roster,
     config: &Config,
     request: &'a Request,
-) -> Result<Prepared<'a>, Error> {
+) -> Result<SolveTask<'a>, Error> {
     if request.task.trim().is_empty() {
         return Err(request.blame("the task is empty; say what to write".into()));
     }
@@ -122,93 +125,123 @@ fn prepare<'a>(
         language: session.language(),
         min_families: session.settings.min_families,
     };
-    let key = session.replay_key(&["solve", &job.fingerprint(), &format!("{role_choices:?}")])?;
+    let key = session.replay_key(&("solve", job.fingerprint(), &role_choices))?;
     config.notices.iter().for_each(|notice| session.notice(notice.clone()));
-    Ok(Prepared { request, job, role_choices, key })
+    Ok(SolveTask { session, request, job, role_choices, key, roles: None })
 }
 
-impl Prepared<'_> {
-    fn roles(&self, session: &Session, panel: &Panel) -> Result<Roles, Error> {
-        let roles = Roles::new(&panel.roster, &self.role_choices)
-            .ok_or_else(|| Error::not_ready("no backend is seated; check --families"))?;
+impl SolveTask<'_> {
+    fn roles(&self) -> &Roles {
+        self.roles.as_ref().expect("the life cycle prepares a task before it asks")
+    }
+
+    /// Refuses to go on without a backend that the user named for a role.
+    fn require_named(&self, ready: &Roster, unready: &[Unready]) -> Result<(), Error> {
+        let RoleChoices { generator, critic, arbiter, fallback } = &self.request.roles;
+        let absent = Roster(unready.iter().map(|backend| backend.member.clone()).collect());
+        let roles = [
+            ("generator", generator),
+            ("critic", critic),
+            ("arbiter", arbiter),
+            ("fallback", fallback),
+        ];
+        for (role, name) in roles {
+            let Some(name) = name.as_ref().filter(|name| choose(ready, name).is_none()) else {
+                continue;
+            };
+            let meant = choose(&absent, name).map(|member| &member.name);
+            let meant = || unready.iter().filter(|backend| Some(&backend.member.name) == meant);
+            let cause = format!("the {role} `{name}` is not ready.{}", causes(meant()));
+            let hint = Hint::flag(format!("Fix that, or name another with --{role}."));
+            return Err(Error::new(kind_of(meant()), cause).with_hint(hint));
+        }
+        Ok(())
+    }
+
+    /// Refuses to let an expired login weaken the review.
+    fn require_families(&self, ready: &Roster, unready: &[Unready]) -> Result<(), Error> {
+        let leads = ready.first_of_each_family();
+        let is_lost = |Unready { member, is_installed, .. }: &&Unready| {
+            *is_installed && !member.standby && leads.iter().all(|m| m.family != member.family)
+        };
+        let lost = || unready.iter().filter(is_lost);
+        let (families, needed) = (leads.len(), self.job.min_families);
+        let RoleChoices { generator, critic, .. } = &self.request.roles;
+        if families >= needed || lost().next().is_none() || generator.is_some() && critic.is_some()
+        {
+            return Ok(());
+        }
+        let cause = format!(
+            "this needs {needed} model families, and only {families} can be asked.{}",
+            causes(lost())
+        );
+        let hint = format!("Fix that, or pass --min-families {families} to go on with {families}.");
+        Err(Error::new(kind_of(lost()), cause).with_hint(Hint::flag(hint)))
+    }
+}
+
+impl life_cycle::Mode for SolveTask<'_> {
+    fn needs(&self) -> Needs {
+        Needs::Anybody
+    }
+
+    fn reuse(&self) -> Reuse {
+        Reuse::Always
+    }
+
+    fn stored_run(&mut self) -> Option<Record> {
+        self.session.finished_run(&self.key)
+    }
+
+    async fn replay(&mut self, panel: &Panel) -> Option<Outcome> {
+        self.prepare(panel).ok()?;
+        let solution = panel::solve::run(panel, &self.job, self.roles()).await;
+        solution.complete.then(|| Outcome::Solve(Box::new(solution)))
+    }
+
+    fn prepare(&mut self, panel: &Panel) -> Result<(), Error> {
+        let roles = Roles::new(&panel.roster, &self.role_choices).ok_or_else(|| {
+            Error::not_ready("no backend is seated").with_hint(Hint::flag("Check --families."))
+        })?;
         if let Some(name) = panel::solve::overfull(panel, &self.job, &roles) {
             return Err(self.request.blame(format!(
                 "the task and the rules leave no room in the context of {name}, and are never \
                  cut; shorten them, or use a backend with a larger context"
             )));
         }
-        roles.notices.iter().for_each(|notice| session.notice(notice.clone()));
-        Ok(roles)
+        roles.notices.iter().for_each(|notice| self.session.notice(notice.clone()));
+        self.roles = Some(roles);
+        Ok(())
     }
 
-    /// Refuses what would waste calls, or let an expired login weaken the review.
-    fn admit(
-        &self,
-        session: &Session,
-        ready: &Roster,
-        unready: &[Unready],
-        roles: &Roles,
-    ) -> Result<(), Error> {
-        let RoleChoices { generator, critic, arbiter, fallback } = &self.request.roles;
-        let absent = Roster(unready.iter().map(|backend| backend.member.clone()).collect());
-        let chosen = [
-            ("generator", generator),
-            ("critic", critic),
-            ("arbiter", arbiter),
-            ("fallback", fallback),
-        ];
-        for (role, name) in chosen {
-            let Some(name) = name.as_ref().filter(|name| choose(ready, name).is_none()) else {
-                continue;
-            };
-            let meant = choose(&absent, name).map(|member| &member.name);
-            let causes = causes(unready.iter().filter(|b| Some(&b.member.name) == meant));
-            return Err(Error::not_ready(format!(
-                "the {role} `{name}` is not ready.{causes}\nFix that, or name another with --{role}."
-            )));
-        }
-        let leads = ready.first_of_each_family();
-        let is_lost = |Unready { member, is_installed, .. }: &&Unready| {
-            *is_installed && !member.standby && leads.iter().all(|m| m.family != member.family)
-        };
-        let causes = causes(unready.iter().filter(is_lost));
-        let (families, needed) = (leads.len(), self.job.min_families);
-        let is_chosen_by_user = generator.is_some() && critic.is_some();
-        if families < needed && !causes.is_empty() && !is_chosen_by_user {
-            return Err(Error::not_ready(format!(
-                "this needs {needed} model families, and only {families} can be asked.{causes}\n\
-                 Fix that, or pass --min-families {families} to go on with {families}."
-            )));
-        }
-        let (calls, steps) = match self.job.mode(roles) {
+    fn admit(&self, panel: &Panel, unready: &[Unready]) -> Result<(), Error> {
+        self.require_named(&panel.roster, unready)?;
+        self.require_families(&panel.roster, unready)?;
+        let (calls, steps) = match self.job.mode(self.roles()) {
             Mode::Standard => (2, "a draft and its review"),
             Mode::Segmented => (3, "an outline, a section and its review"),
         };
-        // The usual advice names a profile, which `solve` lacks.
-        session.afford(calls).map_err(|_| {
-            self.request.blame(format!(
-                "this needs at least {calls} model calls ({steps}), and the limit is {}, so none \
-                 was made. Raise --max-calls",
-                session.settings.max_calls
-            ))
-        })
+        let limit = self.session.settings.max_calls;
+        if calls <= limit {
+            return Ok(());
+        }
+        let cause = format!(
+            "this needs at least {calls} model calls ({steps}), and the limit is {limit}, so none was made"
+        );
+        Err(self.request.blame(cause).with_hint(Hint::flag("Raise --max-calls.")))
     }
 
-    fn keep(&self, session: &Session, mut record: Record) -> Record {
-        let is_finished = record.solution().is_some_and(|solution| solution.complete);
-        session.keep_under(&mut record, is_finished.then_some(&*self.key).as_slice(), "");
-        record
+    fn plan(&self, panel: &Panel) -> Vec<Planned> {
+        vec![panel::solve::plan(panel, &self.job, self.roles())]
     }
-}
 
-/// A finished run, as one that ends now and cost nothing.
-fn replay(stored: Record) -> Record {
-    let calls = stored.calls.into_iter().map(|call| Call { cached: true, ..call }).collect();
-    let backends =
-        stored.backends.into_iter().map(|used| record::BackendUse { window: None, ..used });
-    Record {
-        replay_of: stored.replay_of.or(Some(stored.id)),
-        ..Started::now().record(stored.outcome, Log { backends: backends.collect(), calls })
+    async fn ask(&mut self, panel: &Panel) -> Outcome {
+        Outcome::Solve(Box::new(panel::solve::run(panel, &self.job, self.roles()).await))
+    }
+
+    fn keep(&self, record: &mut Record) {
+        let is_complete = record.solution().is_some_and(|solution| solution.complete);
+        self.session.keep_for_replay(record, &self.key, is_complete);
     }
 }
 
@@ -229,60 +262,11 @@ pub async fn batch(
     requests: &[Request],
     on_done: impl Fn(&Request, &Record),
 ) -> Result<Vec<Record>, Error> {
-    enum Work {
-        Finished(Box<Record>),
-        Open(Box<Roles>),
-    }
-    let started = Started::now();
     let chosen = session.chosen()?;
     let tasks = requests.iter().map(|request| prepare(session, &chosen, config, request));
-    let tasks = tasks.collect::<Result<Vec<_>, _>>()?;
-    let stored: Vec<_> = tasks.iter().map(|task| session.finished_run(&task.key)).collect();
-    let had_two =
-        |record: &Record| record.backends.iter().any(|b| b.family != record.backends[0].family);
-    let (roster, unready) = match stored.iter().all(|record| record.as_ref().is_some_and(had_two)) {
-        true => Default::default(),
-        false => match session.probe_backends(false).await {
-            Err(_) if stored.iter().all(Option::is_some) => Default::default(),
-            called => called?,
-        },
-    };
-    let panel = session.panel(roster, started);
-    let work = tasks.iter().zip(stored).map(|(task, stored)| match stored {
-        // What one family finished alone is done again once there is a second.
-        Some(record) if had_two(&record) || panel.roster.first_of_each_family().len() < 2 => {
-            Ok(Work::Finished(Box::new(record)))
-        }
-        _ => {
-            let roles = task.roles(session, &panel)?;
-            task.admit(session, &panel.roster, &unready, &roles)?;
-            Ok(Work::Open(Box::new(roles)))
-        }
-    });
-    let work = work.collect::<Result<Vec<_>, Error>>()?;
-
-    // Each task starts from the last that ended, and so knows which backends are down.
-    let latest = Mutex::new(panel);
-    let latest = || latest.lock().unwrap_or_else(PoisonError::into_inner);
-    let (latest, on_done, tasks) = (&latest, &on_done, &tasks);
-    let runs = work.into_iter().enumerate().map(|(n, work)| async move {
-        let record = match work {
-            Work::Finished(stored) => replay(*stored),
-            Work::Open(roles) => {
-                let (started, panel) = (Started::now(), latest().sibling());
-                let solution = panel::solve::run(&panel, &tasks[n].job, &roles).await;
-                *latest() = panel.sibling();
-                started.record(Outcome::Solve(Box::new(solution)), panel.take_log())
-            }
-        };
-        let record = tasks[n].keep(session, record);
-        on_done(tasks[n].request, &record);
-        (n, record)
-    });
-    let mut records: Vec<_> =
-        stream::iter(runs).buffer_unordered(session.settings.jobs).collect().await;
-    records.sort_by_key(|(n, _)| *n);
-    Ok(records.into_iter().map(|(_, record)| record).collect())
+    let tasks = tasks.collect::<Result<_, _>>()?;
+    life_cycle::batch(session, tasks, |task: &SolveTask, record| on_done(task.request, record))
+        .await
 }
 
 /// What a task would do.
@@ -291,6 +275,8 @@ pub struct Preview {
     pub mode: Mode,
     /// The others depend on its reply.
     pub first_call: Planned,
+    /// The stored run that would be replayed, with no call.
+    pub replay_of: Option<String>,
 }
 
 /// Calls no model and stores nothing. With no backend ready, it shows those that are chosen.
@@ -300,23 +286,13 @@ pub async fn preview(
     requests: &[Request],
 ) -> Result<Vec<Preview>, Error> {
     let chosen = session.chosen()?;
-    let started = Started::now();
-    let (roster, unready) = match session.probe_backends(false).await {
-        Err(error) if error.kind().is_unavailable() => {
-            session.would_stop(&error);
-            (chosen.clone(), Vec::new())
-        }
-        called => called?,
-    };
-    let panel = session.panel(roster, started);
-    let preview = |request| {
-        let task = prepare(session, &chosen, config, request)?;
-        let roles = task.roles(session, &panel)?;
-        if let Err(error) = task.admit(session, &panel.roster, &unready, &roles) {
-            session.would_stop(&error);
-        }
-        let first_call = panel::solve::plan(&panel, &task.job, &roles);
-        Ok(Preview { mode: task.job.mode(&roles), first_call, roles })
-    };
-    requests.iter().map(preview).collect()
+    let mut previews = Vec::new();
+    for request in requests {
+        let mut task = prepare(session, &chosen, config, request)?;
+        let Plan { replay_of, mut calls, .. } = life_cycle::plan(session, &mut task).await?;
+        let roles = task.roles().clone();
+        let (mode, first_call) = (task.job.mode(&roles), calls.swap_remove(0));
+        previews.push(Preview { roles, mode, first_call, replay_of });
+    }
+    Ok(previews)
 }

@@ -4,7 +4,9 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use jiff::Timestamp;
+use jiff::tz::TimeZone;
 use panel::{CachedReply, Member};
+use serde::{Deserialize, Serialize};
 
 use crate::store::{self, Section, Store};
 
@@ -41,10 +43,51 @@ pub(crate) fn limited_until(store: &Store, member: &Member) -> Option<Timestamp>
     store.get(Section::Limits, &limit_key(member)).filter(|&resets_at| resets_at > Timestamp::now())
 }
 
+/// Which stored replies a run may use.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Reuse {
+    Always,
+    /// Models judge a plan or a choice by today's date, so last month's approval may be wrong now.
+    Recent,
+    Never,
+}
+
+impl Reuse {
+    const RECENT_DAYS: u64 = 7;
+
+    /// A reply from the future was given a wrong date too.
+    pub fn allows(self, asked_at: Timestamp) -> bool {
+        let seconds = Timestamp::now().as_second().abs_diff(asked_at.as_second());
+        match self {
+            Self::Always => true,
+            Self::Recent => seconds < Self::RECENT_DAYS * 24 * 60 * 60,
+            Self::Never => false,
+        }
+    }
+
+    pub fn too_old(run: &str, asked_at: Timestamp) -> String {
+        format!(
+            "Run {run} was not replayed: it is from {}, and replies that can depend on the date \
+             are reused for {} days.",
+            asked_at.to_zoned_datetime(TimeZone::system()).date(),
+            Self::RECENT_DAYS
+        )
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct DatedReply<R> {
+    #[serde(flatten)]
+    reply: R,
+    /// Format 1 has none, and so counts as old.
+    #[serde(default)]
+    asked_at: Timestamp,
+}
+
 pub(crate) struct StoreCache {
     pub store: Store,
-    /// Replies are stored, but not looked up.
-    pub fresh: bool,
+    /// Replies are stored whatever this is.
+    pub reuse: Reuse,
     /// By backend name.
     pub limit_keys: HashMap<String, String>,
     pub notices: Notices,
@@ -52,11 +95,13 @@ pub(crate) struct StoreCache {
 
 impl panel::Cache for StoreCache {
     fn get(&self, key: &str) -> Option<CachedReply> {
-        self.store.get(Section::Cache, key).filter(|_| !self.fresh)
+        let DatedReply { reply, asked_at } = self.store.get(Section::Cache, key)?;
+        self.reuse.allows(asked_at).then_some(reply)
     }
 
     fn put(&self, key: &str, reply: &CachedReply) {
-        self.notices.warn(self.store.put(Section::Cache, key, reply));
+        let dated = DatedReply { reply, asked_at: Timestamp::now() };
+        self.notices.warn(self.store.put(Section::Cache, key, &dated));
     }
 
     fn remember_limit(&self, backend: &str, resets_at: Timestamp) {

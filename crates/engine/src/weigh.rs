@@ -14,8 +14,8 @@
 
 mod file;
 
-use panel::Planned;
 use panel::weigh::{self, Job, MOST_OPTIONS};
+use panel::{Panel, Planned};
 use project::text::Limit;
 use record::{Outcome, Record};
 use verdict::Profile;
@@ -23,7 +23,9 @@ use verdict::Profile;
 pub use file::schema;
 pub use record::weigh::{Brief, Choice};
 
-use crate::session::PanelSource;
+use crate::life_cycle::{self, Mode, Needs, Plan};
+use crate::readiness::Unready;
+use crate::store_cache::Reuse;
 use crate::{Error, Session, Started};
 
 /// What to decide. The profile, language and limits come from the session's settings.
@@ -129,41 +131,68 @@ impl Request {
     }
 }
 
-async fn replay_or_connect(
-    session: &Session,
-    job: &Job,
-    key: &str,
-    gated: bool,
-    started: Started,
-) -> Result<PanelSource, Error> {
-    if let Some(record) = session.finished_run(key)
-        && let Some(source) = session.replay(record, gated, started).await?
-        && weigh::run(&source.panel, job).await.complete
-    {
-        source.panel.take_log();
-        return Ok(source);
+/// One vote, as the life cycle drives it.
+struct VoteTask<'a> {
+    session: &'a Session,
+    job: Job,
+    key: String,
+    is_gated: bool,
+}
+
+impl<'a> VoteTask<'a> {
+    fn new(session: &'a Session, request: &Request) -> Result<Self, Error> {
+        let job = request.job(session)?;
+        Ok(Self {
+            session,
+            key: session.replay_key(&("weigh", &job))?,
+            job,
+            is_gated: request.gated,
+        })
     }
-    session.connect(gated, started).await
+}
+
+impl Mode for VoteTask<'_> {
+    fn needs(&self) -> Needs {
+        Needs::gated(self.is_gated)
+    }
+
+    fn reuse(&self) -> Reuse {
+        Reuse::Recent
+    }
+
+    fn stored_run(&mut self) -> Option<Record> {
+        self.session.finished_run(&self.key)
+    }
+
+    async fn replay(&mut self, panel: &Panel) -> Option<Outcome> {
+        let weighing = weigh::run(panel, &self.job).await;
+        weighing.complete.then(|| Outcome::Weigh(Box::new(weighing)))
+    }
+
+    fn admit(&self, panel: &Panel, _: &[Unready]) -> Result<(), Error> {
+        self.session.afford(self.plan(panel).len())
+    }
+
+    fn plan(&self, panel: &Panel) -> Vec<Planned> {
+        weigh::plan(panel, &self.job)
+    }
+
+    async fn ask(&mut self, panel: &Panel) -> Outcome {
+        Outcome::Weigh(Box::new(weigh::run(panel, &self.job).await))
+    }
+
+    fn keep(&self, record: &mut Record) {
+        let is_complete = record.weighing().is_some_and(|weighing| weighing.complete);
+        self.session.keep_for_replay(record, &self.key, is_complete);
+    }
 }
 
 /// Puts the options to a vote, and stores the run. [`Record::weighing`] has the result.
 ///
 /// A model's failure is part of that result. An error means that no call was made.
 pub async fn run(session: &Session, request: &Request) -> Result<Record, Error> {
-    let started = Started::now();
-    let job = request.job(session)?;
-    let key = session.replay_key(&[&job.fingerprint()])?;
-    let PanelSource { panel, replay_of } =
-        replay_or_connect(session, &job, &key, request.gated, started).await?;
-    if replay_of.is_none() {
-        session.afford(weigh::plan(&panel, &job).len())?;
-    }
-    let weighing = Box::new(weigh::run(&panel, &job).await);
-    let keys = weighing.complete.then_some(&*key);
-    let mut record =
-        Record { replay_of, ..started.record(Outcome::Weigh(weighing), panel.take_log()) };
-    session.keep_under(&mut record, keys.as_slice(), "");
-    Ok(record)
+    let mut task = VoteTask::new(session, request)?;
+    Ok(life_cycle::run(session, &mut task, Started::now()).await?.record)
 }
 
 /// What a vote would do.
@@ -177,14 +206,7 @@ pub struct Preview {
 
 /// Calls no model and stores nothing. With no backend ready, it shows those that are chosen.
 pub async fn preview(session: &Session, request: &Request) -> Result<Preview, Error> {
-    let started = Started::now();
-    let job = request.job(session)?;
-    let key = session.replay_key(&[&job.fingerprint()])?;
-    let source = replay_or_connect(session, &job, &key, request.gated, started).await;
-    let PanelSource { panel, replay_of } = session.or_unprobed(source, started)?;
-    let calls = weigh::plan(&panel, &job);
-    if let (Err(error), None) = (session.afford(calls.len()), &replay_of) {
-        session.would_stop(&error);
-    }
-    Ok(Preview { job, replay_of, calls })
+    let mut task = VoteTask::new(session, request)?;
+    let Plan { replay_of, calls, .. } = life_cycle::plan(session, &mut task).await?;
+    Ok(Preview { job: task.job, replay_of, calls })
 }

@@ -12,13 +12,13 @@ use minijinja::context;
 use record::weigh::{Brief, Choice, Weighing};
 use verdict::Profile;
 
-use crate::{Panel, Planned, Query, digest, prompt};
+use crate::{Panel, Planned, Query, prompt};
 use ballot_paper::BallotPaper;
 
 /// Each is shown under a letter.
 pub const MOST_OPTIONS: usize = 26;
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, serde::Serialize)]
 pub struct Job {
     pub brief: Brief,
     /// From 2 to [`MOST_OPTIONS`], with no id or text twice.
@@ -31,13 +31,6 @@ pub struct Job {
 }
 
 impl Job {
-    /// Changes with anything that could change the result, the panel aside.
-    pub fn fingerprint(&self) -> String {
-        let Self { brief, options, collect, profile, min_families, language } = self;
-        let all = serde_json::json!([brief, options, collect, profile, min_families, language]);
-        digest(["weigh", &all.to_string()])
-    }
-
     fn query(&self, template: &str, label: String, text: String) -> Query {
         let language = prompt::language(self.language.as_deref());
         let system =

@@ -29,14 +29,19 @@ pub fn cost(record: &Record) -> Vec<String> {
     cost
 }
 
+fn replay_note(record: &Record) -> Option<String> {
+    let id = record.replay_of.as_ref()?;
+    let asked_at = record.asked_at.unwrap_or(record.created_at);
+    let age = match (record.created_at.as_second() - asked_at.as_second()) / 86_400 {
+        days @ 1.. => format!(", from {} ago,", count(days as usize, "day")),
+        _ => String::new(),
+    };
+    Some(format!("Nothing changed, so run {id}{age} was replayed. --fresh asks again."))
+}
+
 pub fn notes(record: &Record) -> Vec<String> {
     let mut notes = record.notices.clone();
-    notes.extend(
-        record
-            .replay_of
-            .iter()
-            .map(|id| format!("Nothing changed, so run {id} was replayed. --fresh asks again.")),
-    );
+    notes.extend(replay_note(record));
     for backend in
         record.backends.iter().filter(|b| record.calls.iter().any(|call| call.backend == b.name))
     {

@@ -6,11 +6,11 @@ use panel::ask::{self, Job, Roles, Routing, Turn};
 use panel::{Listener, Panel, Persona, Planned};
 use project::reviewers::Reviewers;
 use record::ask::{Answer, Attachment, Exchange, Intensity, Role};
-use record::{Outcome, Record};
+use record::{Key, Outcome, Record};
 
 use super::{Request, roles};
 use crate::store::{Indexed, Store};
-use crate::{Error, Session, Started};
+use crate::{Error, Hint, Session, Started};
 
 /// In the store's index, so that the last exchange is found without reading other runs.
 const LATEST: &str = "latest-exchange";
@@ -85,7 +85,8 @@ impl<'s> Chat<'s> {
     pub fn resume(&mut self, id: &str) -> Result<Record, Error> {
         let session = self.session;
         let store = session.store().ok_or_else(|| {
-            Error::input("history is off, so there is nothing to resume; leave out --no-history")
+            Error::input("history is off, so there is nothing to resume")
+                .with_hint(Hint::flag("Leave out --no-history."))
         })?;
         let record = find_run(store, id)?;
         let exchange = record.exchange().ok_or_else(|| {
@@ -183,7 +184,8 @@ impl<'s> Chat<'s> {
             // Everybody gets another chance, as the user may log in before asking again.
             self.panel = self.session.panel(self.panel.roster.clone(), Started::now());
         } else if let Some((store, run)) = self.session.store().zip(stored) {
-            self.session.warn(store.index(LATEST, Indexed { text_hash: record.id.clone(), run }));
+            let text_hash = Key::of(&record.exchange().map(|turn| &turn.question)).into();
+            self.session.warn(store.index(LATEST, Indexed { text_hash, run }));
             self.previous = Some(record.id.clone());
         }
         self.turns.extend(turn);
@@ -213,13 +215,8 @@ impl<'s> Chat<'s> {
                 (Routing::Classified { model, threshold: settings.threshold.get() }, 2)
             }
         };
-        let limit = self.session.settings.max_calls;
-        if fewest > limit {
-            return Err(Error::input(format!(
-                "this needs at least {fewest} model calls, and the limit is {limit}, so none was \
-                 made. Raise --max-calls, or pass --no-mirror"
-            )));
-        }
+        let alone = Hint::flag("Or pass --no-mirror.");
+        self.session.require_calls(fewest).map_err(|error| error.with_hint(alone))?;
         let job = Job {
             question: question.trim().into(),
             attachments: self.attachments.clone(),

@@ -5,7 +5,7 @@ use verdict::Family;
 use crate::{Member, Roster};
 
 /// A name for each role, from a department or the user.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, serde::Serialize)]
 pub struct RoleChoices {
     pub generator: Option<String>,
     pub critic: Option<String>,
@@ -13,6 +13,7 @@ pub struct RoleChoices {
     pub fallback: Option<String>,
 }
 
+#[derive(Clone)]
 pub struct Roles {
     pub generator: Member,
     pub critic: Member,

@@ -65,6 +65,7 @@ impl Store {
         };
         remove_from(&self.root.join(RUNS), is_abandoned)?;
         remove_from(&self.root.join(CLAIMS), is_abandoned)?;
+        remove_from(&self.section(Section::Subjects), |_| kept.is_empty())?;
         Ok(pruned.len())
     }
 
