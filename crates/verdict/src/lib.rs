@@ -16,6 +16,7 @@ mod quote;
 mod source;
 pub mod split;
 mod standing;
+pub mod steps;
 pub mod tone;
 mod words;
 

@@ -5,6 +5,7 @@ mod diffs;
 mod masks;
 mod quotes;
 mod splitting;
+mod steps;
 
 /// Seeded, so that a failure repeats.
 fn seeded() -> proptest::test_runner::Config {
