@@ -85,17 +85,6 @@ fn with_no_backend_it_points_to_doctor_and_demo() {
 }
 
 #[test]
-fn a_sandbox_without_network_stops_before_any_call() {
-    let sandbox = sandbox(clean);
-    let run = sandbox.run_command(
-        sandbox.command(BINARY).args(["run", "plan.md"]).env("CODEX_SANDBOX_NETWORK_DISABLED", "1"),
-        "",
-    );
-    assert_eq!((run.code, run.calls.len()), (3, 0));
-    assert_says(&run.stderr.to_lowercase(), "approve");
-}
-
-#[test]
 fn the_call_limit_is_never_passed() {
     assert_refused(&sandbox(blocking).review("--max-calls 2"), "at least 3 model calls");
     assert_eq!(

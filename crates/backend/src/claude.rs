@@ -3,29 +3,42 @@
 mod control;
 mod login;
 pub(crate) mod output;
+mod settings;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::atomic::{AtomicBool, Ordering};
 
+use futures_util::future::join;
 use serde_json::json;
 use tokio::sync::mpsc::unbounded_channel;
 
-use crate::cli::{Cli, Ending, Flag, Progress, Rejected, Vendor};
+use crate::cli::{Cli, Ending, Flag, Folder, Progress, Rejected, Vendor};
 use crate::tools::McpServer;
 use crate::wording::Worded;
 use crate::{
-    Backend, Config, Description, Event, Failure, Probe, Prompt, Reply, Request, async_trait,
+    Backend, Config, Description, Details, Environment, Event, Failure, Probe, Prompt, Reply,
+    Request, async_trait,
 };
+use settings::OwnSettings;
 
 #[rustfmt::skip]
 const VENDOR: Vendor = Vendor {
     program: "claude",
     install: "run `npm install -g @anthropic-ai/claude-code`",
+    home_folders: &[".claude/local"],
     tested_version: "2.1.358",
     login_variables: &[
-        "CLAUDE_CONFIG_DIR", "CLAUDE_CODE_OAUTH_TOKEN", "CLAUDE_CODE_CLIENT_CERT",
+        settings::FOLDER, settings::LOGIN_FOLDER, TOKEN, "CLAUDE_CODE_CLIENT_CERT",
         "CLAUDE_CODE_CLIENT_KEY*", "CLAUDE_CODE_CERT_STORE", "CLAUDE_CODE_GIT_BASH_PATH",
         "DISABLE_TELEMETRY", "DISABLE_ERROR_REPORTING", "DO_NOT_TRACK",
+        // The route.
+        settings::BASE_URL, "_CLAUDE_CODE_ASSUME_FIRST_PARTY_BASE_URL", "ANTHROPIC_UNIX_SOCKET",
+        "ANTHROPIC_CUSTOM_HEADERS", "ANTHROPIC_BETAS", "CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS",
+        "CLAUDE_CODE_ATTRIBUTION_HEADER", "CLAUDE_CODE_PROXY_*", "API_TIMEOUT_MS",
+        // The model.
+        "ANTHROPIC_MODEL", "ANTHROPIC_DEFAULT_*", "ANTHROPIC_CUSTOM_MODEL_*", settings::EFFORT,
+        "MAX_THINKING_TOKENS", "CLAUDE_CODE_DISABLE_1M_CONTEXT",
     ],
     billing_variables: &[
         "ANTHROPIC_*", "CLAUDE_CODE_USE_*", "CLAUDE_CODE_SKIP_*", "AWS_*", "AZURE_*",
@@ -34,6 +47,8 @@ const VENDOR: Vendor = Vendor {
     ],
     key_variable: Some("ANTHROPIC_API_KEY"),
 };
+
+const TOKEN: &str = "CLAUDE_CODE_OAUTH_TOKEN";
 
 const VARIABLES: [(&str, &str); 5] = [
     // Otherwise `@/some/file` in the prompt sends that file.
@@ -50,19 +65,47 @@ const ISOLATION: [&str; 3] = ["--safe-mode", "--restricted", "--setting-sources=
 
 pub struct Claude {
     cli: Cli,
+    own: OwnSettings,
+    /// Whether its login was found only with the user's own folder in place of a private one.
+    needs_own_folder: AtomicBool,
     rejected: Rejected,
 }
 
 impl Claude {
     pub fn new(config: &Config) -> Self {
-        Self { cli: Cli::new(config, &VENDOR), rejected: Rejected::default() }
+        let mut cli = Cli::new(config, &VENDOR);
+        let own = OwnSettings::apply(&mut cli);
+        Self { cli, own, needs_own_folder: false.into(), rejected: Rejected::default() }
+    }
+
+    /// Claude with the isolation, login and route of a call, and its private folder if it has one.
+    fn command(&self, folder: &Folder) -> Result<(Command, Option<PathBuf>), Failure> {
+        let mut command = self.cli.command(folder)?;
+        command.args(ISOLATION).envs(VARIABLES);
+        let settings =
+            self.own.write(&self.cli, folder)?.map(|file| Flag::with("--settings", file));
+        command.args(self.rejected.apply(&mut Vec::from_iter(settings)));
+        let private = (!self.needs_own_folder.load(Ordering::Relaxed))
+            .then(|| self.own.use_private_folder(&mut command, &self.cli, folder))
+            .transpose()?;
+        Ok((command, private))
+    }
+
+    /// The model and effort that it settles on, which it tells without asking a model.
+    async fn applied(&self) -> Option<control::Applied> {
+        self.cli.require_basics().ok()?;
+        let (folder, request) = (self.cli.folder().ok()?, Request::new("", ""));
+        let mut flags = self.flags(&request, &folder.write("system.md", "").ok()?);
+        let (mut command, _) = self.command(&folder).ok()?;
+        command.args(self.rejected.apply(&mut flags));
+        let (stdout, _) = self.cli.run_briefly(command, &control::settings_request()).await.ok()?;
+        control::applied(&stdout)
     }
 
     fn flags(&self, request: &Request, system_file: &Path) -> Vec<Flag> {
         let config = &self.cli.config;
-        let mut flags = vec![Flag::switch("-p")];
-        flags.extend(ISOLATION.map(Flag::switch));
-        flags.extend([
+        let mut flags = vec![
+            Flag::switch("-p"),
             Flag::switch("--strict-mcp-config"),
             Flag::switch("--no-session-persistence"),
             Flag::switch("--disable-slash-commands").optional(),
@@ -71,7 +114,7 @@ impl Claude {
             Flag::switch("--verbose"),
             Flag::with("--system-prompt-file", system_file),
             Flag::with("--tools", ""),
-        ]);
+        ];
         flags.extend(match &request.tools {
             Some(tools) => control::flags(&**tools),
             None => vec![Flag::with("--max-turns", "1").optional()],
@@ -117,15 +160,29 @@ impl Claude {
 #[async_trait]
 impl Backend for Claude {
     fn describe(&self) -> Description {
-        self.cli.config.describe(true, true)
+        self.cli.describe(true, true)
     }
 
     async fn probe(&self) -> Probe {
-        login::check(&self.cli).await.unwrap_or_else(|unready| unready)
+        login::check(self).await.unwrap_or_else(|unready| unready)
     }
 
-    async fn version(&self) -> Option<String> {
-        self.cli.version().await
+    async fn details(&self) -> Details {
+        let mut details = self.cli.details(self.describe());
+        let (version, applied) = join(self.cli.version(), self.applied()).await;
+        if let Some(control::Applied { model, effort }) = applied {
+            (details.model, details.effort) = (Some(model), effort);
+        }
+        if self.needs_own_folder.load(Ordering::Relaxed) {
+            let leak = "Its login works only with your own folder, so it tells the model your \
+                        account's email, and obeys `env` in .claude.json.";
+            details.leaks.push(leak.to_owned());
+        }
+        Details { version, ..details }
+    }
+
+    fn environment(&self) -> Option<&Environment> {
+        Some(&self.cli.config.environment)
     }
 
     fn prompt(&self, request: &Request) -> Prompt {
@@ -145,8 +202,13 @@ impl Backend for Claude {
         let message = json!({"role": "user", "content": text});
         let input = json!({"type": "user", "client_composed": true, "message": message});
         loop {
-            let mut command = self.cli.command(&folder)?;
-            command.args(self.rejected.apply(&mut flags)).envs(VARIABLES);
+            let (mut command, _) = self.command(&folder)?;
+            command.args(self.rejected.apply(&mut flags));
+            // Writing to the prompt cache costs extra, and only a later turn could read it.
+            match request.tools {
+                Some(_) => command.env("CLAUDE_CODE_PROMPT_CACHE_TTL", "5m"),
+                None => command.env("DISABLE_PROMPT_CACHING", "1"),
+            };
             if let Some(tokens) = config.max_output_tokens {
                 command.env("CLAUDE_CODE_MAX_OUTPUT_TOKENS", tokens.to_string());
             }

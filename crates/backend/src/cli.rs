@@ -2,9 +2,12 @@
 
 mod flags;
 mod folder;
+mod program;
+pub mod route;
 
+use std::ffi::OsStr;
 use std::ops::ControlFlow;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
@@ -14,9 +17,11 @@ use tokio::sync::mpsc::UnboundedReceiver;
 pub use flags::{Flag, Rejected};
 pub use folder::Folder;
 
+use crate::environment::{NETWORK, is_listed};
 use crate::failure::excerpt;
-use crate::process::{End, Output, Process};
-use crate::{CHILD_MARKER, Config, Failure, FailureKind, Probe, Readiness};
+use crate::process::{End, Grace, Output, Process};
+use crate::{CHILD_MARKER, Config, Description, Details, Failure, FailureKind, Probe, Readiness};
+use route::Route;
 
 /// For questions that a program answers by itself, such as its version.
 const QUICK: Duration = Duration::from_secs(30);
@@ -27,9 +32,11 @@ const WIND_DOWN: Duration = Duration::from_secs(2);
 pub struct Vendor {
     pub program: &'static str,
     pub install: &'static str,
+    /// Where its own installer puts it, under the home folder.
+    pub home_folders: &'static [&'static str],
     /// The release on which the isolation was proved.
     pub tested_version: &'static str,
-    /// Variables that lead to its login. They always pass.
+    /// Variables that lead to its login, and choose its route and model. They always pass.
     pub login_variables: &'static [&'static str],
     /// Variables that make it bill an API. They pass only when the settings allow that.
     pub billing_variables: &'static [&'static str],
@@ -39,7 +46,10 @@ pub struct Vendor {
 
 pub struct Cli {
     pub config: Config,
+    pub route: Route,
     vendor: &'static Vendor,
+    /// The names of variables that pass although the vendor's lists lack them.
+    passed: Vec<String>,
 }
 
 /// What a line of output means for the run.
@@ -89,20 +99,79 @@ impl Ending {
 
 impl Cli {
     pub fn new(config: &Config, vendor: &'static Vendor) -> Self {
-        Self { config: config.clone(), vendor }
+        let mut cli =
+            Self { config: config.clone(), route: Route::default(), vendor, passed: Vec::new() };
+        let expand = |word: &String| program::expand_home(word, &config.environment);
+        cli.config.command = config.command.iter().map(expand).collect();
+        if cli.is_vendors() {
+            for (name, value) in program::take_assignments(&mut cli.config.command) {
+                cli.pass(&name, Some(&expand(&value)));
+            }
+        }
+        cli
+    }
+
+    fn is_vendors(&self) -> bool {
+        !self.vendor.program.is_empty()
+    }
+
+    /// Lets the program see this variable, with this value or the one that it has.
+    pub fn pass(&mut self, name: &str, value: Option<&str>) {
+        value.into_iter().for_each(|value| self.config.environment.set(name, value));
+        self.passed.push(name.to_owned());
+    }
+
+    /// Takes a variable from the program's own settings if it bears on the route, and says so.
+    /// One that bills still passes only when our settings allow that.
+    pub fn adopt(&mut self, name: &str, value: &str) -> bool {
+        let Vendor { login_variables, billing_variables, .. } = *self.vendor;
+        let lists = [NETWORK, login_variables, billing_variables];
+        let is_carried = lists.iter().any(|list| is_listed(name, list));
+        if is_carried {
+            self.config.environment.set(name, value);
+        }
+        is_carried
     }
 
     pub fn name(&self) -> &str {
         self.config.command.first().map_or(self.vendor.program, String::as_str)
     }
 
-    /// On Windows this also finds npm's `.cmd` shims.
+    /// Looks on the PATH, and then where installers put programs. On Windows this also finds
+    /// npm's `.cmd` shims.
     pub fn locate(&self) -> Result<PathBuf, Probe> {
-        let here = std::env::current_dir().unwrap_or_default();
-        which::which_in(self.name(), self.config.environment.path(), here).map_err(|_| {
+        let (environment, here) = (&self.config.environment, std::env::current_dir());
+        let here = here.unwrap_or_default();
+        let elsewhere = |_| {
+            let folders = program::usual_folders(environment, self.vendor.home_folders);
+            which::which_in(self.name(), std::env::join_paths(folders).ok(), &here)
+        };
+        which::which_in(self.name(), environment.path(), &here).or_else(elsewhere).map_err(|_| {
             let detail = format!("`{}` is not installed, or not on the PATH", self.name());
             Probe::unready(Readiness::NotInstalled, detail, self.vendor.install)
         })
+    }
+
+    /// As [`Config::describe`], with what the program's own settings add.
+    pub fn describe(&self, streams: bool, reads_repository: bool) -> Description {
+        let (mut config, route) = (self.config.clone(), &self.route);
+        config.model = route.model.clone().or(config.model);
+        config.effort = route.effort.clone().or(config.effort);
+        config.context_tokens = config.context_tokens.or(route.context_tokens);
+        let mut description = config.describe(streams, reads_repository);
+        if route.via.is_some() || !route.terms.is_empty() {
+            description.fingerprint.push_str(&record::Key::of(&(
+                "route",
+                &route.via,
+                &route.terms,
+            )));
+        }
+        description
+    }
+
+    /// All that needs no process.
+    pub fn details(&self, description: Description) -> Details {
+        Details { program: self.locate().ok(), via: self.route.via.clone(), ..description.into() }
     }
 
     pub fn folder(&self) -> Result<Folder, Failure> {
@@ -116,20 +185,39 @@ impl Cli {
 
     /// The same, with these arguments in place of those in the settings.
     pub fn command_with(&self, folder: &Folder, arguments: &[String]) -> Result<Command, Failure> {
-        let environment = &self.config.environment;
-        let mut command = Command::new(self.locate().map_err(Probe::into_failure)?);
-        command.args(arguments).current_dir(folder.empty()).env_clear();
-        command.envs(environment.allowed(self.vendor.login_variables));
-        if self.config.allow_api_key {
-            command.envs(environment.allowed(self.vendor.billing_variables));
-        }
-        let key_variable = self.vendor.key_variable.or(self.config.api_key_env.as_deref());
-        command.envs(key_variable.zip(self.config.secret()).filter(|_| self.config.may_bill()));
-        command.envs(environment.path().map(|path| ("PATH", path)));
+        let program = self.locate().map_err(Probe::into_failure)?;
+        let mut command = Command::new(&program);
+        command.args(arguments).current_dir(folder.empty()).env_clear().envs(self.variables());
+        // A launcher that was found elsewhere needs the `node` beside it.
+        let path = self.config.environment.path();
+        let mut folders: Vec<_> = path.iter().flat_map(std::env::split_paths).collect();
+        let own_folder = program.parent().map(Path::to_owned);
+        folders.extend(own_folder.filter(|own| !self.is_given_by_path() && !folders.contains(own)));
+        command.envs(std::env::join_paths(folders).map(|path| ("PATH", path)));
         // What it leaves in its temporary folder, such as a crash report, goes with ours.
         command.envs(["TMPDIR", "TEMP", "TMP"].map(|name| (name, folder.temp())));
         command.env(CHILD_MARKER, "1").env("NO_COLOR", "1");
         Ok(command)
+    }
+
+    fn is_given_by_path(&self) -> bool {
+        self.name().contains(std::path::is_separator)
+    }
+
+    /// The user's variables that the program may see. Of two with one name, the later counts.
+    pub fn variables(&self) -> impl Iterator<Item = (&OsStr, &OsStr)> {
+        let (config, vendor) = (&self.config, self.vendor);
+        let billing = if config.allow_api_key { vendor.billing_variables } else { &[] };
+        let lists = [vendor.login_variables, billing].into_iter();
+        let listed = lists.flat_map(|list| config.environment.allowed(list));
+        let passed = self
+            .passed
+            .iter()
+            .filter_map(|name| Some((OsStr::new(name), config.environment.get(name)?)));
+        let key = vendor.key_variable.or(config.api_key_env.as_deref()).zip(config.secret());
+        let key =
+            key.filter(|_| config.may_bill()).map(|(name, key)| (name.as_ref(), key.as_ref()));
+        listed.map(|(name, value)| (name.as_os_str(), value.as_os_str())).chain(passed).chain(key)
     }
 
     /// Asks the program something that costs no quota.
@@ -137,11 +225,16 @@ impl Cli {
         let folder = self.folder()?;
         let mut command = self.command(&folder)?;
         command.args(arguments);
-        self.run_briefly(command).await
+        self.run_briefly(command, "").await
     }
 
-    pub async fn run_briefly(&self, command: Command) -> Result<(Vec<u8>, Ending), Failure> {
-        let output = Process::new(command, QUICK).run().await;
+    /// Such a question is the first thing that a run starts, so it is what refreshes a login.
+    pub async fn run_briefly(
+        &self,
+        command: Command,
+        stdin: &str,
+    ) -> Result<(Vec<u8>, Ending), Failure> {
+        let output = Process::new(command, QUICK).stdin(stdin).grace(Grace::Finish).run().await;
         let output = output.map_err(|error| self.cannot_start(&error))?;
         if output.end == End::TimedOut {
             let message = format!("`{}` did not answer within {QUICK:?}", self.name());
@@ -155,7 +248,8 @@ impl Cli {
     pub fn require_basics(&self) -> Result<(), Probe> {
         self.locate()?;
         self.config.environment.require_network()?;
-        self.config.require_named_key()
+        self.config.require_named_key()?;
+        self.route.obstacle.clone().map_or(Ok(()), Err)
     }
 
     pub fn broken(&self, cause: &str, status_command: &str) -> Probe {
@@ -202,15 +296,16 @@ impl Cli {
         mut on_line: impl FnMut(&[u8]) -> Progress + Send,
     ) -> Result<Ending, Failure> {
         let done = Notify::new();
-        let run =
-            Process::new(command, Duration::MAX).stdin(stdin).more_stdin(more).stream(|line| {
-                match on_line(line) {
-                    Progress::More => {}
-                    Progress::Done => done.notify_one(),
-                    Progress::Stop => return ControlFlow::Break(()),
-                }
-                ControlFlow::Continue(())
-            });
+        let grace = if self.is_vendors() { Grace::Login } else { Grace::Short };
+        let process = Process::new(command, Duration::MAX).grace(grace);
+        let run = process.stdin(stdin).more_stdin(more).stream(|line| {
+            match on_line(line) {
+                Progress::More => {}
+                Progress::Done => done.notify_one(),
+                Progress::Stop => return ControlFlow::Break(()),
+            }
+            ControlFlow::Continue(())
+        });
         let wound_down = async {
             done.notified().await;
             tokio::time::sleep(WIND_DOWN).await;

@@ -3,25 +3,30 @@
 mod catalog;
 mod home;
 pub(crate) mod output;
+mod settings;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use futures_util::future::join;
 use tokio::sync::OnceCell;
 
-use crate::cli::{Cli, Flag, Folder, Rejected, Vendor};
+use crate::cli::{Cli, Flag, Folder, Rejected, Vendor, route};
 use crate::tools::{Bridge, SERVER};
 use crate::wording::{Sigil, Worded};
 use crate::{
-    Backend, Billing, Config, Description, Event, Failure, FailureKind, Probe, Prompt, Readiness,
-    Reply, Request, async_trait,
+    Backend, Billing, Config, Description, Details, Environment, Event, Failure, FailureKind,
+    Probe, Prompt, Readiness, Reply, Request, async_trait,
 };
+use catalog::Catalog;
+use settings::{LOGIN_STORE, OwnSettings, PROVIDERS};
 
 const VENDOR: Vendor = Vendor {
     program: "codex",
     install: "run `npm install -g @openai/codex`",
+    home_folders: &[".codex/bin"],
     tested_version: "0.177.4",
-    login_variables: &[home::VARIABLE, "CODEX_ACCESS_TOKEN", "CODEX_CA_CERTIFICATE"],
-    billing_variables: &[KEY, "OPENAI_ORGANIZATION", "OPENAI_PROJECT"],
+    login_variables: &[home::VARIABLE, "CODEX_ACCESS_TOKEN", "CODEX_CA_CERTIFICATE", "CODEX_OSS_*"],
+    billing_variables: &[KEY, "OPENAI_ORGANIZATION", "OPENAI_PROJECT", "AWS_*", "AZURE_*"],
     key_variable: Some(KEY),
 };
 
@@ -56,30 +61,64 @@ const THRIFTY_SETTINGS: [(&str, &str); 8] = [
     ("tools.experimental_request_user_input.enabled", "false"),
 ];
 
-/// Its built-in provider makes up to 30 attempts and cannot be changed. This one is the same
-/// service and login, with one retry.
-const PROVIDER: &str =
-    r#"{name="OpenAI",requires_openai_auth=true,request_max_retries=0,stream_max_retries=1}"#;
-
 const CATALOG: &str = "model_catalog_json";
 const MCP_SERVERS: &str = "mcp_servers";
-const LOGIN_STORE: &str = "cli_auth_credentials_store";
 
 pub struct Codex {
     cli: Cli,
+    own: OwnSettings,
     rejected: Rejected,
-    catalog: OnceCell<Option<String>>,
+    installed: OnceCell<Installed>,
+}
+
+/// What the installed codex says of itself.
+struct Installed {
+    version: Option<String>,
+    catalog: Option<Catalog>,
 }
 
 impl Codex {
     pub fn new(config: &Config) -> Self {
-        let cli = Cli::new(config, &VENDOR);
-        Self { cli, rejected: Rejected::default(), catalog: OnceCell::new() }
+        let mut cli = Cli::new(config, &VENDOR);
+        let own = OwnSettings::apply(&mut cli);
+        Self { cli, own, rejected: Rejected::default(), installed: OnceCell::new() }
+    }
+
+    /// Every call waits for this, so an expired login is refreshed once and not by each.
+    async fn installed(&self) -> &Installed {
+        let ask = async || {
+            let (version, catalog) = join(self.cli.version(), Catalog::of(&self.cli)).await;
+            Installed { version, catalog }
+        };
+        self.installed.get_or_init(ask).await
+    }
+
+    /// Codex does not say which model answered, but its catalog says which is the default.
+    async fn model(&self, request: Option<&Request>) -> Option<String> {
+        let chosen = request.and_then(|request| request.model.clone());
+        let catalog = self.installed().await.catalog.as_ref();
+        let default = catalog.filter(|_| !self.rejected.contains(CATALOG));
+        chosen.or(self.cli.route.model.clone()).or(default.and_then(|c| c.default_model.clone()))
+    }
+
+    /// Whether a call can have a folder without the user's instructions. A login in a keychain is
+    /// filed under the folder's path.
+    fn can_move_home(&self) -> bool {
+        cfg!(unix) && !(self.own.uses_login() && self.login_is_in_keychain())
+    }
+
+    fn login_is_in_keychain(&self) -> bool {
+        self.own.text(LOGIN_STORE) == Some("keyring")
+            || home::lacks_login_file(&self.cli.config.environment)
     }
 
     async fn login(&self) -> Result<Probe, Probe> {
         let config = &self.cli.config;
         self.cli.require_basics()?;
+        if !self.own.uses_login() {
+            let billing = if self.own.is_local() { Billing::Local } else { Billing::PerToken };
+            return Ok(Probe::ready(billing, "using the provider in its config.toml"));
+        }
         let has_key = config.environment.get(KEY).is_some();
         // The key would win, although the status would still say ChatGPT.
         if config.may_bill() && (has_key || config.secret().is_some()) {
@@ -94,11 +133,9 @@ impl Codex {
                 Ok(Probe::ready(Billing::Subscription, "logged in with ChatGPT"))
             }
             Some(0) if config.may_bill() => Ok(Probe::ready(Billing::PerToken, "using an API key")),
-            Some(0) => Err(Probe::unready(
-                Readiness::WouldBillApi,
-                "it would bill an API key, not a subscription",
-                format!("{LOG_IN} and choose ChatGPT; to pay per token, set `allow_api_key: true`"),
-            )),
+            Some(0) => {
+                Err(route::would_bill("an API key", &format!("{LOG_IN} and choose ChatGPT")))
+            }
             _ if said.contains("not logged in") => {
                 let or = ", or set `allow_api_key: true` to bill CODEX_API_KEY";
                 let fix = format!("{LOG_IN}{}", if has_key { or } else { "" });
@@ -114,7 +151,7 @@ impl Codex {
         system: &str,
         folder: &Folder,
     ) -> Result<Vec<Flag>, Failure> {
-        let config = &self.cli.config;
+        let Installed { version, catalog } = self.installed().await;
         let switches = [
             "--json",
             "--skip-git-repo-check",
@@ -131,26 +168,25 @@ impl Codex {
             set("approval_policy", &quoted("never")),
             set("web_search", &quoted("disabled")),
             set("model_instructions_file", &quoted_path(&folder.write("system.md", system)?)),
-            // Its own default is `low`, which is too hasty for a review.
-            set("model_reasoning_effort", &quoted(config.effort.as_deref().unwrap_or("medium"))),
-            Flag::under("-c", "model_providers", format!("model_providers.review={PROVIDER}"))
-                .optional(),
-            Flag::under("-c", "model_providers", r#"model_provider="review""#.into()).optional(),
+            set("model_reasoning_effort", &quoted(OwnSettings::effort(&self.cli))),
+            // Ignoring the user's config also loses their choice to switch this off.
+            set("analytics.enabled", "false").optional(),
         ]);
-        if home::login_is_in_keychain(&config.environment) {
+        flags.extend(self.own.flags(version.as_deref()));
+        // It also loses the setting that says "look in the keychain".
+        if self.login_is_in_keychain() {
             flags.push(set(LOGIN_STORE, &quoted("auto")).optional());
         }
-        if let Some(catalog) = self.catalog.get_or_init(|| catalog::without_tools(&self.cli)).await
-        {
-            flags.push(
-                set(CATALOG, &quoted_path(&folder.write("models.json", catalog)?)).optional(),
-            );
+        if let Some(catalog) = catalog {
+            let file = folder.write("models.json", &catalog.without_tools)?;
+            flags.push(set(CATALOG, &quoted_path(&file)).optional());
         }
         if let Some(schema) = request.bare_schema() {
             let file = folder.write("schema.json", &schema.as_value().to_string())?;
             flags.push(Flag::with("--output-schema", file));
         }
-        flags.extend(config.model_for(request).map(|model| Flag::with("--model", model)));
+        let model = request.model.as_ref().or(self.cli.route.model.as_ref());
+        flags.extend(model.map(|model| Flag::with("--model", model)));
         Ok(flags)
     }
 }
@@ -158,15 +194,31 @@ impl Codex {
 #[async_trait]
 impl Backend for Codex {
     fn describe(&self) -> Description {
-        self.cli.config.describe(false, Bridge::IS_AVAILABLE)
+        let effort = Some(OwnSettings::effort(&self.cli).to_owned());
+        Description { effort, ..self.cli.describe(false, Bridge::IS_AVAILABLE) }
     }
 
     async fn probe(&self) -> Probe {
         self.login().await.unwrap_or_else(|unready| unready)
     }
 
-    async fn version(&self) -> Option<String> {
-        self.cli.version().await
+    async fn details(&self) -> Details {
+        let mut details = self.cli.details(self.describe());
+        if self.cli.require_basics().is_err() {
+            return Details { version: self.cli.version().await, ..details };
+        }
+        let instructions = home::instructions(&self.cli.config.environment);
+        let cause = if cfg!(unix) { "with a login outside auth.json" } else { "on this system" };
+        let leak = |file: &PathBuf| {
+            format!("Codex sends {} with every call; {cause} nothing stops that.", file.display())
+        };
+        details.leaks.extend(instructions.first().filter(|_| !self.can_move_home()).map(leak));
+        let version = self.installed().await.version.clone();
+        Details { version, model: self.model(None).await, ..details }
+    }
+
+    fn environment(&self) -> Option<&Environment> {
+        Some(&self.cli.config.environment)
     }
 
     fn prompt(&self, request: &Request) -> Prompt {
@@ -185,12 +237,15 @@ impl Backend for Codex {
         }
         let folder = self.cli.folder()?;
         let mut flags = self.flags(request, system, &folder).await?;
-        let home = home::without_instructions(&self.cli.config.environment, &folder)?;
+        let environment = &self.cli.config.environment;
+        let home = match self.can_move_home() {
+            true => home::without_instructions(environment, &folder)?,
+            false => None,
+        };
         if home.is_some() {
             // Any other store would file a refreshed login under a folder that is about to go.
             flags.push(set(LOGIN_STORE, &quoted("file")));
         }
-        let environment = &self.cli.config.environment;
         let bridge = request.tools.as_ref().map(|tools| Bridge::open(tools, &folder, environment));
         let open_bridge = bridge.as_ref().and_then(|bridge| bridge.as_ref().ok());
         flags.extend(open_bridge.into_iter().flat_map(tool_flags));
@@ -203,7 +258,8 @@ impl Backend for Codex {
             let ending = Bridge::serve_during(open_bridge, run).await?;
             let (failure, is_unpaid) = match (reader.has_started(), reader.finish()) {
                 (_, Some(Ok(reply))) => {
-                    let reply = Reply { text: worded.restore(&reply.text), ..reply };
+                    let model = reply.model.clone().or(self.model(Some(request)).await);
+                    let reply = Reply { text: worded.restore(&reply.text), model, ..reply };
                     return Ok(Bridge::complete(bridge.as_ref(), reply));
                 }
                 (_, Some(Err(failure))) => {
@@ -223,8 +279,10 @@ impl Backend for Codex {
                     None => (ending.into_failure(), true),
                 },
             };
-            // The edited catalog is the likeliest thing for codex or the service to turn down.
-            if !(is_unpaid && self.rejected.forgo(CATALOG, &flags)) {
+            // Our catalog and provider are the likeliest things for codex or the service to turn
+            // down. The user's own provider is never given up.
+            let forgo = |name| is_unpaid && self.rejected.forgo(name, &flags);
+            if [CATALOG, PROVIDERS].map(forgo) == [false; 2] {
                 return Err(failure);
             }
         }

@@ -3,13 +3,14 @@
 use crate::cli::{Cli, Progress, Vendor};
 use crate::wording::{Sigil, Worded, system_with_schema, transcript};
 use crate::{
-    Backend, Billing, Config, ConfigError, Description, Event, Failure, Probe, Prompt, Reply,
-    Request, async_trait,
+    Backend, Billing, Config, ConfigError, Description, Details, Event, Failure, Probe, Prompt,
+    Reply, Request, async_trait,
 };
 
 const ANY: Vendor = Vendor {
     program: "",
     install: "install it, or give its full path in `command`",
+    home_folders: &[],
     tested_version: "",
     login_variables: &[],
     billing_variables: &[],
@@ -53,6 +54,10 @@ impl Backend for Command {
             |unready| unready,
             |path| Probe::ready(Billing::Unknown, format!("found at {}", path.display())),
         )
+    }
+
+    async fn details(&self) -> Details {
+        self.cli.details(self.describe())
     }
 
     fn prompt(&self, request: &Request) -> Prompt {

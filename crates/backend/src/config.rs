@@ -1,61 +1,25 @@
 //! The settings of one backend.
 
+mod kind;
+mod model;
+
 use std::fmt;
-use std::sync::LazyLock;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use verdict::Family;
 
-use crate::{Description, Environment, Probe, Readiness, Request, context};
+pub use kind::{Kind, Preset};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Kind {
-    /// The Claude Code CLI.
-    Claude,
-    /// The Codex CLI.
-    Codex,
-    /// The Gemini CLI.
-    Gemini,
-    /// Any program that reads a prompt and prints a reply.
+use crate::{Description, Environment, Probe, Readiness, Request};
+use kind::FamilyRule;
+
+/// A setting that only some kinds use.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Setting {
+    Effort,
+    MaxOutputTokens,
     Command,
-    /// A server with OpenAI's Chat Completions API.
-    OpenAi,
-    /// A server with Anthropic's Messages API.
-    Anthropic,
-}
-
-impl Kind {
-    pub const ALL: [Self; 6] =
-        [Self::Claude, Self::Codex, Self::Gemini, Self::Command, Self::OpenAi, Self::Anthropic];
-
-    /// As the settings write it.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Claude => "claude",
-            Self::Codex => "codex",
-            Self::Gemini => "gemini",
-            Self::Command => "command",
-            Self::OpenAi => "openai",
-            Self::Anthropic => "anthropic",
-        }
-    }
-}
-
-/// In any letter case, since people write `OpenAI`.
-impl<'de> Deserialize<'de> for Kind {
-    fn deserialize<D: serde::Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        static NAMES: LazyLock<[&str; 6]> = LazyLock::new(|| Kind::ALL.map(Kind::name));
-        let word = String::deserialize(input)?;
-        let found = Self::ALL.into_iter().find(|kind| kind.name().eq_ignore_ascii_case(&word));
-        found.ok_or_else(|| serde::de::Error::unknown_variant(&word, &*NAMES))
-    }
-}
-
-impl fmt::Display for Kind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
-    }
+    BaseUrl,
+    AllowApiKey,
 }
 
 /// A key or token. It cannot be displayed or serialised.
@@ -90,7 +54,7 @@ pub struct Config {
     pub context_tokens: Option<u32>,
     pub max_output_tokens: Option<u32>,
     /// The program and its arguments. Required by `command`. For a vendor's CLI it replaces
-    /// the program that is found on the PATH.
+    /// the program that we would find. A leading `~/` is the home folder.
     pub command: Vec<String>,
     /// For `openai` and `anthropic`. Without it, the vendor's own.
     pub base_url: Option<String>,
@@ -122,18 +86,31 @@ impl Config {
 
     /// Refuses a setting that would be ignored without a word.
     pub(crate) fn check(&self) -> Result<(), ConfigError> {
-        use Kind::*;
-        let kind = self.kind;
-        let settings: [(_, _, &[Kind]); 5] = [
-            ("effort", self.effort.is_some(), &[Claude, Codex, OpenAi, Anthropic]),
-            ("max_output_tokens", self.max_output_tokens.is_some(), &[Claude, OpenAi, Anthropic]),
-            ("command", !self.command.is_empty(), &[Claude, Codex, Gemini, Command]),
-            ("base_url", self.base_url.is_some(), &[OpenAi, Anthropic]),
-            ("allow_api_key", self.allow_api_key, &[Claude, Codex, Gemini]),
+        let settings = [
+            (Setting::Effort, "effort", self.effort.is_some()),
+            (Setting::MaxOutputTokens, "max_output_tokens", self.max_output_tokens.is_some()),
+            (Setting::Command, "command", !self.command.is_empty()),
+            (Setting::BaseUrl, "base_url", self.base_url.is_some()),
+            (Setting::AllowApiKey, "allow_api_key", self.allow_api_key),
         ];
-        match settings.into_iter().find(|(_, is_set, kinds)| *is_set && !kinds.contains(&kind)) {
-            Some((key, ..)) => Err(ConfigError::Unused { kind, key }),
+        let used = self.kind.spec().settings;
+        match settings.into_iter().find(|(setting, _, is_set)| *is_set && !used.contains(setting)) {
+            Some((_, key, _)) => Err(ConfigError::Unused { kind: self.kind, key }),
             None => Ok(()),
+        }
+    }
+
+    /// Whose model would answer, if that can be told. A vendor's CLI may be set up to use
+    /// another vendor's model, so this reads that CLI's own settings.
+    pub fn family(&self) -> Option<Family> {
+        let spec = self.kind.spec();
+        match spec.family {
+            FamilyRule::Model { otherwise } => {
+                let model = (spec.open)(self).ok().and_then(|backend| backend.describe().model);
+                model.as_deref().and_then(model::family).or(otherwise.map(|family| family()))
+            }
+            FamilyRule::Server(family) => self.base_url.is_none().then(family),
+            FamilyRule::Unknown => None,
         }
     }
 
@@ -165,9 +142,11 @@ impl Config {
     pub(crate) fn describe(&self, streams: bool, reads_repository: bool) -> Description {
         let Self { kind, model, effort, max_output_tokens, command, base_url, .. } = self;
         let settings = (kind, model, effort, max_output_tokens, command, base_url, self.may_bill());
+        let known = model.as_deref().and_then(model::context_tokens);
         Description {
             model: model.clone(),
-            context_tokens: self.context_tokens.unwrap_or(context::tokens(*kind, model.as_deref())),
+            effort: effort.clone(),
+            context_tokens: self.context_tokens.or(known).unwrap_or(kind.spec().context_tokens),
             streams,
             reads_repository,
             fingerprint: serde_json::json!(settings).to_string(),

@@ -1,8 +1,7 @@
 //! The Gemini CLI, on a Code Assist licence or an API key.
 
 pub(crate) mod output;
-
-use std::path::PathBuf;
+mod settings;
 
 use serde_json::{Value, json};
 
@@ -10,19 +9,29 @@ use crate::cli::{Cli, Vendor};
 use crate::tools::{Bridge, SERVER};
 use crate::wording::{Sigil, Worded, system_with_schema, transcript};
 use crate::{
-    Backend, Billing, Config, Description, Event, Failure, Probe, Prompt, Readiness, Reply,
-    Request, async_trait,
+    Backend, Billing, Config, Description, Details, Environment, Event, Failure, Probe, Prompt,
+    Readiness, Reply, Request, async_trait,
 };
+use settings::{Login, OwnSettings};
 
 #[rustfmt::skip]
 const VENDOR: Vendor = Vendor {
     program: "gemini",
     install: "run `npm install -g @google/gemini-cli`",
+    home_folders: &[],
     tested_version: "0.72.0",
-    login_variables: &[HOME, "GOOGLE_CLOUD_PROJECT", "GOOGLE_CLOUD_PROJECT_ID"],
+    login_variables: &[
+        HOME, "GOOGLE_CLOUD_PROJECT", "GOOGLE_CLOUD_PROJECT_ID", "GOOGLE_CLOUD_QUOTA_PROJECT",
+        "GOOGLE_GENAI_USE_GCA", "GOOGLE_CLOUD_ACCESS_TOKEN", "GEMINI_CLI_USE_COMPUTE_ADC",
+        "CLOUD_SHELL", "GEMINI_FORCE_*", "GEMINI_CLI_SYSTEM_*",
+        // The route and the model.
+        "CODE_ASSIST_*", "GOOGLE_GEMINI_BASE_URL", "GOOGLE_VERTEX_BASE_URL",
+        "GOOGLE_CLOUD_UNIVERSE_DOMAIN", "GOOGLE_GENAI_API_VERSION", "GEMINI_CLI_CUSTOM_HEADERS",
+        "GEMINI_API_KEY_AUTH_MECHANISM", "GEMINI_MODEL",
+    ],
     billing_variables: &[
         KEY, "GOOGLE_API_KEY", "GOOGLE_APPLICATION_CREDENTIALS", "GOOGLE_CLOUD_LOCATION",
-        "GOOGLE_GENAI_USE_VERTEXAI", "GOOGLE_GEMINI_BASE_URL", "GOOGLE_VERTEX_BASE_URL",
+        "GOOGLE_GENAI_USE_VERTEXAI",
     ],
     key_variable: Some(KEY),
 };
@@ -51,78 +60,42 @@ const VARIABLES: [(&str, &str); 4] = [
     ),
 ];
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Login {
-    Google,
-    /// From a variable, which needs nothing from the user's home.
-    GivenKey,
-    SavedKey,
-    Vertex,
-}
-
-impl Login {
-    fn setting(self) -> &'static str {
-        match self {
-            Self::Google => "oauth-personal",
-            Self::GivenKey | Self::SavedKey => "gemini-api-key",
-            Self::Vertex => "vertex-ai",
-        }
-    }
-}
-
 pub struct Gemini {
     cli: Cli,
+    own: OwnSettings,
 }
 
 impl Gemini {
     pub fn new(config: &Config) -> Self {
-        Self { cli: Cli::new(config, &VENDOR) }
+        let mut cli = Cli::new(config, &VENDOR);
+        let own = OwnSettings::apply(&mut cli);
+        Self { cli, own }
     }
 
-    /// It has no status command. The login found here is imposed on each call.
     fn login(&self) -> Result<Login, Probe> {
-        let config = &self.cli.config;
         self.cli.require_basics()?;
-        let has = |name| config.environment.get(name).is_some();
-        let key = (has(KEY) || config.secret().is_some()).then_some(Login::GivenKey);
-        let vertex = has("GOOGLE_GENAI_USE_VERTEXAI").then_some(Login::Vertex);
-        match key.filter(|_| config.may_bill()).or(self.saved_login()).or(key).or(vertex) {
-            Some(login) if login == Login::Google || config.may_bill() => Ok(login),
-            Some(_) => Err(Probe::unready(
-                Readiness::WouldBillApi,
-                "it would bill an API key or a cloud project",
-                WHO_IT_SERVES,
-            )),
-            None => Err(Probe::unready(Readiness::NotLoggedIn, "not logged in", WHO_IT_SERVES)),
-        }
+        self.own.login.clone()
     }
 
-    fn saved_login(&self) -> Option<Login> {
-        let environment = &self.cli.config.environment;
-        let home = environment.get(HOME).map(PathBuf::from).or(environment.home())?;
-        // Searched rather than parsed, because the file may hold comments.
-        let settings = std::fs::read_to_string(home.join(".gemini/settings.json")).ok()?;
-        let selected = settings.split_once(r#""selectedType""#)?.1.split('"').nth(1)?;
-        [Login::Google, Login::SavedKey, Login::Vertex]
-            .into_iter()
-            .find(|l| l.setting() == selected)
+    fn model(&self) -> &str {
+        self.cli.route.model.as_deref().unwrap_or(DEFAULT_MODEL)
     }
 }
 
 #[async_trait]
 impl Backend for Gemini {
     fn describe(&self) -> Description {
-        self.cli.config.describe(true, Bridge::IS_AVAILABLE)
+        self.cli.describe(true, Bridge::IS_AVAILABLE)
     }
 
     async fn probe(&self) -> Probe {
         match self.login() {
-            Ok(Login::Google) => Probe {
+            Ok(Login::Google | Login::Machine) => Probe {
                 fix: Some(WHO_IT_SERVES.to_owned()),
                 ..Probe::ready(Billing::Subscription, "logged in with Google")
             },
             Ok(Login::Vertex) => Probe::ready(Billing::PerToken, "using Vertex AI"),
-            Ok(_) => Probe::ready(Billing::PerToken, "using an API key"),
+            Ok(Login::Key) => Probe::ready(Billing::PerToken, "using an API key"),
             Err(unready) if unready.readiness == Readiness::NotInstalled => Probe {
                 fix: unready.fix.map(|fix| format!("{fix}; but {WHO_IT_SERVES}")),
                 ..unready
@@ -131,8 +104,13 @@ impl Backend for Gemini {
         }
     }
 
-    async fn version(&self) -> Option<String> {
-        self.cli.version().await
+    async fn details(&self) -> Details {
+        let (version, model) = (self.cli.version().await, Some(self.model().to_owned()));
+        Details { version, model, ..self.cli.details(self.describe()) }
+    }
+
+    fn environment(&self) -> Option<&Environment> {
+        Some(&self.cli.config.environment)
     }
 
     fn prompt(&self, request: &Request) -> Prompt {
@@ -154,18 +132,19 @@ impl Backend for Gemini {
         let bridge = request.tools.as_ref().map(|tools| Bridge::open(tools, &folder, environment));
         let open_bridge = bridge.as_ref().and_then(|bridge| bridge.as_ref().ok());
         let server = if open_bridge.is_some() { SERVER } else { "none" };
-        folder.write("empty/.gemini/settings.json", &settings(login, open_bridge).to_string())?;
-        let model = self.cli.config.model_for(request).unwrap_or(DEFAULT_MODEL);
+        let mut settings = call_settings(login, open_bridge);
+        if let Some(billing) = &self.own.billing {
+            settings["billing"] = billing.clone();
+        }
+        folder.write("empty/.gemini/settings.json", &settings.to_string())?;
+        let model = request.model.as_deref().unwrap_or(self.model());
         let mut command = self.cli.command(&folder)?;
         command
             .args(["--extensions=none", &format!("--allowed-mcp-server-names={server}")])
             .args(["--output-format=stream-json", &format!("--model={model}")])
             .env("GEMINI_SYSTEM_MD", folder.write("system.md", &worded.prompt.system)?)
+            .env(HOME, self.own.private_home(&folder)?)
             .envs(VARIABLES);
-        if login == Login::GivenKey {
-            // Then the user's GEMINI.md is not sent, and no copy of the call is kept.
-            command.env(HOME, folder.temp());
-        }
 
         let mut reader = output::Reader::new(&worded, on_event);
         let stdin = worded.prompt.text.clone();
@@ -186,7 +165,7 @@ fn word(request: &Request) -> Worded {
     Worded::of(request, system, transcript(&request.messages), &[Sigil::At]).with_some_system()
 }
 
-fn settings(login: Login, bridge: Option<&Bridge>) -> Value {
+fn call_settings(login: Login, bridge: Option<&Bridge>) -> Value {
     let mut settings = json!({
         "security": {"auth": {"selectedType": login.setting()}},
         "tools": {"core": [], "discoveryCommand": "", "sandbox": false},

@@ -3,8 +3,8 @@
 use std::sync::{Mutex, PoisonError};
 
 use crate::{
-    Backend, Config, Description, Event, Failure, OnEvent, Probe, Prompt, Readiness, Reply,
-    Request, async_trait,
+    Backend, Config, Description, Details, Event, Failure, FailureKind, OnEvent, Probe, Prompt,
+    Readiness, Reply, Request, async_trait,
 };
 
 /// Anything shorter is a placeholder such as `ollama`, and hiding it would garble messages.
@@ -53,6 +53,7 @@ pub struct Guard {
     secrets: Secrets,
     /// Those that are hidden in a reply too.
     keys: Secrets,
+    sandbox_advice: Option<String>,
     /// Whether the last probe passed. No call is made before one has, since it could bill an API.
     is_ready: tokio::sync::Mutex<bool>,
 }
@@ -64,10 +65,12 @@ impl Guard {
                 && value.contains(|c: char| c.is_ascii_digit() || c.is_ascii_uppercase())
         };
         let configured = || config.secret().into_iter();
+        let environment = inner.environment().unwrap_or(&config.environment);
         Self {
+            secrets: Secrets::new(configured().chain(environment.secrets())),
+            keys: Secrets::new(configured().chain(environment.secrets().filter(is_token))),
+            sandbox_advice: environment.sandbox_advice(),
             inner,
-            secrets: Secrets::new(configured().chain(config.environment.secrets())),
-            keys: Secrets::new(configured().chain(config.environment.secrets().filter(is_token))),
             is_ready: false.into(),
         }
     }
@@ -104,11 +107,14 @@ impl Backend for Guard {
         let mut probe = self.inner.probe().await;
         *is_ready = probe.readiness == Readiness::Ready;
         self.secrets.hide(&mut probe.detail);
+        if let (Readiness::Broken, Some(advice)) = (probe.readiness, &self.sandbox_advice) {
+            probe.fix = Some(advice.clone());
+        }
         probe
     }
 
-    async fn version(&self) -> Option<String> {
-        self.inner.version().await
+    async fn details(&self) -> Details {
+        self.inner.details().await
     }
 
     fn prompt(&self, request: &Request) -> Prompt {
@@ -149,6 +155,12 @@ impl Backend for Guard {
             }
             Err(mut failure) => {
                 self.secrets.hide(&mut failure.message);
+                use FailureKind::{Auth, Crashed, Network, Timeout, Unusable};
+                if let (Auth | Crashed | Network | Timeout | Unusable, Some(advice)) =
+                    (failure.kind, &self.sandbox_advice)
+                {
+                    failure.message += &format!(". {advice}");
+                }
                 Err(failure)
             }
         }

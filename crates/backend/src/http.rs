@@ -44,6 +44,8 @@ pub trait Api: Send + Sync {
     const ROUTE: &str;
     /// What a server calls the field with the schema, when rejecting it.
     const SCHEMA_FIELD: &str;
+    /// What the vendor is asked for when the settings name no effort.
+    const DEFAULT_EFFORT: Option<&str> = None;
 
     fn headers(key: Option<&str>, is_vendor: bool) -> Vec<(&'static str, String)>;
     fn body(question: &Question) -> Value;
@@ -77,6 +79,7 @@ impl Question<'_> {
 /// The fields that a call can do without.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Extra {
+    DefaultEffort,
     Schema,
     Temperature,
     Tools,
@@ -109,6 +112,11 @@ impl<A: Api> Endpoint<A> {
         self.rejected.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    fn effort(&self) -> Option<&str> {
+        let is_wanted = self.address.is_vendor && !self.rejected().contains(&Extra::DefaultEffort);
+        self.config.effort.as_deref().or(A::DEFAULT_EFFORT.filter(|_| is_wanted))
+    }
+
     fn question<'a>(&'a self, request: &'a Request, tool_turns: &'a [ToolTurn]) -> Question<'a> {
         let rejected = self.rejected().clone();
         let takes = |extra| !rejected.contains(&extra);
@@ -125,7 +133,7 @@ impl<A: Api> Endpoint<A> {
             schema: request.bare_schema().filter(|_| takes(Extra::Schema)),
             temperature: request.temperature.filter(|_| takes(Extra::Temperature)),
             asks_for_usage: takes(Extra::Usage),
-            effort: self.config.effort.as_deref(),
+            effort: self.effort(),
             max_output_tokens: self.config.max_output_tokens,
             context_tokens: self.describe().context_tokens,
             is_vendor: self.address.is_vendor,
@@ -133,12 +141,14 @@ impl<A: Api> Endpoint<A> {
     }
 
     /// The field of this question that a rejection names, if the call can do without it.
-    fn blamed(question: &Question, complaint: &str) -> Option<Extra> {
+    fn blamed(&self, question: &Question, complaint: &str) -> Option<Extra> {
         let names = |word| complaint.contains(word);
         let names_schema = names(A::SCHEMA_FIELD) || names("schema") || names("output_config:");
         let is_first_turn = !question.tools.is_empty() && question.tool_turns.is_empty();
+        let has_default_effort = question.effort.is_some() && self.config.effort.is_none();
         [
             (Extra::Temperature, question.temperature.is_some() && names("temperature")),
+            (Extra::DefaultEffort, has_default_effort && names("effort")),
             (Extra::Usage, question.asks_for_usage && names("stream_options")),
             (Extra::Schema, question.schema.is_some() && names_schema),
             (Extra::Tools, is_first_turn && (names("tool") || names("function"))),
@@ -266,7 +276,7 @@ impl<A: Api> Endpoint<A> {
             }
             let pause = retry_after(&response);
             let problem = Problem::parse(&self.whole_body(response).await?);
-            let blamed = Self::blamed(&question, problem.text());
+            let blamed = self.blamed(&question, problem.text());
             let failure = problem.into_failure(Some(status));
             match (failure.kind, blamed, pause.unwrap_or(PAUSE)) {
                 (FailureKind::Unusable, Some(extra), _) => self.rejected().push(extra),
@@ -293,7 +303,7 @@ impl<A: Api> Endpoint<A> {
 #[async_trait]
 impl<A: Api> Backend for Endpoint<A> {
     fn describe(&self) -> Description {
-        self.config.describe(true, true)
+        Description { effort: self.effort().map(String::from), ..self.config.describe(true, true) }
     }
 
     async fn probe(&self) -> Probe {

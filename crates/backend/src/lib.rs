@@ -8,7 +8,7 @@ mod cli;
 mod codex;
 mod command;
 mod config;
-mod context;
+pub mod dotenv;
 mod environment;
 mod failure;
 #[cfg(fuzzing)]
@@ -29,36 +29,31 @@ use std::sync::Arc;
 
 pub use async_trait::async_trait;
 
-pub use config::{Config, ConfigError, Kind, Secret};
+pub use config::{Config, ConfigError, Kind, Preset, Secret};
 pub use environment::Environment;
 pub use failure::{Failure, FailureKind};
 pub use private::PrivateFolder;
-pub use probe::{Billing, Probe, Readiness};
+pub use probe::{Billing, Details, Probe, Readiness};
 pub use request::{Event, Message, Prompt, Reply, Request, Role, Usage, Window};
 pub use tools::{Tool, ToolCall, ToolResult, Tools};
 
 /// Set for every program that is asked for a reply, so that we can refuse to run inside one.
 pub const CHILD_MARKER: &str = "CHALLENGE_PLANS_CHILD";
 
-/// Checks the settings. It starts nothing and contacts nothing.
+/// Checks the settings. It reads a CLI's own settings, but starts and contacts nothing.
 pub fn open(config: &Config) -> Result<Arc<dyn Backend>, ConfigError> {
     config.check()?;
-    let inner: Box<dyn Backend> = match config.kind {
-        Kind::Claude => Box::new(claude::Claude::new(config)),
-        Kind::Codex => Box::new(codex::Codex::new(config)),
-        Kind::Gemini => Box::new(gemini::Gemini::new(config)),
-        Kind::Command => Box::new(command::Command::new(config)?),
-        Kind::OpenAi => Box::new(http::Endpoint::<openai::Chat>::new(config)?),
-        Kind::Anthropic => Box::new(http::Endpoint::<anthropic::Messages>::new(config)?),
-    };
+    let inner = (config.kind.spec().open)(config)?;
     Ok(Arc::new(guard::Guard::new(inner, config)))
 }
 
 /// What is known of a backend without starting or contacting anything.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Description {
-    /// The model that is asked for, if the settings name one.
+    /// The model that is asked for, if our settings or the CLI's own name one.
     pub model: Option<String>,
+    /// The reasoning effort that is asked for. Without one, the model's default applies.
+    pub effort: Option<String>,
     /// How much one request may hold, the reply included.
     pub context_tokens: u32,
     /// Whether [`Event::Text`] arrives while the model writes.
@@ -81,8 +76,13 @@ pub trait Backend: Send + Sync {
     /// Says whether a call could work. It spends no quota.
     async fn probe(&self) -> Probe;
 
-    /// The version of the program behind it. It costs a process, so a review does not ask.
-    async fn version(&self) -> Option<String> {
+    /// What `doctor` shows. It spends no quota, but it costs processes, so a review does not ask.
+    async fn details(&self) -> Details {
+        Details::from(self.describe())
+    }
+
+    /// The environment with what the CLI's own settings add, whose secrets must be hidden too.
+    fn environment(&self) -> Option<&Environment> {
         None
     }
 

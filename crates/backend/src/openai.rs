@@ -85,6 +85,8 @@ impl Api for Chat {
     const VENDOR_URL: &str = "https://api.openai.com/v1";
     const ROUTE: &str = "/chat/completions";
     const SCHEMA_FIELD: &str = "response_format";
+    /// Some of its models do not reason at all by default.
+    const DEFAULT_EFFORT: Option<&str> = Some("medium");
 
     fn headers(key: Option<&str>, _: bool) -> Vec<(&'static str, String)> {
         Vec::from_iter(key.map(|key| ("authorization", format!("Bearer {key}"))))

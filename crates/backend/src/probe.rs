@@ -1,8 +1,10 @@
 //! Whether a backend could answer, found without spending quota.
 
+use std::path::PathBuf;
+
 use serde::Serialize;
 
-use crate::{Failure, FailureKind};
+use crate::{Description, Failure, FailureKind};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -37,6 +39,26 @@ pub struct Probe {
     pub detail: String,
     /// The exact step that makes it ready, or anything else that the user should know.
     pub fix: Option<String>,
+}
+
+/// What a call would use, defaults included.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Details {
+    /// Of the program behind it.
+    pub version: Option<String>,
+    pub program: Option<PathBuf>,
+    pub model: Option<String>,
+    pub effort: Option<String>,
+    /// The gateway or cloud that a CLI's own settings send calls to. Never a secret.
+    pub via: Option<String>,
+    /// What reaches the vendor here that we keep back elsewhere, a sentence each.
+    pub leaks: Vec<String>,
+}
+
+impl From<Description> for Details {
+    fn from(Description { model, effort, .. }: Description) -> Self {
+        Self { model, effort, ..Self::default() }
+    }
 }
 
 impl Probe {

@@ -17,6 +17,7 @@ use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::time::{sleep, timeout};
 
 use capture::Capture;
+pub(crate) use tree::Grace;
 use tree::Tree;
 
 /// How long what a program left running may go on writing after the program has ended.
@@ -78,13 +79,22 @@ pub struct Process {
     more_stdin: Option<UnboundedReceiver<String>>,
     cap: Cap,
     merge_stderr: bool,
+    grace: Grace,
 }
 
 impl Process {
     /// `command` gives the program, arguments, folder and variables. Its stdio is replaced.
     pub fn new(command: Command, timeout: Duration) -> Self {
         let cap = Cap::Fail(Cap::DEFAULT_BYTES);
-        Self { command, timeout, stdin: Vec::new(), more_stdin: None, cap, merge_stderr: false }
+        Self {
+            command,
+            timeout,
+            stdin: Vec::new(),
+            more_stdin: None,
+            cap,
+            merge_stderr: false,
+            grace: Grace::Short,
+        }
     }
 
     /// Written at once, and then stdin is closed. It is empty by default, and never ours.
@@ -96,6 +106,11 @@ impl Process {
     /// Keeps stdin open, and writes each text that comes, until the senders are dropped.
     pub(crate) fn more_stdin(mut self, texts: Option<UnboundedReceiver<String>>) -> Self {
         self.more_stdin = texts;
+        self
+    }
+
+    pub(crate) fn grace(mut self, grace: Grace) -> Self {
+        self.grace = grace;
         self
     }
 
@@ -129,7 +144,7 @@ impl Process {
     }
 
     async fn supervise(self, listener: Option<&mut Listener<'_>>) -> io::Result<Output> {
-        let (mut tree, pipes) = Tree::spawn(self.command, self.merge_stderr)?;
+        let (mut tree, pipes) = Tree::spawn(self.command, self.merge_stderr, self.grace)?;
         let (mut stdout, mut stderr) = (Capture::new(self.cap), Capture::new(self.cap));
         let end = {
             let mut feed = pin!(

@@ -103,6 +103,8 @@ pub struct Reply {
     pub turns: u32,
     /// Why the model had to answer without the request's tools.
     pub without_tools: Option<String>,
+    /// The plan's limit was spent, so the call was billed on top of the subscription.
+    pub is_extra_usage: bool,
 }
 
 impl Reply {

@@ -154,7 +154,7 @@ pub fn system_with_schema(request: &Request) -> String {
     format!("{}\n\n{rule}\n{}", request.system, schema.as_value())
 }
 
-/// The first message stays first and unchanged, so that a follow-up shares its cached prefix.
+/// The first message stays first and unchanged, and the later ones follow it in tags.
 pub fn transcript(messages: &[Message]) -> String {
     let (mut text, rest) = match messages {
         [Message { role: Role::User, text }, rest @ ..] => (text.clone(), rest),

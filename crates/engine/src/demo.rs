@@ -23,6 +23,7 @@ impl Backend for Canned {
     fn describe(&self) -> Description {
         Description {
             model: None,
+            effort: None,
             context_tokens: 128_000,
             streams: false,
             reads_repository: false,

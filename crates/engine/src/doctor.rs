@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use backend::{Billing, Kind, Readiness, Request};
-use futures_util::future::{join, join_all};
+use futures_util::future::join_all;
 use project::Suggestion;
 use project::settings::{BackendEntry, Seating};
 use serde::Serialize;
@@ -77,7 +77,7 @@ async fn examine(
     live: bool,
 ) -> Result<BackendState, Error> {
     let member = Session::member(entry)?;
-    let (probe, version) = join(member.backend.probe(), member.backend.version()).await;
+    let (probe, version) = (member.backend.probe().await, member.backend.details().await.version);
     let description = member.backend.describe();
     let mut found = BackendState {
         name: entry.name.clone(),

@@ -79,6 +79,7 @@ impl Backend for Actor {
     fn describe(&self) -> Description {
         Description {
             model: None,
+            effort: None,
             context_tokens: 100_000,
             streams: false,
             reads_repository: false,

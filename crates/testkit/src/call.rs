@@ -65,6 +65,10 @@ pub struct Call {
     pub credentials: Vec<String>,
     /// How the CLI was started. Empty for a request straight to the server.
     pub spawn: Spawn,
+    /// Where the server got it, without the part that names a spawn. Empty for a fake CLI.
+    pub path: String,
+    /// By their names in lower case.
+    pub headers: BTreeMap<String, String>,
     /// The request as the server got it. Null for a fake CLI.
     pub body: Value,
     /// Bytes of the request's body, or of all that a fake CLI was given.
@@ -91,6 +95,8 @@ impl Call {
             tool_results: Vec::new(),
             credentials: Vec::new(),
             spawn: Spawn::default(),
+            path: String::new(),
+            headers: BTreeMap::new(),
             body: Value::Null,
             size,
         };

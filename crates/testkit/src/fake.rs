@@ -29,6 +29,13 @@ pub fn act(stage: &Stage, stand_in: &mut StandIn, spawn: &Spawn) -> io::Result<(
         Some(McpClient::Control) => stand_in.stdin_line()?,
         _ => stand_in.stdin()?,
     };
+    if family == Family::Claude && input.starts_with(r#"{"type":"control_request""#) {
+        let (model, effort) = (spawn.flag("--model"), spawn.flag("--effort"));
+        let applied = json!({"model": model.unwrap_or("mock-model"), "effort": effort});
+        let line =
+            json!({"type": "control_response", "response": {"response": {"applied": applied}}});
+        return stand_in.exit(0, &format!("{line}\n"), "");
+    }
     if credential.is_none() && matches!(family, Family::Claude | Family::Gpt) {
         return stand_in.exit(1, &recording(&spawn.program, "nologin.jsonl"), "");
     }

@@ -13,6 +13,8 @@ use crate::{Login, Spawn};
 pub const CLAUDE_TOKEN: &str = "sk-ant-oat01-MADE-UP";
 /// The made-up subscription token of codex: an unsigned JWT for a Plus plan.
 pub const CODEX_TOKEN: &str = "eyJhbGciOiJub25lIn0.eyJleHAiOjQxMDI0NDQ4MDAsImh0dHBzOi8vYXBpLm9wZW5haS5jb20vYXV0aCI6eyJjaGF0Z3B0X3BsYW5fdHlwZSI6InBsdXMiLCJjaGF0Z3B0X2FjY291bnRfaWQiOiJhIn19.Im1hZGUtdXAi";
+/// What a refresh gives, after [`crate::Sandbox::allow_refresh`].
+pub const NEXT_REFRESH_TOKEN: &str = "MADE-UP-NEXT-REFRESH-TOKEN";
 /// The made-up key of [`Login::ApiKey`].
 pub const API_KEY: &str = "sk-MADE-UP-SAVED-KEY";
 
@@ -39,20 +41,33 @@ pub fn start(
     command.extend(spawn.argv.iter().cloned());
 
     let refresh = format!("{url}/oauth/token");
+    // The mock stands in only for the vendor's own address. A host's is inherited by its hooks.
+    let is_unrouted =
+        |name: &str| spawn.variables.get(name).is_none_or(|url| url.contains("/spawn/"));
     match spawn.program.as_str() {
-        "claude" => variables.push(("ANTHROPIC_BASE_URL", &url)),
-        "gemini" => variables.push(("GOOGLE_GEMINI_BASE_URL", &url)),
-        _ => {
+        "claude" if is_unrouted("ANTHROPIC_BASE_URL") => variables.extend([
+            ("ANTHROPIC_BASE_URL", &*url),
+            ("_CLAUDE_CODE_ASSUME_FIRST_PARTY_BASE_URL", "1"),
+        ]),
+        "gemini" if is_unrouted("GOOGLE_GEMINI_BASE_URL") => {
+            variables.push(("GOOGLE_GEMINI_BASE_URL", &url));
+        }
+        "codex" => {
             variables.push(("CODEX_REFRESH_TOKEN_URL_OVERRIDE", &refresh));
-            let providers =
-                spawn.argv.iter().filter_map(|word| word.strip_prefix("model_providers."));
+            let config = Path::new(&spawn.variables["HOME"]).join(".codex/config.toml");
+            let config = fs::read_to_string(config).ok();
+            let config = config.filter(|_| !spawn.argv.contains(&"--ignore-user-config".into()));
+            let is_routed =
+                config.iter().chain(&spawn.argv).any(|text| text.contains("openai_base_url"));
+            let providers = spawn.argv.iter().filter(|word| !word.contains("base_url"));
+            let providers = providers.filter_map(|word| word.strip_prefix("model_providers."));
             let providers = providers.filter_map(|rest| rest.split(['.', '=']).next());
             let settings =
                 providers.map(|name| format!("model_providers.{name}.base_url={url}/v1"));
+            let settings =
+                settings.chain((!is_routed).then(|| format!("openai_base_url={url}/v1")));
             let settings = settings.chain([
-                format!("openai_base_url={url}/v1"),
                 format!("chatgpt_base_url={url}/"),
-                "analytics.enabled=false".to_owned(),
                 // So that the mock needs no zstd.
                 "features.enable_request_compression=false".to_owned(),
             ]);
@@ -60,6 +75,7 @@ pub fn start(
             let end = command.iter().position(|word| word == "--").unwrap_or(command.len());
             command.splice(end..end, settings.flat_map(|setting| ["-c".to_owned(), setting]));
         }
+        _ => {}
     }
     for (name, value) in variables {
         stand_in.order(&["set", name, value])?;

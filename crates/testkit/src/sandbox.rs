@@ -132,6 +132,16 @@ impl Sandbox {
         self.stage.state().unknown_flags.push(name.to_owned());
     }
 
+    /// Makes the server grant a refresh of codex's login after this time, instead of refusing it.
+    pub fn allow_refresh(&self, time: Duration) {
+        self.stage.state().refresh_time = Some(time);
+    }
+
+    /// The path of each request so far that was not for a model.
+    pub fn side_requests(&self) -> Vec<String> {
+        self.stage.state().side_requests.clone()
+    }
+
     /// What the real `program` printed, from `recordings/`.
     pub fn recording(program: &str, name: &str) -> String {
         fake::recording(program, name)
@@ -157,7 +167,9 @@ impl Sandbox {
 
     /// The whole environment of a command.
     pub fn variables(&self) -> Vec<(String, String)> {
-        let folders = [("HOME", "home"), ("PATH", "bin"), ("TMPDIR", "tmp")];
+        // CLIs are also looked for in the home folder and in Homebrew's, so both are made up.
+        let folders =
+            [("HOME", "home"), ("PATH", "bin"), ("TMPDIR", "tmp"), ("HOMEBREW_PREFIX", "brew")];
         let folders =
             folders.map(|(name, folder)| (name, self.root.join(folder).display().to_string()));
         let fixed = [("LANG", "C.UTF-8"), ("TZ", "UTC"), ("GIT_CONFIG_NOSYSTEM", "1")];

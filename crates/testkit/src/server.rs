@@ -11,7 +11,7 @@ use std::net::TcpStream;
 use serde_json::{Value, json};
 
 use crate::stage::Stage;
-use crate::{Call, Mode, Reply};
+use crate::{CODEX_TOKEN, Call, Mode, NEXT_REFRESH_TOKEN, Reply};
 use http::{Request, Response};
 
 /// How one API reads a request and words a reply.
@@ -37,6 +37,17 @@ pub fn handle(stage: &Stage, mut stream: TcpStream) -> io::Result<()> {
     let api = match api {
         Ok(api) => api,
         Err(status) => {
+            let refresh_time = {
+                let mut state = stage.state();
+                state.side_requests.push(path.to_owned());
+                state.refresh_time.filter(|_| status == 401)
+            };
+            if let Some(time) = refresh_time {
+                std::thread::sleep(time);
+                let tokens =
+                    json!({"access_token": CODEX_TOKEN, "refresh_token": NEXT_REFRESH_TOKEN});
+                return Response::json(200, &tokens).write(&mut stream, &Mode::Ok);
+            }
             let code = if status == 401 { "refresh_token_expired" } else { "not_mocked" };
             let error = json!({"error": {"code": code, "message": code}});
             return Response::json(status, &error).write(&mut stream, &Mode::Ok);
@@ -55,6 +66,9 @@ pub fn handle(stage: &Stage, mut stream: TcpStream) -> io::Result<()> {
     call.credentials.dedup();
     let number = path.strip_prefix("/spawn/").and_then(|rest| rest.split('/').next()?.parse().ok());
     call.spawn = number.map(|n: usize| stage.state().spawns[n].clone()).unwrap_or_default();
+    let spawn_part = number.map(|n| format!("/spawn/{n}")).unwrap_or_default();
+    call.path = request.path[spawn_part.len()..].to_owned();
+    call.headers = request.headers.clone().into_iter().collect();
     (call.size, call.body) = (request.body.len(), body);
     call.note_tools();
 

@@ -7,6 +7,7 @@ use std::net::{SocketAddr, TcpListener, TcpStream};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
+use std::time::Duration;
 
 use crate::pins::Pins;
 use crate::{Call, Login, Mode, Reply, Spawn};
@@ -25,6 +26,8 @@ pub struct Stage {
 pub struct State {
     pub calls: Vec<Call>,
     pub spawns: Vec<Spawn>,
+    pub side_requests: Vec<String>,
+    pub refresh_time: Option<Duration>,
     pub logins: HashMap<String, Login>,
     pub unknown_flags: Vec<String>,
     pub panic: Option<Box<dyn Any + Send>>,

@@ -158,3 +158,28 @@ fn codex_and_gemini_load_what_init_wrote() {
         assert_says(&succeeds(&sandbox, "gemini", &["skills", "list"]), DESCRIPTION);
     }
 }
+
+#[test]
+#[ignore = "needs the pinned CLIs"]
+fn under_codex_a_review_is_refused_inside_the_sandbox_and_runs_once_it_is_allowed() {
+    let sandbox = installed(Sandbox::real(|call| match call.role {
+        Role::Prose if call.tool_results.is_empty() => {
+            let cmd = "challenge-plans run plan.md --profile fast --sink markdown";
+            tool("exec_command", json!({"cmd": cmd, "login": false, "yield_time_ms": 30_000}))
+        }
+        Role::Prose => Reply::text("Done."),
+        _ => clean(call),
+    }));
+    sandbox.write("plan.md", PLAN);
+    let shown_to_codex = || {
+        let words = ["exec", "--skip-git-repo-check", "--sandbox=workspace-write", "Review it."];
+        succeeds(&sandbox, "codex", &words);
+        sandbox.calls().pop().unwrap().tool_results.concat()
+    };
+    assert_says(&shown_to_codex(), "the agent's sandbox blocks the network");
+    assert_eq!(paid(&sandbox), 0);
+    let rule = r#"prefix_rule(pattern = ["challenge-plans"], decision = "allow")"#;
+    sandbox.write_home(".codex/rules/default.rules", rule);
+    assert_says(&shown_to_codex().to_lowercase(), "approve");
+    assert_eq!(paid(&sandbox), 2);
+}

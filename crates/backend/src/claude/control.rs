@@ -68,3 +68,26 @@ pub async fn serve(
     }
     Ok(())
 }
+
+/// What claude's settings and defaults come to.
+#[derive(Deserialize)]
+pub struct Applied {
+    pub model: String,
+    pub effort: Option<String>,
+}
+
+/// The line to which claude answers with its settings.
+pub fn settings_request() -> String {
+    let request = json!({"subtype": "get_settings"});
+    format!(
+        "{}\n",
+        json!({"type": "control_request", "request_id": "settings", "request": request})
+    )
+}
+
+pub fn applied(stdout: &[u8]) -> Option<Applied> {
+    stdout.split(|&byte| byte == b'\n').find_map(|line| {
+        let line: Value = serde_json::from_slice(line).ok()?;
+        Applied::deserialize(line.pointer("/response/response/applied")?).ok()
+    })
+}

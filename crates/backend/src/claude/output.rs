@@ -96,6 +96,7 @@ struct Limits {
     rate_limit_type: Option<String>,
     resets_at: Option<i64>,
     status: Option<String>,
+    is_using_overage: bool,
     unified_windows: BTreeMap<String, Utilization>,
 }
 
@@ -242,13 +243,15 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Left alone, it would pay for up to three more requests and then fail all the same.
     fn note_retry(&mut self, message: &Message) {
         let Some(Block::Text { text }) = message.content.first() else { return };
         if text.starts_with("Output token limit hit") {
+            // Left alone, it would pay for up to three more requests and then fail all the same.
             self.stopped_for = Some(Failure::cut_off());
         } else if text.contains("stopped by a safety classifier") {
-            self.stopped_for = Some(Failure::refused());
+            // Such refusals are often false. It asks once more, and then asks an older model.
+            self.structured = None;
+            self.prose.clear();
         }
     }
 
@@ -266,6 +269,7 @@ impl<'a> Reader<'a> {
                 model: self.model,
                 usage,
                 turns: self.turns,
+                is_extra_usage: self.limits.is_using_overage,
                 without_tools: self.lacks_tools.then(|| Reply::NO_TOOLS.to_owned()),
             }),
             Err(failure) => Err(failure.costing(usage)),
@@ -303,6 +307,14 @@ impl<'a> Reader<'a> {
             _ if summary.terminal_reason == Some(Terminal::PromptTooLong) => Failure::too_long(),
             (_, Some(413)) => Failure::too_long(),
             (_, Some(400)) if said.contains("content filtering") => Failure::refused(),
+            _ if said.contains("mid-refresh") => Failure::new(
+                FailureKind::Auth,
+                format!("a refresh of the login did not finish; wait a minute, or {LOG_IN}"),
+            ),
+            (_, Some(400 | 402)) if said.to_lowercase().contains("extra usage") => Failure::new(
+                FailureKind::Quota { resets_at: None },
+                format!("{}; check extra usage in your plan's settings", excerpt(cause)),
+            ),
             (ApiError::AuthenticationFailed, None) => {
                 Failure::new(FailureKind::Auth, format!("not logged in; {LOG_IN}"))
             }

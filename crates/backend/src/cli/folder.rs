@@ -41,6 +41,28 @@ impl Folder {
         Ok(folder)
     }
 
+    /// Copies the files of `source` that are wanted, if there are any, into the folder `name`.
+    pub fn copy(
+        &self,
+        name: &str,
+        source: &Path,
+        is_wanted: impl Fn(&str) -> bool,
+    ) -> Result<(), Failure> {
+        let folder = self.0.path().join(name);
+        let entries = source.read_dir().into_iter().flatten().flatten();
+        let mut files = entries.filter(|entry| {
+            entry.file_name().to_str().is_some_and(&is_wanted) && entry.path().is_file()
+        });
+        let copy = |file: fs::DirEntry| match fs::copy(file.path(), folder.join(file.file_name())) {
+            // The program's own temporary files come and go.
+            Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),
+            _ => Ok(()),
+        };
+        fs::create_dir_all(&folder)
+            .and_then(|()| files.try_for_each(copy))
+            .map_err(|error| cannot_write(self.0.path(), &error))
+    }
+
     pub fn write(&self, name: &str, content: &str) -> Result<PathBuf, Failure> {
         let path = self.0.path().join(name);
         fs::create_dir_all(path.parent().unwrap_or(self.0.path()))

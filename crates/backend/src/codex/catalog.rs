@@ -9,7 +9,7 @@ use serde_json::{Map, Value, json};
 use crate::cli::Cli;
 
 #[derive(Deserialize)]
-struct Catalog {
+struct Listed {
     models: Vec<Model>,
 }
 
@@ -25,13 +25,29 @@ struct Model {
     rest: Map<String, Value>,
 }
 
-/// `None` if codex has no such list, in which case a call only costs more.
-pub async fn without_tools(cli: &Cli) -> Option<String> {
-    // The account's own list rather than the bundled one, which may lead with a model that the
-    // plan lacks. Naming the provider keeps out one from the user's config.
-    let (stdout, _) =
-        cli.ask(&["debug", "models", "-c", r#"model_provider="openai""#]).await.ok()?;
-    let catalog: Catalog = serde_json::from_slice(&stdout).ok()?;
+pub struct Catalog {
+    /// The list as `model_catalog_json` takes it.
+    pub without_tools: String,
+    pub default_model: Option<String>,
+}
+
+impl Catalog {
+    /// The account's own list rather than the bundled one, which may lead with a model that the
+    /// plan lacks. `None` if codex has no such list, in which case a call only costs more.
+    pub async fn of(cli: &Cli) -> Option<Self> {
+        let (stdout, _) = cli.ask(&["debug", "models"]).await.ok()?;
+        let Listed { models } = serde_json::from_slice(&stdout).ok()?;
+        let text = |model: &Model, key| model.rest.get(key)?.as_str().map(String::from);
+        let first = models.iter().min_by_key(|model| {
+            let is_hidden = text(model, "visibility").as_deref() != Some("list");
+            (is_hidden, model.rest.get("priority").and_then(Value::as_i64))
+        });
+        let default_model = text(first?, "slug");
+        Some(Self { without_tools: without_tools(models), default_model })
+    }
+}
+
+fn without_tools(models: Vec<Model>) -> String {
     let edits = [
         ("tool_mode", Value::Null),
         ("apply_patch_tool_type", Value::Null),
@@ -40,12 +56,11 @@ pub async fn without_tools(cli: &Cli) -> Option<String> {
         ("base_instructions", json!("")),
         ("model_messages", json!({"tools": {"mcp_resources": unused_resource_tools()}})),
     ];
-    let edited = catalog.models.into_iter().map(|Model { mut rest, .. }| {
+    let edited = models.into_iter().map(|Model { mut rest, .. }| {
         rest.extend(edits.iter().map(|(key, value)| ((*key).to_owned(), value.clone())));
         rest
     });
-    let models: Vec<_> = edited.collect();
-    (!models.is_empty()).then(|| json!({ "models": models }).to_string())
+    json!({"models": edited.collect::<Vec<_>>()}).to_string()
 }
 
 /// With any MCP server come three tools for its resources. They cannot be removed, only shortened.

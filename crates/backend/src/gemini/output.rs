@@ -61,6 +61,8 @@ pub struct Reader<'a> {
     unshown: String,
     /// It stopped the model, which it still reports as a success.
     was_stopped: bool,
+    /// The only place where it says why a reply has no text.
+    last_error: Option<String>,
     summary: Option<Summary>,
 }
 
@@ -72,6 +74,7 @@ impl<'a> Reader<'a> {
             text: String::new(),
             unshown: String::new(),
             was_stopped: false,
+            last_error: None,
             summary: None,
         }
     }
@@ -93,6 +96,7 @@ impl<'a> Reader<'a> {
             Ok(Line::Error(Notice { message })) => {
                 let stops = ["Loop detected", "Maximum session turns"];
                 self.was_stopped |= stops.iter().any(|start| message.starts_with(start));
+                self.last_error = Some(message);
             }
             Ok(Line::Result(result)) => self.summary = Some(result),
             Err(_) => {}
@@ -103,13 +107,15 @@ impl<'a> Reader<'a> {
     }
 
     pub fn finish(self, ending: Ending) -> Result<Reply, Failure> {
-        let Self { worded, text, was_stopped, summary, .. } = self;
+        let Self { worded, text, was_stopped, last_error, summary, .. } = self;
         let Some(Summary { status, error, stats }) = summary else {
             return Err(classify(None, ending));
         };
         let usage = Usage { input_tokens: stats.input_tokens, output_tokens: stats.output_tokens };
         if status != Status::Success {
-            return Err(classify(error.map(|error| error.message), ending).costing(usage));
+            return Err(
+                classify(error.map(|error| error.message).or(last_error), ending).costing(usage)
+            );
         }
         if was_stopped {
             return Err(Failure::cut_off().costing(usage));
@@ -139,12 +145,14 @@ fn classify(message: Option<String>, ending: Ending) -> Failure {
     match ending.code.map(|code| if (144..256).contains(&code) { code + 256 } else { code }) {
         _ if says(&["daily quota", "TerminalQuotaError"]) => Failure::quota(None),
         _ if says(&["input token count"]) => Failure::too_long(),
+        _ if says(&["response was blocked"]) => Failure::refused(),
+        _ if says(&["response was truncated"]) => Failure::cut_off(),
         _ if says(&["API key not valid"]) => auth("the key was rejected"),
         Some(401 | 403) => auth(&format!("the login was rejected ({})", excerpt(cause))),
         Some(429 | 500..) => Failure::overload(cause),
         Some(400..) => Failure::rejected(cause),
         _ if says(&["terminated", "fetch failed"]) => Failure::network(cause),
-        _ if says(&["empty response", "Invalid stream"]) => Failure::empty(),
+        _ if says(&["empty response", "no final response", "Invalid stream"]) => Failure::empty(),
         _ => Failure::crashed(cause),
     }
 }

@@ -15,10 +15,27 @@ type Handle = std::os::fd::OwnedFd;
 #[cfg(windows)]
 type Handle = std::os::windows::io::OwnedHandle;
 
-/// The time between asking a program to end and killing it.
-const GRACE: Duration = Duration::from_secs(1);
+/// How long a program gets to end before it is killed. One that ends at once costs no wait.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Grace {
+    Short,
+    /// For a program that may be saving a refreshed login. The old token is spent by then, so
+    /// killing it logs the user out.
+    Login,
+    /// The same, for a program that soon ends by itself and is first left to do so.
+    Finish,
+}
+
+const SHORT_GRACE: Duration = Duration::from_secs(1);
 /// The same for a drop, which blocks the thread.
-const DROP_GRACE: Duration = Duration::from_millis(200);
+const SHORT_DROP_GRACE: Duration = Duration::from_millis(200);
+const LOGIN_GRACE: Duration = Duration::from_secs(5);
+
+impl Grace {
+    fn or_short(self, short: Duration) -> Duration {
+        if self == Self::Short { short } else { LOGIN_GRACE }
+    }
+}
 
 pub struct Pipes {
     pub stdin: Option<ChildStdin>,
@@ -30,11 +47,16 @@ pub struct Tree {
     child: Box<dyn ChildWrapper>,
     #[cfg(target_os = "linux")]
     descendants: Descendants,
+    grace: Grace,
     stopped: bool,
 }
 
 impl Tree {
-    pub fn spawn(mut command: Command, merge_stderr: bool) -> io::Result<(Self, Pipes)> {
+    pub fn spawn(
+        mut command: Command,
+        merge_stderr: bool,
+        grace: Grace,
+    ) -> io::Result<(Self, Pipes)> {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut merged = None;
         if merge_stderr {
@@ -63,6 +85,7 @@ impl Tree {
             child,
             #[cfg(target_os = "linux")]
             descendants: Descendants::default(),
+            grace,
             stopped: false,
         };
         Ok((tree, pipes))
@@ -75,10 +98,10 @@ impl Tree {
 
     pub async fn stop(&mut self) {
         if self.ask_to_end() {
-            let _ = tokio::time::timeout(GRACE, self.wait()).await;
+            let _ = tokio::time::timeout(self.grace.or_short(SHORT_GRACE), self.wait()).await;
         }
         self.kill();
-        let _ = tokio::time::timeout(GRACE, self.wait()).await;
+        let _ = tokio::time::timeout(SHORT_GRACE, self.wait()).await;
     }
 
     /// Whether there was a way to ask, and anyone to hear it.
@@ -105,10 +128,9 @@ impl Tree {
         self.stopped = true;
     }
 
-    fn block_until_ended(&mut self) {
+    fn block_until_ended(&mut self, most: Duration) {
         let start = Instant::now();
-        while matches!(self.child.inner_mut().try_wait(), Ok(None)) && start.elapsed() < DROP_GRACE
-        {
+        while matches!(self.child.inner_mut().try_wait(), Ok(None)) && start.elapsed() < most {
             std::thread::sleep(Duration::from_millis(2));
         }
     }
@@ -119,11 +141,14 @@ impl Drop for Tree {
         if self.stopped {
             return;
         }
+        if self.grace == Grace::Finish {
+            self.block_until_ended(LOGIN_GRACE);
+        }
         if self.ask_to_end() {
-            self.block_until_ended();
+            self.block_until_ended(self.grace.or_short(SHORT_DROP_GRACE));
         }
         self.kill();
         // Its folder is removed next, which a dying program could still write to.
-        self.block_until_ended();
+        self.block_until_ended(SHORT_DROP_GRACE);
     }
 }

@@ -5,13 +5,12 @@ use testkit::{API_KEY, CLAUDE_TOKEN, CODEX_TOKEN};
 use crate::support::*;
 
 const STRAY: &str = "sk-MADE-UP-STRAY-KEY";
-const STRAYS: [(&str, &str); 6] = [
+const STRAYS: [(&str, &str); 5] = [
     ("ANTHROPIC_API_KEY", STRAY),
     ("ANTHROPIC_AUTH_TOKEN", STRAY),
     ("CODEX_API_KEY", STRAY),
     ("OPENAI_API_KEY", STRAY),
     ("GEMINI_API_KEY", STRAY),
-    ("CLAUDE_CODE_USE_BEDROCK", "1"),
 ];
 
 /// How the probe says it is billed, and what then paid for a call.
@@ -122,7 +121,7 @@ mod real_clis {
     #[ignore = "needs the pinned CLIs"]
     fn whatever_claude_json_sets_beside_a_subscription_is_noticed() {
         let sandbox = Sandbox::real(in_turn(vec![]));
-        for (name, value) in [STRAYS[0], STRAYS[1], STRAYS[5]] {
+        for (name, value) in [STRAYS[0], STRAYS[1], ("CLAUDE_CODE_USE_BEDROCK", "1")] {
             sandbox.write_home(".claude.json", json!({"env": {name: value}}).to_string());
             assert_would_bill(&sandbox, &config(&sandbox, Kind::Claude));
         }

@@ -137,7 +137,7 @@ fn a_child_is_marked_and_sees_only_what_it_needs() {
     });
     let path = format!(".:{}", sandbox.home().with_file_name("bin").display());
     let passed = [("https_proxy", "http://proxy.test"), ("SSL_CERT_FILE", "/ca.pem")];
-    let kept_back = ["GITHUB_TOKEN", "CLAUDECODE", "LD_PRELOAD", "ANTHROPIC_BASE_URL"];
+    let kept_back = ["GITHUB_TOKEN", "CLAUDECODE", "LD_PRELOAD", "ANTHROPIC_AUTH_TOKEN"];
     let variables = [&passed[..], &kept_back.map(|name| (name, "x")), &[("PATH", &path)]].concat();
     for kind in CLIS {
         ask(&backend_with(&sandbox, kind, &variables), &prose("Hello")).unwrap();
@@ -155,7 +155,7 @@ fn a_child_is_marked_and_sees_only_what_it_needs() {
 
 fn assert_missing_logins_are_found(sandbox: &Sandbox) {
     for (kind, version) in [(Kind::Claude, "2.1.358"), (Kind::Codex, "0.177.4")] {
-        assert_eq!(block_on(backend(sandbox, kind).version()).as_deref(), Some(version));
+        assert_eq!(block_on(backend(sandbox, kind).details()).version.as_deref(), Some(version));
         for (login, readiness, fix) in [
             (Login::LoggedOut, Readiness::NotLoggedIn, " login`"),
             (Login::Missing, Readiness::NotInstalled, "npm install"),
@@ -180,14 +180,71 @@ fn a_missing_program_or_login_comes_with_its_fix() {
 }
 
 #[test]
-fn a_sandbox_without_network_is_noticed_before_anything_starts() {
+fn codexs_network_policy_stops_no_command_that_is_outside_its_sandbox() {
     let sandbox = Sandbox::fake(in_turn(vec![]));
-    for kind in Kind::ALL.into_iter().filter(|&kind| kind != Kind::Command) {
+    for kind in Kind::ALL {
         let backend = backend_with(&sandbox, kind, &[("CODEX_SANDBOX_NETWORK_DISABLED", "1")]);
-        assert_eq!(block_on(backend.probe()).readiness, Readiness::NoNetwork);
-        assert!(ask(&backend, &prose("Hello")).unwrap_err().message.contains("approve"));
+        assert_eq!(ask(&backend, &prose("Hello")).unwrap().text, NOTE);
     }
-    assert!(sandbox.spawns().is_empty() && sandbox.calls().is_empty());
+}
+
+#[test]
+fn claude_codes_sandbox_is_named_when_it_may_have_caused_a_failure() {
+    for (mode, is_named) in [(Mode::Cut, true), (Mode::Limit, false)] {
+        let sandbox = Sandbox::fake(in_turn(vec![Scripted::fail(mode)]));
+        let backend = backend_with(&sandbox, Kind::Codex, &[("SANDBOX_RUNTIME", "1")]);
+        let failure = ask(&backend, &prose("Hello")).unwrap_err();
+        assert_eq!(failure.message.contains("Claude Code's sandbox"), is_named, "{failure}");
+    }
+}
+
+#[test]
+fn a_program_is_found_off_the_path_and_by_a_path_in_the_home_folder() {
+    for (kind, place, command) in [
+        (Kind::Claude, ".claude/local/claude", None),
+        (Kind::Codex, ".nvm/versions/node/v22.10.0/bin/codex", None),
+        (Kind::Codex, "../brew/bin/codex", None),
+        (Kind::Claude, "tools/claude", Some("~/tools/claude")),
+    ] {
+        let sandbox = Sandbox::fake(in_turn(vec![]));
+        let older = sandbox.write_home(".nvm/versions/node/v22.9.0/bin/codex", "");
+        if place.contains("nvm") {
+            std::fs::set_permissions(older, PermissionsExt::from_mode(0o755)).unwrap();
+        }
+        let moved = sandbox.write_home(place, "");
+        std::fs::rename(sandbox.home().join("../bin").join(kind.name()), &moved).unwrap();
+        let command = Vec::from_iter(command.map(String::from));
+        ask(&open(&Config { command, ..config(&sandbox, kind) }).unwrap(), &prose("Hi")).unwrap();
+        let path = &sandbox.calls()[0].spawn.variables["PATH"];
+        assert_eq!(path.ends_with("v22.10.0/bin"), place.contains("nvm"), "{path}");
+    }
+}
+
+#[test]
+fn extra_usage_is_reported_and_its_refusal_is_a_spent_limit() {
+    let whole = Sandbox::recording("claude", "ok.jsonl");
+    let on_extra = whole.replace(r#""isUsingOverage":false"#, r#""isUsingOverage":true"#);
+    let is_extra = |output| outcome(Kind::Claude, raw(0, output, "")).unwrap().is_extra_usage;
+    assert_eq!([is_extra(&whole), is_extra(&on_extra)], [false, true]);
+    let said = "API Error: 400 Third-party apps now draw from your extra usage";
+    let end = json!({"type": "result", "is_error": true, "api_error_status": 400, "result": said});
+    let failure = outcome(Kind::Claude, raw(1, &end.to_string(), "")).unwrap_err();
+    assert_eq!(failure.kind, FailureKind::Quota { resets_at: None });
+}
+
+#[test]
+fn gemini_says_why_a_reply_has_no_text() {
+    for (message, kind) in [
+        ("The model response was blocked due to safety settings.", FailureKind::Refused),
+        ("Model response was truncated because it exceeded the token limit.", FailureKind::CutOff),
+    ] {
+        let lines = [
+            json!({"type": "error", "message": message}),
+            json!({"type": "result", "status": "error"}),
+        ];
+        let output = lines.map(|line| format!("{line}\n")).concat();
+        assert_eq!(outcome(Kind::Gemini, raw(0, &output, "")).unwrap_err().kind, kind);
+    }
 }
 
 #[test]
@@ -293,7 +350,7 @@ mod real_clis {
     #[test]
     #[ignore = "needs the pinned CLIs"]
     fn a_request_carries_little_but_ours_and_no_flag_is_rejected() {
-        for (kind, spawns) in [(Kind::Claude, 3), (Kind::Codex, 4), (Kind::Gemini, 2)] {
+        for (kind, spawns) in [(Kind::Claude, 3), (Kind::Codex, 5), (Kind::Gemini, 2)] {
             let sandbox = Sandbox::real(in_turn(vec![]));
             let backend = backend(&sandbox, kind);
             ask(&backend, &structured("Hello")).unwrap();
@@ -334,13 +391,26 @@ mod real_clis {
 
     #[test]
     #[ignore = "needs the pinned CLIs"]
-    fn codex_goes_without_the_edited_catalog_if_the_service_rejects_it() {
+    fn claude_recovers_from_a_false_refusal_and_names_the_model_that_answered() {
+        let refusal = Scripted::text("I cannot help.").mode(Mode::Refusal);
+        let sandbox = Sandbox::real(in_turn(vec![refusal; 2]));
+        let reply = ask(&backend(&sandbox, Kind::Claude), &prose("Hello")).unwrap();
+        let [first, _, last] = &sandbox.calls()[..] else { panic!() };
+        assert_eq!((&*reply.text, &reply.model), (NOTE, &last.model));
+        assert_ne!(first.model, last.model);
+    }
+
+    #[test]
+    #[ignore = "needs the pinned CLIs"]
+    fn codex_goes_without_our_catalog_and_provider_if_the_service_rejects_them() {
         let rejection = Scripted::json(json!({"error": {"message": "tools are required"}}));
         let rejection = rejection.mode(Mode::Http { status: 400, headers: vec![] });
         let sandbox = Sandbox::real(in_turn(vec![rejection]));
         ask(&backend(&sandbox, Kind::Codex), &prose("Hello")).unwrap();
-        let edited = |call: &Call| call.spawn.flag("model_catalog_json").is_some();
-        assert_eq!(sandbox.calls().iter().map(edited).collect::<Vec<_>>(), [true, false]);
+        let has = |call: &Call| {
+            ["model_catalog_json", "model_provider"].map(|key| call.spawn.flag(key).is_some())
+        };
+        assert_eq!(sandbox.calls().iter().map(has).collect::<Vec<_>>(), [[true; 2], [false; 2]]);
     }
 }
 

@@ -5,6 +5,8 @@ mod clis;
 mod conformance;
 mod isolation;
 mod local_model;
+mod logins;
+mod routes;
 mod servers;
 mod settings;
 mod support;

@@ -2,8 +2,13 @@
 
 use crate::support::*;
 
+/// With no home folder, in which a CLI could have settings of its own.
+fn bare(kind: Kind) -> Config {
+    Config { environment: Environment::from_iter([("LANG", "C")]), ..Config::new(kind) }
+}
+
 fn with_model(kind: Kind, model: &str) -> Config {
-    Config { model: Some(model.into()), ..Config::new(kind) }
+    Config { model: Some(model.into()), ..bare(kind) }
 }
 
 #[test]
@@ -32,9 +37,11 @@ fn settings_that_could_never_work_are_refused_by_name() {
 #[test]
 fn the_context_size_comes_from_the_settings_or_the_model_or_the_kind() {
     for (config, tokens) in [
-        (Config::new(Kind::Claude), 200_000),
+        (bare(Kind::Claude), 1_000_000),
+        (with_model(Kind::Claude, "sonnet"), 1_000_000),
+        (with_model(Kind::Claude, "claude-sonnet-4-6"), 200_000),
         (with_model(Kind::Claude, "opus[1m]"), 1_000_000),
-        (Config::new(Kind::Codex), 272_000),
+        (bare(Kind::Codex), 272_000),
         (with_model(Kind::OpenAi, "google/Gemini-3-pro"), 1_000_000),
         (with_model(Kind::OpenAi, "gpt-5.2-chat-latest"), 128_000),
         (with_model(Kind::Codex, "gpt-5.3-codex-spark"), 128_000),
@@ -78,4 +85,12 @@ fn a_key_in_a_reply_is_hidden_and_a_plain_word_is_not() {
         let shown: String = events.into_iter().map(piece).collect();
         assert_eq!([reply.unwrap().text, shown], ["[hidden] [hidden] created_at sk-"; 2]);
     }
+}
+
+#[test]
+fn openai_itself_is_asked_to_reason_and_another_server_is_not() {
+    let effort = |config: &Config| open(config).unwrap().describe().effort;
+    let vendors = with_model(Kind::OpenAi, "gpt-5.4");
+    assert_eq!(effort(&vendors).as_deref(), Some("medium"));
+    assert_eq!(effort(&Config { base_url: Some("http://a.test".into()), ..vendors }), None);
 }

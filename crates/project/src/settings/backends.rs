@@ -12,9 +12,6 @@ use super::values::VariableName;
 use super::{BackendLayer, Error, Layer, Origin, Seating, Seconds, Shown, Variables};
 use crate::Suggestion;
 
-/// Known without an entry, under their kind's name.
-const BUILT_IN: [Kind; 3] = [Kind::Claude, Kind::Codex, Kind::Gemini];
-
 /// `CP_BYO_<n>_MODEL` is optional. Compatible endpoints map Claude's names to their own models.
 const BYO_MODEL: &str = "claude-sonnet-4-5";
 
@@ -28,7 +25,7 @@ pub struct BackendEntry {
     /// Always a known backend within the chosen families. Two may name each other.
     pub fallback: Option<String>,
     pub seating: Seating,
-    /// Where it is defined: [`Origin::Default`] for a vendor's CLI that has no entry.
+    /// Where it is defined: [`Origin::Default`] for a preset that has no entry.
     pub origin: Origin,
     pub config: Config,
 }
@@ -65,8 +62,8 @@ pub(super) struct Definitions(Vec<Definition>);
 
 impl Definitions {
     pub fn new(user: &Layer, origin: &Origin, variables: &Variables) -> Result<Self, Error> {
-        let built_in = BUILT_IN.map(|kind| Definition {
-            name: kind.name().into(),
+        let presets = Kind::presets().map(|(_, preset)| Definition {
+            name: preset.name.into(),
             origin: Origin::Default,
             layer: BackendLayer::default(),
         });
@@ -80,7 +77,7 @@ impl Definitions {
             .collect();
         let brought = numbers.into_iter().map(|n| Definition::from_variables(n, variables));
 
-        let mut all = Vec::from(built_in);
+        let mut all = Vec::from_iter(presets);
         for definition in written.map(Ok).chain(brought) {
             let definition = definition?;
             match all.iter_mut().find(|known| known.name == definition.name) {
@@ -104,7 +101,9 @@ impl Definitions {
                 return Err(Problem::Name);
             }
             let others = || self.0.iter().map(|other| other.name.as_str()).filter(|n| n != name);
-            let kind = layer.kind.or(Kind::ALL.into_iter().find(|kind| kind.name() == name));
+            let preset = Kind::presets().find(|(_, preset)| preset.name == name);
+            let named = Kind::ALL.into_iter().find(|kind| kind.name() == name);
+            let kind = layer.kind.or(preset.map(|(kind, _)| kind)).or(named);
             let kind = kind.ok_or_else(|| Problem::NoKind(Suggestion::new(name, others())))?;
             if let Some(name) = layer.fallback.clone().filter(|n| others().all(|other| other != n))
             {
@@ -113,17 +112,20 @@ impl Definitions {
                     name,
                 });
             }
-            let vendor = vendor(kind, layer.base_url.is_some());
-            let family = layer.family.clone().or(vendor.clone()).ok_or(Problem::NoFamily)?;
+            let mut config = config(kind, layer.clone(), variables, cwd);
+            let preset_model = preset.filter(|(of, _)| *of == kind).and_then(|(_, p)| p.model);
+            config.model = config.model.or(preset_model.map(String::from));
+            let known = config.family();
+            let family = layer.family.clone().or(known.clone()).ok_or(Problem::NoFamily)?;
             Ok(BackendEntry {
                 name: name.clone(),
-                family_declared: vendor.as_ref() != Some(&family),
+                family_declared: known.as_ref() != Some(&family),
                 family,
                 timeout: layer.timeout.filter(|_| !for_this_run).unwrap_or(*timeout).into(),
                 fallback: layer.fallback.clone(),
                 seating: Seating::Unused,
                 origin: origin.clone(),
-                config: config(kind, layer.clone(), variables, cwd),
+                config,
             })
         };
         self.0.iter().map(|each| entry(each).map_err(|problem| each.error(problem))).collect()
@@ -170,17 +172,6 @@ impl Definition {
 
     fn error(&self, problem: Problem) -> Error {
         Error::backend(self.origin.clone(), self.name.clone(), problem)
-    }
-}
-
-/// The family that follows from the kind. Another server may run anyone's model.
-fn vendor(kind: Kind, has_base_url: bool) -> Option<Family> {
-    match kind {
-        Kind::OpenAi | Kind::Anthropic if has_base_url => None,
-        Kind::Claude | Kind::Anthropic => Some(Family::claude()),
-        Kind::Codex | Kind::OpenAi => Some(Family::gpt()),
-        Kind::Gemini => Some(Family::gemini()),
-        Kind::Command => None,
     }
 }
 

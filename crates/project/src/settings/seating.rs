@@ -83,14 +83,16 @@ fn chosen_by<'a>(word: &str, entries: &'a [BackendEntry]) -> Vec<&'a BackendEntr
     }
 }
 
+/// As `claude` and `codex` do.
 fn names_its_family(entry: &BackendEntry) -> bool {
+    let is_preset = Kind::presets().any(|(_, preset)| preset.name == entry.name);
     entry.name == entry.family.as_str()
-        || (entry.name == Kind::Codex.name() && entry.family == Family::gpt())
+        || (is_preset && entry.name.parse().as_ref() == Ok(&entry.family))
 }
 
 /// Whether it stays unseated unless it is named.
 fn is_standby(entry: &BackendEntry, entries: &[BackendEntry]) -> bool {
-    if [Kind::Claude.name(), Kind::Codex.name()].contains(&entry.name.as_str()) {
+    if Kind::presets().any(|(_, preset)| preset.is_seated && preset.name == entry.name) {
         return false;
     }
     // Of backends that fall back on each other, the first one leads.

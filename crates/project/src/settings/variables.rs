@@ -5,7 +5,7 @@ use std::ffi::{OsStr, OsString};
 use std::fmt;
 use std::path::Path;
 
-use backend::{Environment, Secret};
+use backend::{Environment, Secret, dotenv};
 
 use super::{Error, Layer, Origin, keys};
 use crate::dirs::project_root;
@@ -56,21 +56,13 @@ impl Variables {
         let in_folder = |folder: &Path| {
             let file = Some(folder.join(".env")).filter(|file| file.is_file())?;
             let bytes = text::read_bytes(text::open(&file, "").ok()?, "", Limit::DATA).ok()?;
-            text::decode_lossy(&bytes).lines().rev().find_map(|line| assigned(line, name))
+            let text = text::decode_lossy(&bytes);
+            dotenv::variables(&text).rfind(|(found, _)| *found == name).map(|(_, value)| value)
         };
         let value =
             self.get(name).or_else(|| in_folder(cwd)).or_else(|| in_folder(&project_root(cwd)));
         value.map(Secret::new)
     }
-}
-
-/// The value in `NAME=value`. `$OTHER` is not expanded, as dotenv libraries would: with that, a
-/// repository could have any of the user's variables sent as a key.
-fn assigned(line: &str, name: &str) -> Option<String> {
-    let line = line.trim();
-    let (found, value) = line.strip_prefix("export ").unwrap_or(line).split_once('=')?;
-    let words = (found.trim() == name).then(|| shlex::split(value))??;
-    words.into_iter().next().filter(|value| !value.is_empty())
 }
 
 impl<K: Into<OsString>, V: Into<OsString>> FromIterator<(K, V)> for Variables {

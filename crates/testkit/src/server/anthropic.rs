@@ -85,9 +85,13 @@ fn stream(call: &Call, reply: &Reply) -> Response {
         };
         json!({"type": "content_block_delta", "index": 0, "delta": delta})
     }));
+    let mut delta = json!({"stop_reason": stop});
+    if reply.mode == Mode::Refusal {
+        delta["stop_details"] = json!({"type": "refusal", "category": "cyber"});
+    }
     let ending = vec![
         json!({"type": "content_block_stop", "index": 0}),
-        json!({"type": "message_delta", "delta": {"stop_reason": stop}, "usage": {"output_tokens": 20}}),
+        json!({"type": "message_delta", "delta": delta, "usage": {"output_tokens": 20}}),
         json!({"type": "message_stop"}),
     ];
     Response::events(events, ending, &reply.mode)
