@@ -119,6 +119,24 @@ impl DepthFlags {
     }
 }
 
+/// For the commands whose models may read the repository.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Evidence")]
+pub struct RepoFlags {
+    /// Let models read the repository, new files included [default: if the text is about it]
+    #[arg(long, overrides_with = "no_repo")]
+    repo: bool,
+    /// Let them read only what you name
+    #[arg(long)]
+    no_repo: bool,
+}
+
+impl RepoFlags {
+    pub fn apply(&self, options: &mut Options) {
+        options.flags.repo = (self.repo || self.no_repo).then_some(self.repo.into());
+    }
+}
+
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Allowed {
     Discuss,

@@ -5,7 +5,7 @@ use project::documents::STDIN;
 use project::text::{self, Limit};
 
 use crate::exit::{Exit, ExitStatus};
-use crate::flags::{DepthFlags, PanelFlags};
+use crate::flags::{DepthFlags, PanelFlags, RepoFlags};
 use crate::output;
 use crate::runtime::interruptible;
 
@@ -18,6 +18,8 @@ use crate::runtime::interruptible;
     "How long the review may take; keep it a minute under the hook's timeout [default: 540]"
 )))]
 pub struct Args {
+    #[command(flatten)]
+    repo: RepoFlags,
     #[command(flatten)]
     depth: DepthFlags,
     #[command(flatten)]
@@ -33,6 +35,7 @@ pub fn run(args: Args) -> Exit {
         let input = text::read(stdin(), STDIN, Limit::ARTIFACT)?;
         let (mut options, _progress) = args.panel.options();
         args.depth.apply(&mut options);
+        args.repo.apply(&mut options);
         interruptible(async { Ok(hook::run(&input, options).await?) })
     })))
 }

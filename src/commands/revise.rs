@@ -7,7 +7,7 @@ use engine::{Session, review, solve};
 use verdict::ArtifactType;
 
 use crate::exit::{Exit, ExitStatus};
-use crate::flags::{DepthFlags, PanelFlags, word};
+use crate::flags::{DepthFlags, PanelFlags, RepoFlags, word};
 use crate::output::{self, OutputFlags};
 use crate::runtime::interruptible;
 
@@ -38,6 +38,8 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     context: Vec<PathBuf>,
     #[command(flatten)]
+    repo: RepoFlags,
+    #[command(flatten)]
     depth: DepthFlags,
     #[command(flatten)]
     panel: PanelFlags,
@@ -53,6 +55,7 @@ pub fn run(args: Args) -> Exit {
     request.review.instructions.context = review::read_beside(&args.context, &cwd)?;
     let (mut options, progress) = args.panel.options();
     args.depth.apply(&mut options);
+    args.repo.apply(&mut options);
     interruptible(async {
         let record = revise::run(&Session::open(options).await?, &request).await?;
         drop(progress);

@@ -10,7 +10,7 @@ use record::words::count;
 
 use crate::dry_run::DryRunFlags;
 use crate::exit::{Exit, ExitStatus};
-use crate::flags::{DepthFlags, GateFlags, PanelFlags};
+use crate::flags::{DepthFlags, GateFlags, PanelFlags, RepoFlags};
 use crate::output::OutputFlags;
 use crate::runtime::interruptible;
 
@@ -50,6 +50,8 @@ pub struct Args {
     #[command(flatten)]
     gate: GateFlags,
     #[command(flatten)]
+    repo: RepoFlags,
+    #[command(flatten)]
     depth: DepthFlags,
     #[command(flatten)]
     panel: PanelFlags,
@@ -86,6 +88,7 @@ pub fn run(args: Args) -> Exit {
     let request = request(&args)?;
     let (mut options, progress) = args.panel.options();
     args.depth.apply(&mut options);
+    args.repo.apply(&mut options);
     interruptible(async {
         let session = Session::open(options).await?;
         if args.dry_run.is_on() {

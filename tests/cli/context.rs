@@ -45,20 +45,6 @@ fn a_quote_from_the_repository_is_checked_as_strictly_as_any() {
 }
 
 #[test]
-fn the_cache_follows_the_repositorys_content_and_the_report_says_if_it_was_read() {
-    let sandbox = sandbox(clean);
-    sandbox.write(".gitignore", "build\n");
-    sandbox.commit_and_branch();
-    sandbox.configure("repo: true");
-    assert_eq!(sandbox.review("").json()["repository_read"], true);
-    sandbox.write("build", "ignored");
-    assert_eq!(sandbox.review("").calls.len(), 0);
-    sandbox.write("new.rs", "fn main() {}");
-    assert_eq!(sandbox.review("").calls.len(), 3);
-    assert_says(&sandbox.review("--no-repo --sink terminal").stdout, "repository not read");
-}
-
-#[test]
 fn broken_references_are_shown_and_handed_to_reviewers() {
     const LEAD: &str = "plan.md:2 changes src/redis.ts: not found; nearest is src/lib/redis.ts";
     let sandbox = sandbox(clean);

@@ -60,7 +60,7 @@ pub async fn run(session: &Session, request: &Request) -> Result<Record, Error> 
 
 /// The calls that [`run`] would start with. It calls no model and stores nothing.
 pub async fn preview(session: &Session, request: &Request) -> Result<Vec<Planned>, Error> {
-    Chat::single(session, request).await?.plan(&request.question)
+    Chat::single(session, request).await?.plan(&request.question).await
 }
 
 /// A sample exchange on bundled replies. It reads no settings and stores nothing.
@@ -85,6 +85,7 @@ pub async fn demo() -> Result<Record, Error> {
         persona: None,
         rebut: false,
         language: None,
+        repository: None,
         date: started.date(),
         uncached: true,
     };

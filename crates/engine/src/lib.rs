@@ -14,6 +14,7 @@ mod error;
 mod hosted;
 mod life_cycle;
 mod readiness;
+mod reading;
 pub mod review;
 pub mod revise;
 mod session;

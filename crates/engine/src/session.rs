@@ -178,6 +178,10 @@ impl Session {
         };
         Ok(Member {
             timeout: entry.timeout,
+            reading_timeout: match entry.timeout {
+                backend::Request::DEFAULT_TIMEOUT => Member::READING_TIMEOUT,
+                chosen => chosen,
+            },
             fallback: entry.fallback.clone(),
             standby: entry.seating != Seating::Seated,
             declared: entry.family_declared,

@@ -25,6 +25,7 @@ pub use record::weigh::{Brief, Choice};
 
 use crate::life_cycle::{self, Mode, Needs, Plan};
 use crate::readiness::Unready;
+use crate::reading::Topic;
 use crate::store_cache::Reuse;
 use crate::{Error, Session, Started};
 
@@ -109,12 +110,13 @@ impl Request {
         Ok(())
     }
 
-    fn job(&self, session: &Session) -> Result<Job, Error> {
+    async fn job(&self, session: &Session) -> Result<Job, Error> {
         self.check().map_err(|flaw| Error::input(flaw.message()))?;
         let Brief { question, context, criteria, constraints } = &self.brief;
         let brief = [question].into_iter().chain(context).chain(criteria).chain(constraints);
         let texts = brief.chain(self.options.iter().map(|option| &option.text));
-        if texts.map(String::len).sum::<usize>() > Limit::DATA.bytes() {
+        let texts: Vec<_> = texts.map(String::as_str).collect();
+        if texts.iter().map(|text| text.len()).sum::<usize>() > Limit::DATA.bytes() {
             return Err(Error::input(format!(
                 "together, the question, its context and the options pass the limit of {}; shorten them",
                 Limit::DATA
@@ -127,6 +129,7 @@ impl Request {
             profile: session.settings.profile,
             min_families: session.settings.min_families,
             language: session.language(),
+            repository: session.repository(Topic::Question(&texts)).await?,
         })
     }
 }
@@ -140,8 +143,8 @@ struct VoteTask<'a> {
 }
 
 impl<'a> VoteTask<'a> {
-    fn new(session: &'a Session, request: &Request) -> Result<Self, Error> {
-        let job = request.job(session)?;
+    async fn new(session: &'a Session, request: &Request) -> Result<Self, Error> {
+        let job = request.job(session).await?;
         Ok(Self {
             session,
             key: session.replay_key(&("weigh", &job))?,
@@ -191,7 +194,7 @@ impl Mode for VoteTask<'_> {
 ///
 /// A model's failure is part of that result. An error means that no call was made.
 pub async fn run(session: &Session, request: &Request) -> Result<Record, Error> {
-    let mut task = VoteTask::new(session, request)?;
+    let mut task = VoteTask::new(session, request).await?;
     Ok(life_cycle::run(session, &mut task, Started::now()).await?.record)
 }
 
@@ -206,7 +209,7 @@ pub struct Preview {
 
 /// Calls no model and stores nothing. With no backend ready, it shows those that are chosen.
 pub async fn preview(session: &Session, request: &Request) -> Result<Preview, Error> {
-    let mut task = VoteTask::new(session, request)?;
+    let mut task = VoteTask::new(session, request).await?;
     let Plan { replay_of, calls, .. } = life_cycle::plan(session, &mut task).await?;
     Ok(Preview { job: task.job, replay_of, calls })
 }

@@ -10,7 +10,7 @@ use record::ask::{Answer, Attachment, Exchange, Intensity, Intent, Part, Role, R
 
 pub use roles::{RoleChoices, Roles};
 
-use crate::{Member, Panel, Persona, Planned, Query, digest};
+use crate::{Member, Panel, Persona, Planned, Query, Repository, digest};
 
 /// What a chat remembers of an exchange.
 #[derive(Debug, Clone)]
@@ -54,6 +54,8 @@ pub struct Job {
     /// The challenger waits for the original answer, and attacks that.
     pub rebut: bool,
     pub language: Option<String>,
+    /// Both sides may read it. The classifier and the judge have no need to.
+    pub repository: Option<Repository>,
     /// Part of each cache key, since the right answer can depend on it.
     pub date: Date,
     /// The answers and the judgement are neither taken from the cache nor put there.

@@ -1,12 +1,29 @@
 //! What the panel asks of a store, so that nothing is paid for twice.
 
 use jiff::Timestamp;
+use record::{Call, Served};
 use sha2::{Digest, Sha256};
 
 #[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct CachedReply {
     pub text: String,
     pub model: Option<String>,
+    /// It holds for as long as these requests give the same results.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub served: Vec<Served>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cannot_read: Option<String>,
+}
+
+impl CachedReply {
+    pub(crate) fn of(call: &Call) -> Option<Self> {
+        Some(Self {
+            text: call.reply.clone()?,
+            model: call.model.clone(),
+            served: call.served.clone(),
+            cannot_read: call.cannot_read.clone(),
+        })
+    }
 }
 
 /// Its failures are its own to report: none of them may cost a review.

@@ -3,7 +3,7 @@
 mod attempt;
 mod query;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
@@ -11,6 +11,7 @@ use jiff::civil::Date;
 use record::{BackendUse, Call, Cause, Failure, Purpose};
 use tokio::sync::Semaphore;
 
+use attempt::{Attempt, Retry};
 pub use query::{Planned, Query};
 
 use crate::{Cache, CachedReply, Member, Roster};
@@ -127,6 +128,20 @@ impl Panel {
         self.state().past_deadline
     }
 
+    pub fn calls_left(&self) -> usize {
+        self.limits.max_calls.saturating_sub(self.state().started)
+    }
+
+    /// Whether any reply in the log, new or reused, rests on something from the repository.
+    pub fn has_read(&self) -> bool {
+        self.state().calls.iter().any(|call| call.failure.is_none() && call.has_read())
+    }
+
+    /// The files of which the calls in the log were shown lines.
+    pub fn files_read(&self) -> BTreeSet<String> {
+        self.state().calls.iter().flat_map(Call::files_read).map(String::from).collect()
+    }
+
     /// Takes the calls that were made so far.
     pub fn take_log(&self) -> Log {
         let mut state = self.state();
@@ -240,31 +255,36 @@ impl Panel {
             Some(calls) => Some(replay(calls, member, &key)?),
             None => cache.and_then(|cache| cache.get(&key)),
         };
-        if let Some(CachedReply { text, model }) = known
+        if let Some(CachedReply { text, model, served, cannot_read }) = known
+            && query.still_gives(&served).await
             && let Ok(value) = validate(&text)
         {
             let entry = attempt::entry(member, query, &key, &query.request(member, self.today));
-            self.state().calls.push(Call { reply: Some(text), model, cached: true, ..entry });
+            let call =
+                Call { reply: Some(text), model, served, cannot_read, cached: true, ..entry };
+            self.state().calls.push(call);
             return Ok(value);
         }
         if self.replayed.is_some() {
             return Err(member.failure(Cause::Malformed, "the stored reply is no longer valid"));
         }
-        let mut complaint = None;
+        let mut retry = None;
         loop {
-            let (call, result) =
-                self.attempt(member, query, &key, complaint.as_deref(), &validate).await?;
+            let Attempt { call, shown, result } =
+                self.attempt(member, query, &key, retry.take(), &validate).await?;
             *attempts -= 1;
-            if let (Ok(_), Some(cache), Some(text)) = (&result, cache, &call.reply) {
-                cache.put(&key, &CachedReply { text: text.clone(), model: call.model.clone() });
+            if let (Ok(_), Some(cache), Some(reply)) = (&result, cache, CachedReply::of(&call)) {
+                cache.put(&key, &reply);
             }
+            let cannot_read = call.cannot_read.clone();
             self.state().calls.push(call);
             // Backends retry overload and network faults themselves.
             let worth_repeating =
                 |cause| matches!(cause, Cause::Malformed | Cause::CutOff | Cause::Crashed);
             match result {
                 Err(failure) if *attempts > 0 && worth_repeating(failure.cause) => {
-                    complaint = (failure.cause != Cause::Crashed).then_some(failure.message);
+                    let complaint = (failure.cause != Cause::Crashed).then_some(failure.message);
+                    retry = complaint.map(|complaint| Retry { complaint, shown, cannot_read });
                 }
                 result => return result,
             }
@@ -279,9 +299,8 @@ fn replay(
 ) -> Result<CachedReply, Failure> {
     match calls.get(key) {
         Some(Call { failure: Some(failure), .. }) => Err(failure.clone()),
-        Some(Call { reply: Some(text), model, .. }) => {
-            Ok(CachedReply { text: text.clone(), model: model.clone() })
-        }
-        _ => Err(member.failure(Cause::Unusable, "gave no reply in the stored run")),
+        call => call
+            .and_then(CachedReply::of)
+            .ok_or_else(|| member.failure(Cause::Unusable, "gave no reply in the stored run")),
     }
 }

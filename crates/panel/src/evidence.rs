@@ -1,12 +1,10 @@
 //! The quotes in a reply, and their check against what the model could see.
 
-use std::path::PathBuf;
-use std::sync::Arc;
-
 use schemars::JsonSchema;
 use serde::Deserialize;
 use verdict::{Anchor, Index, Quote, Role, Source};
 
+use crate::Repository;
 use crate::reply::lenient;
 
 /// Prompts ask for three at most. More would only cost searching.
@@ -28,26 +26,13 @@ pub fn quotes(evidence: &[Evidence]) -> Vec<Quote> {
     evidence.iter().filter(|e| !e.quote.is_empty()).take(MOST_QUOTES).map(quote).collect()
 }
 
-type ReadFile = dyn Fn(&str) -> Option<String> + Send + Sync;
-
-/// A copy of the repository that models may read.
-#[derive(Clone)]
-pub struct Repository {
-    pub folder: PathBuf,
-    /// Changes whenever its content does.
-    pub fingerprint: String,
-    /// The text of a file in it, by its path from the root. A model chooses the path.
-    pub read: Arc<ReadFile>,
-}
-
 /// Looks for a quote in what a call showed, and in the repository's file that it names.
 pub fn find(quote: &Quote, shown: &Index, repository: Option<&Repository>) -> Option<Anchor> {
     let in_prompt = shown.find(quote);
     let in_named_file =
         in_prompt.as_ref().is_some_and(|anchor| quote.path.as_deref() == Some(anchor.path()));
     let in_repository = || {
-        let path = quote.path.as_deref()?.trim_start_matches("./");
-        let text = (repository?.read)(path)?;
+        let (path, text) = repository?.file(quote.path.as_deref()?)?;
         Index::new(vec![Source::document(path, Role::Repository, &text)]).find(quote)
     };
     if in_named_file { in_prompt } else { in_repository().or(in_prompt) }

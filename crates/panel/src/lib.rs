@@ -7,6 +7,7 @@ mod evidence;
 mod member;
 mod persona;
 mod prompt;
+mod reading;
 mod reply;
 mod schema;
 mod verification;
@@ -20,6 +21,6 @@ pub mod weigh;
 
 pub use cache::{Cache, CachedReply, digest};
 pub use call::{Event, Limits, Listener, Log, Panel, Planned, Query};
-pub use evidence::Repository;
 pub use member::{Member, Roster};
 pub use persona::{Method, Persona};
+pub use reading::{Files, Repository};

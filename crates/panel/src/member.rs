@@ -17,6 +17,8 @@ pub struct Member {
     pub family: Family,
     pub backend: Arc<dyn Backend>,
     pub timeout: Duration,
+    /// For a call that may read the repository.
+    pub reading_timeout: Duration,
     /// The member that takes over first when this one fails.
     pub fallback: Option<String>,
     /// It gets no seat, and only takes over as a fallback.
@@ -27,6 +29,9 @@ pub struct Member {
 }
 
 impl Member {
+    /// Reviews that read are reported to take nine minutes.
+    pub const READING_TIMEOUT: Duration = Duration::from_secs(900);
+
     pub fn new(name: impl Into<String>, family: Family, backend: Arc<dyn Backend>) -> Self {
         let timeout = backend::Request::DEFAULT_TIMEOUT;
         Self {
@@ -34,11 +39,17 @@ impl Member {
             family,
             backend,
             timeout,
+            reading_timeout: Self::READING_TIMEOUT,
             fallback: None,
             standby: false,
             declared: false,
             per_token: false,
         }
+    }
+
+    /// Whether its kind of backend can be given the reading tools.
+    pub fn can_read(&self) -> bool {
+        self.backend.describe().reads_repository
     }
 
     /// How many bytes a request may hold, leaving room for the reply.

@@ -117,7 +117,7 @@ impl Job {
     pub fn fingerprint(&self) -> String {
         let settings =
             (self.artifact.kind, self.profile, self.min_families, &self.language, &self.focus);
-        let repository = self.repository.as_ref().map(|repository| &repository.fingerprint);
+        let repository = self.repository.is_some();
         let steps = self.against.as_ref().map(StepList::numbers);
         let shown = self
             .rules

@@ -95,6 +95,7 @@ impl Editing<'_> {
             schema: Some(
                 Shape::of::<RawEdits>().allow("findings", keys()).allow("finding", keys()).strict(),
             ),
+            repository: self.job.repository.clone(),
             ..Query::default()
         }
     }
@@ -105,7 +106,9 @@ impl Editing<'_> {
         let leads = panel.roster.first_of_each_family();
         let line_up = leads.first().map(|first| panel.roster.line_up(first)).unwrap_or_default();
         let room = line_up.first().map_or(usize::MAX, |editor| {
-            editor.room().saturating_sub(self.query(editor, &Part::default(), self.findings).size())
+            editor.room().saturating_sub(
+                self.query(editor, &Part::default(), self.findings).size_for(editor),
+            )
         });
         let parts = parts::of(&self.job.name, self.text, room.max(SMALLEST_PART));
         let groups = parts::group_by_part(&parts, self.findings.iter().copied(), |f| {

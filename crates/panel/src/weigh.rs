@@ -12,7 +12,7 @@ use minijinja::context;
 use record::weigh::{Brief, Choice, Weighing};
 use verdict::Profile;
 
-use crate::{Panel, Planned, Query, prompt};
+use crate::{Panel, Planned, Query, Repository, prompt};
 use ballot_paper::BallotPaper;
 
 /// Each is shown under a letter.
@@ -28,6 +28,7 @@ pub struct Job {
     pub profile: Profile,
     pub min_families: usize,
     pub language: Option<String>,
+    pub repository: Option<Repository>,
 }
 
 impl Job {
@@ -35,7 +36,7 @@ impl Job {
         let language = prompt::language(self.language.as_deref());
         let system =
             prompt::render(template, context! { language, most => collect::MOST_PROPOSALS });
-        Query { label, system, text, ..Query::default() }
+        Query { label, system, text, repository: self.repository.clone(), ..Query::default() }
     }
 }
 

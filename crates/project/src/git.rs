@@ -1,12 +1,12 @@
-//! Changes, files and a private copy of a repository, through the `git` program.
+//! The changes and files of a repository, through the `git` program.
 
 mod change;
 mod changed;
 mod command;
 mod committed;
 mod diff;
+mod listing;
 mod scratch;
-mod snapshot;
 
 use std::path::{Component, Path, PathBuf};
 use std::{fmt, io};
@@ -16,7 +16,7 @@ use backend::PrivateFolder;
 pub use change::{Change, Tree};
 pub use command::HOOK_VARIABLES;
 pub use diff::Diff;
-pub use snapshot::{PrivateCopy, Snapshot};
+pub use listing::Entry;
 
 use crate::dirs::slashed;
 use crate::text::Limit;
@@ -54,12 +54,6 @@ pub enum Error {
     TooLarge,
     #[error("{0} is too large to compare; leave it out with the paths `:/ ':(top,exclude){0}'`")]
     FileTooLarge(String),
-    #[error(
-        "the repository's files pass the limit of {} for reviewers to read; name the files that \
-         matter with --context instead",
-        Limit::REPOSITORY
-    )]
-    RepositoryTooLarge,
     #[error("`git {command}` failed: {message}")]
     Failed { command: String, message: String },
     #[error("{}: {error}", path.display())]

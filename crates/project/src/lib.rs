@@ -14,6 +14,7 @@ pub mod settings;
 pub mod store;
 mod suggest;
 pub mod text;
+pub mod tree;
 pub mod yaml;
 
 pub use files::ProjectFiles;

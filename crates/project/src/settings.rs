@@ -26,7 +26,7 @@ pub use keys::schema;
 pub use layer::{BackendLayer, Layer, PanelLayer};
 pub use resolve::{Origin, Shown};
 pub use seating::Seating;
-pub use values::{BadValue, Lang, Seconds, Threshold};
+pub use values::{BadValue, Lang, Repo, Seconds, Threshold};
 pub use variables::Variables;
 
 use crate::dirs::UserDirs;
@@ -54,7 +54,7 @@ pub enum Error {
     #[error(
         "{PROJECT_FILE}: a project cannot set `{key}`, because a repository must not decide where \
          your documents go or what you pay. Set it in your own file with `challenge-plans config \
-         set`; a project may set {}", layer::PROJECT_KEYS.join(", ")
+         set`; a project may set {} and `repo: false`", layer::PROJECT_KEYS.join(", ")
     )]
     NotForProjects { key: String },
     #[error("{origin}: backend `{}`: {problem}", name.escape_debug())]
@@ -100,7 +100,8 @@ pub struct Settings {
     pub verify_timeout: Duration,
     pub personas: Vec<String>,
     pub checks: Vec<String>,
-    pub repo: bool,
+    pub repo: Repo,
+    pub repo_origin: Origin,
     pub history: bool,
     pub ask: AskSettings,
     /// Every known backend. The seated ones come first, in seating order.
@@ -121,9 +122,12 @@ impl Settings {
         let user_origin = Origin::User(user_file.into());
         let definitions = backends::Definitions::new(&user, &user_origin, variables)?;
 
-        let mut layers = vec![(Origin::Flag, flags)];
+        let project = Layer::parse_project(project_text.unwrap_or_default())?;
+        // A project that keeps its files from the models yields only to a flag.
+        let closed = Layer { repo: project.repo, ..Layer::default() };
+        let mut layers = vec![(Origin::Flag, flags), (Origin::Project, closed)];
         layers.extend(variables.layers()?);
-        layers.push((Origin::Project, Layer::parse_project(project_text.unwrap_or_default())?));
+        layers.push((Origin::Project, project));
         layers.push((user_origin, user));
         let mut r = Resolver::new(layers);
 
@@ -131,6 +135,7 @@ impl Settings {
         let timeout = r.traced("timeout", |l| &l.timeout, Seconds::new(300));
         let mut backends = definitions.resolve(&timeout, variables, cwd)?;
         seating::seat(&mut backends, &families, &families_origin)?;
+        let (repo, repo_origin) = r.traced("repo", |l| &l.repo, Repo::Auto);
         Ok(Self {
             families,
             min_families: r.or("panel.min_families", |l| &l.panel.min_families, MIN_FAMILIES).get(),
@@ -142,7 +147,8 @@ impl Settings {
             verify_timeout: r.or("verify_timeout", |l| &l.verify_timeout, Seconds::new(600)).into(),
             personas: r.or("personas", |l| &l.personas, vec![]),
             checks: r.or("checks", |l| &l.checks, vec![]),
-            repo: r.or("repo", |l| &l.repo, false),
+            repo,
+            repo_origin,
             history: r.or("history", |l| &l.history, true),
             ask: AskSettings::resolve(&mut r),
             backends,

@@ -17,8 +17,6 @@ impl Limit {
     pub const CHANGE: Self = Self(40);
     /// For YAML, JSON and the like.
     pub const DATA: Self = Self(1);
-    /// For all the files that reviewers may read.
-    pub const REPOSITORY: Self = Self(250);
 
     pub const fn bytes(self) -> usize {
         self.0 * 1024 * 1024

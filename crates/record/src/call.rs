@@ -5,6 +5,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use verdict::Family;
 
+use crate::Served;
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct BackendUse {
     pub name: String,
@@ -116,6 +118,15 @@ pub struct Call {
     pub input_tokens: u64,
     pub output_tokens: u64,
     pub elapsed_ms: u64,
+    /// How often the model was asked. Without tools it is once, and may be stored as 0.
+    #[serde(default)]
+    pub turns: u32,
+    /// What the reply rests on of the repository.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub served: Vec<Served>,
+    /// Why the model could not read, although it was meant to.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cannot_read: Option<String>,
 }
 
 /// What a run paid for. `calls` and the tokens leave out the cached calls.
@@ -123,6 +134,8 @@ pub struct Call {
 pub struct Usage {
     pub calls: usize,
     pub cached_calls: usize,
+    /// A call takes one, and one more each time that the model reads.
+    pub turns: u64,
     pub input_tokens: u64,
     pub output_tokens: u64,
 }

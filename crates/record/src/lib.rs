@@ -7,6 +7,7 @@ pub mod ask;
 mod call;
 mod finding;
 mod key;
+mod reading;
 mod review;
 pub mod revise;
 pub mod solve;
@@ -22,6 +23,7 @@ use serde::{Deserialize, Serialize};
 pub use call::{BackendUse, Call, Cause, Failure, Purpose, Usage, Window};
 pub use finding::{Aside, Change, Finding, Objection, Passage, QuotedLine, Ruling, Status};
 pub use key::Key;
+pub use reading::{Lookup, Served};
 pub use review::{
     Baseline, Check, Convergence, Coverage, Reference, Review, Seat, Step, StepStatus, Steps,
     Unrequested,
@@ -88,6 +90,7 @@ impl Record {
         Usage {
             calls: paid.clone().count(),
             cached_calls: self.calls.iter().filter(|call| call.cached).count(),
+            turns: paid.clone().map(|call| u64::from(call.turns.max(1))).sum(),
             input_tokens: paid.clone().fold(0, |sum, call| call.input_tokens.saturating_add(sum)),
             output_tokens: paid.fold(0, |sum, call| call.output_tokens.saturating_add(sum)),
         }

@@ -18,6 +18,9 @@ pub fn cost(record: &Record) -> Vec<String> {
     if usage.cached_calls > 0 {
         cost[0] += &format!(" ({} reused)", usage.cached_calls);
     }
+    if usage.turns > usage.calls as u64 {
+        cost.push(count(usage.turns as usize, "turn"));
+    }
     match usage.input_tokens.saturating_add(usage.output_tokens) {
         0 => {}
         tokens @ ..1000 => cost.push(format!("{tokens} tokens")),
@@ -41,6 +44,7 @@ fn replay_note(record: &Record) -> Option<String> {
 
 pub fn notes(record: &Record) -> Vec<String> {
     let mut notes = record.notices.clone();
+    notes.extend(crate::reading::notes(record));
     notes.extend(replay_note(record));
     for backend in
         record.backends.iter().filter(|b| record.calls.iter().any(|call| call.backend == b.name))

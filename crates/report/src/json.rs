@@ -4,6 +4,7 @@ use record::{Failure, Record};
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::reading::Reading;
 use crate::text::is_control;
 
 /// The version of the public JSON. Keys may be added within one.
@@ -41,6 +42,7 @@ pub struct Common<'a> {
     /// Those that were ready.
     backends: Vec<Backend<'a>>,
     notices: &'a [String],
+    reading: Reading<'a>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -78,6 +80,7 @@ impl<'a> Common<'a> {
         });
         Self {
             format: FORMAT,
+            reading: Reading::of(record),
             run_id: &record.id,
             canned: record.canned,
             replay_of: record.replay_of.as_deref(),

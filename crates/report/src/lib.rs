@@ -14,6 +14,7 @@ mod html;
 pub mod json;
 pub mod markdown;
 pub mod page;
+mod reading;
 pub mod review;
 pub mod revise;
 mod sarif;

@@ -1,6 +1,6 @@
 //! A review's report, and the words that its sinks share.
 
-mod coverage;
+pub(crate) mod coverage;
 pub mod json;
 mod markdown;
 pub(crate) mod rows;

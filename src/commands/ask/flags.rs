@@ -7,7 +7,7 @@ use project::settings::{AskLayer, Threshold};
 use record::ask::{Intensity, Layout};
 
 use super::turn_display::TurnDisplay;
-use crate::flags::{PanelFlags, word};
+use crate::flags::{PanelFlags, RepoFlags, word};
 use crate::output::OutputFlags;
 
 #[derive(clap::Args)]
@@ -19,6 +19,8 @@ pub struct AskFlags {
     pub challenge: ChallengeFlags,
     #[command(flatten)]
     roles: RoleFlags,
+    #[command(flatten)]
+    repo: RepoFlags,
     #[command(flatten)]
     panel: PanelFlags,
     #[command(flatten)]
@@ -96,6 +98,7 @@ impl AskFlags {
         let Self { challenge, roles, .. } = self;
         // The stage gives each turn a listener of its own.
         let mut options = Options { listener: None, ..self.panel.options().0 };
+        self.repo.apply(&mut options);
         options.flags.ask = AskLayer {
             original: roles.original.clone(),
             challenger: roles.challenger.clone(),

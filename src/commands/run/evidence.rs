@@ -7,7 +7,7 @@ use engine::Options;
 use engine::review::{Instructions, read_beside};
 use project::settings::Seconds;
 
-use crate::flags::read_against;
+use crate::flags::{RepoFlags, read_against};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Evidence")]
@@ -27,12 +27,8 @@ pub struct EvidenceFlags {
     /// Background that reviewers may quote, but do not review (repeatable)
     #[arg(long, value_name = "FILE")]
     context: Vec<PathBuf>,
-    /// Let reviewers read a copy of the repository, without ignored or secret files
-    #[arg(long, overrides_with = "no_repo")]
-    repo: bool,
-    /// Do not, whatever your settings say
-    #[arg(long)]
-    no_repo: bool,
+    #[command(flatten)]
+    repo: RepoFlags,
     /// Only check the paths, lines and scripts that a plan names: no model, no verdict
     #[arg(long, conflicts_with_all = ["revision", "against", "verify", "enforce", "strict", "targets", "open"])]
     pub offline: bool,
@@ -49,7 +45,7 @@ fn steps(text: &str) -> Result<RangeInclusive<usize>, &'static str> {
 impl EvidenceFlags {
     pub fn apply(&self, options: &mut Options) {
         options.flags.verify_timeout = self.verify_timeout;
-        options.flags.repo = (self.repo || self.no_repo).then_some(self.repo);
+        self.repo.apply(options);
     }
 
     pub fn read(&self, instructions: &mut Instructions, cwd: &Path) -> anyhow::Result<()> {

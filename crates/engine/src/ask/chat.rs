@@ -9,6 +9,7 @@ use record::ask::{Answer, Attachment, Exchange, Intensity, Role};
 use record::{Key, Outcome, Record};
 
 use super::{Request, roles};
+use crate::reading::Topic;
 use crate::store::{Indexed, Store};
 use crate::{Error, Hint, Session, Started};
 
@@ -158,7 +159,7 @@ impl<'s> Chat<'s> {
         on_answer: &(dyn Fn(Role, &Answer) + Sync),
     ) -> Result<Pending, Error> {
         let started = Started::now();
-        let job = self.job(question, started)?;
+        let job = self.job(question, started).await?;
         let fresh = self.session.panel(self.panel.roster.clone(), started);
         let mut panel = self.panel.sibling();
         panel.limits = fresh.limits;
@@ -193,8 +194,8 @@ impl<'s> Chat<'s> {
         record
     }
 
-    pub(super) fn plan(&self, question: &str) -> Result<Vec<Planned>, Error> {
-        Ok(ask::plan(&self.panel, &self.roles, &self.job(question, Started::now())?))
+    pub(super) async fn plan(&self, question: &str) -> Result<Vec<Planned>, Error> {
+        Ok(ask::plan(&self.panel, &self.roles, &self.job(question, Started::now()).await?))
     }
 
     fn forget(&mut self) {
@@ -202,7 +203,7 @@ impl<'s> Chat<'s> {
     }
 
     /// Refuses what is sure to fail.
-    fn job(&self, question: &str, started: Started) -> Result<Job, Error> {
+    async fn job(&self, question: &str, started: Started) -> Result<Job, Error> {
         let settings = &self.session.settings.ask;
         if question.trim().is_empty() {
             return Err(Error::input("the question is empty"));
@@ -217,7 +218,11 @@ impl<'s> Chat<'s> {
         };
         let alone = Hint::flag("Or pass --no-mirror.");
         self.session.require_calls(fewest).map_err(|error| error.with_hint(alone))?;
+        let attached = self.attachments.iter().flat_map(|file| [&*file.path, &*file.text]);
+        let earlier = self.turns.iter().map(|turn| &*turn.question);
+        let texts: Vec<_> = [question].into_iter().chain(attached).chain(earlier).collect();
         let job = Job {
+            repository: self.session.repository(Topic::Question(&texts)).await?,
             question: question.trim().into(),
             attachments: self.attachments.clone(),
             turns: self.turns.clone(),

@@ -1,7 +1,5 @@
 //! Gathers all that a review is given: the request, the project's files and the repository.
 
-use std::sync::Arc;
-
 use panel::Persona;
 use panel::review::{self, Job};
 use project::reviewers::{self, Reviewers};
@@ -10,6 +8,7 @@ use record::Reference;
 use verdict::{Artifact, ArtifactType, Document, Invalid, Role, Source};
 
 use super::Request;
+use crate::reading::Topic;
 use crate::{Error, Session, dismiss};
 
 /// The job, and why there is nothing to send if that is so.
@@ -52,15 +51,8 @@ pub(super) async fn prepare(
         job.hold_to(document, &request.instructions.steps).map_err(Error::input)?;
     }
     job.references = broken_references(session, &job, &request.target.documents).await;
-    if job.needs_models() && session.settings.repo {
-        match repository(session).await {
-            Ok(repository) => job.repository = Some(repository),
-            Err(git::Error::NotARepository(_)) => session.notice(
-                "This folder is in no git repository, so reviewers read only what you named."
-                    .into(),
-            ),
-            Err(error) => return Err(Error::input(error)),
-        }
+    if job.needs_models() {
+        job.repository = session.repository(Topic::Target(&request.target, &job.artifact)).await?;
     }
     Ok((job, invalid))
 }
@@ -99,20 +91,6 @@ pub async fn references(session: &Session, plan: &[Document]) -> Result<Vec<Refe
         .into_iter()
         .map(|broken| Reference { path: broken.path, line: broken.line, message: broken.message })
         .collect())
-}
-
-async fn repository(session: &Session) -> Result<panel::Repository, git::Error> {
-    let snapshot = git::Repository::open(&session.cwd).await?.snapshot().await?;
-    let copy = snapshot.copy()?;
-    let (folder, fingerprint) = (copy.path().to_owned(), snapshot.fingerprint());
-    // From the copy, since a check may change the working tree while reviewers read.
-    let read = move |path: &str| {
-        let path = std::path::Path::new(path);
-        let path = project::dirs::slashed(path.strip_prefix(copy.path()).unwrap_or(path));
-        snapshot.paths().binary_search(&path).ok()?;
-        Some(project::text::decode_lossy(&std::fs::read(copy.path().join(path)).ok()?))
-    };
-    Ok(panel::Repository { folder, fingerprint, read: Arc::new(read) })
 }
 
 /// Those of the settings that suit this type, and those that the request names.

@@ -33,8 +33,7 @@ fn language(job: &Job) -> String {
 
 /// The latest turn is retold in full, since a follow-up may be about any part of it. Of an
 /// earlier one, the conclusion is enough.
-fn remember(query: &mut Query, turns: &[Turn], room: usize) {
-    let mut room = room.saturating_sub(query.size());
+fn remember(query: &mut Query, turns: &[Turn], mut room: usize) {
     for (age, turn) in turns.iter().rev().enumerate() {
         let (mut answer, mut beside) = (&turn.answer, String::new());
         if age == 0 {
@@ -68,9 +67,11 @@ fn query(job: &Job, member: &Member, role: Role, system: String, answers: &str) 
         text: text.trim_end().into(),
         schema: (role == Role::Judge).then(|| Shape::of::<RawJudgement>().strict()),
         uncached: job.uncached,
+        repository: job.repository.clone().filter(|_| role != Role::Judge),
         ..Query::default()
     };
-    remember(&mut query, &job.turns, member.room());
+    let room = member.room().saturating_sub(query.size_for(member));
+    remember(&mut query, &job.turns, room);
     query
 }
 

@@ -1,5 +1,6 @@
 //! One attempt at one call: limits, the backend itself, and the entry in the log.
 
+use std::sync::Arc;
 use std::time::Instant;
 
 use backend::{FailureKind, Request};
@@ -7,6 +8,41 @@ use record::{Call, Cause, Failure};
 
 use super::{Event, Panel, Query};
 use crate::Member;
+use crate::reading::{Reader, Shown};
+
+/// A paid call, and what came of it.
+pub(super) struct Attempt<T> {
+    pub call: Call,
+    pub shown: Shown,
+    pub result: Result<T, Failure>,
+}
+
+/// What the attempt after an unusable reply starts from. It is given what was read in place of the
+/// tools, so that the reading is not paid for again and a model that would not stop has to answer.
+pub(super) struct Retry {
+    pub complaint: String,
+    pub shown: Shown,
+    pub cannot_read: Option<String>,
+}
+
+impl Retry {
+    fn request(&self, query: &Query, mut request: Request) -> Request {
+        request.temperature = query.temperatures.map(|[_, second]| second);
+        let Self { complaint, shown: Shown { transcript, .. }, .. } = self;
+        let mut more = String::new();
+        if !transcript.is_empty() {
+            more += &format!("\n\nYou have read this of the repository:\n{transcript}");
+        }
+        if query.repository.is_some() {
+            more += "\n\nYou have no tools this time.";
+        }
+        more += &format!(
+            "\n\nAn earlier reply to this could not be used: {complaint}. Answer in full, in the shape asked for."
+        );
+        request.messages.last_mut().into_iter().for_each(|last| last.text += &more);
+        request
+    }
+}
 
 fn cause(kind: FailureKind) -> Cause {
     match kind {
@@ -46,6 +82,9 @@ pub(super) fn entry(member: &Member, query: &Query, key: &str, request: &Request
         input_tokens: 0,
         output_tokens: 0,
         elapsed_ms: 0,
+        turns: 0,
+        served: Vec::new(),
+        cannot_read: query.budget(member).and_then(Result::err).map(String::from),
     }
 }
 
@@ -84,17 +123,21 @@ impl Panel {
         member: &Member,
         query: &Query,
         key: &str,
-        complaint: Option<&str>,
+        retry: Option<Retry>,
         validate: &impl Fn(&str) -> Result<T, String>,
-    ) -> Result<(Call, Result<T, Failure>), Failure> {
+    ) -> Result<Attempt<T>, Failure> {
         let _job = self.jobs.acquire().await;
         let id = self.admit(member)?;
         let mut request = query.request(member, self.today);
-        if let Some((complaint, last)) = complaint.zip(request.messages.last_mut()) {
-            request.temperature = query.temperatures.map(|[_, second]| second);
-            last.text += &format!(
-                "\n\nAn earlier reply to this could not be used: {complaint}. Answer in full, in the shape asked for."
-            );
+        let mut reader = None;
+        if let Some(retry) = &retry {
+            request = retry.request(query, request);
+        } else if let (Some(repository), Some(Ok(budget))) =
+            (&query.repository, query.budget(member))
+        {
+            let tools =
+                Reader::new(repository.clone(), budget, request.timeout, self.limits.deadline);
+            request.tools = Some(reader.insert(Arc::new(tools)).clone());
         }
         let mut call = entry(member, query, key, &request);
         (self.listener)(Event::Started {
@@ -122,13 +165,21 @@ impl Panel {
                     .windows
                     .extend(reply.window.map(|window| (member.name.clone(), window)));
                 (call.reply, call.model) = (Some(reply.text), reply.model);
+                call.turns = reply.turns;
+                call.cannot_read = call.cannot_read.take().or(reply.without_tools);
                 (reply.usage, result)
             }
         };
         (call.input_tokens, call.output_tokens) = (usage.input_tokens, usage.output_tokens);
+        let mut shown = reader.map(|reader| reader.take_shown()).unwrap_or_default();
+        call.turns = call.turns.max(shown.turn + 1);
+        if let Some(retry) = retry {
+            (shown, call.cannot_read) = (retry.shown, retry.cannot_read);
+        }
+        call.served = shown.served.clone();
         call.failure = result.as_ref().err().cloned();
         (self.listener)(Event::Finished { id, call: &call });
-        Ok((call, result))
+        Ok(Attempt { call, shown, result })
     }
 
     /// A backend that cannot recover within this run is not asked again.

@@ -4,10 +4,11 @@ use std::time::Duration;
 
 use backend::{Message, Request};
 use jiff::civil::Date;
-use record::Purpose;
+use record::{Key, Purpose, Served};
 use schemars::Schema;
 
-use crate::{Member, Repository, digest};
+use crate::reading::Budget;
+use crate::{Member, Repository};
 
 #[derive(Clone, Default)]
 pub struct Query {
@@ -25,6 +26,7 @@ pub struct Query {
     pub temperatures: Option<[f32; 2]>,
     /// Replaces the member's own.
     pub timeout: Option<Duration>,
+    /// The model may read this. The tools and the words on how to use them are added when it is sent.
     pub repository: Option<Repository>,
     /// The reply is neither taken from the cache nor put there.
     pub uncached: bool,
@@ -41,25 +43,50 @@ impl Query {
         self.schema.as_ref().map(|schema| schema.as_value().to_string()).unwrap_or_default()
     }
 
-    /// Covers all that could change the reply, the date aside.
+    /// The bytes that it needs of a member's context, with some room to read if it may.
+    pub fn size_for(&self, member: &Member) -> usize {
+        let reads = self.repository.is_some() && member.can_read();
+        self.size() + if reads { Budget::reserve(member) } else { 0 }
+    }
+
+    /// None unless it may read. The error says why this member cannot.
+    pub(super) fn budget(&self, member: &Member) -> Option<Result<Budget, &'static str>> {
+        self.repository.as_ref().map(|_| Budget::new(member, self.size()))
+    }
+
+    /// Whether the repository still gives what an earlier reply to this was served.
+    pub(super) async fn still_gives(&self, served: &[Served]) -> bool {
+        match &self.repository {
+            Some(repository) if !served.is_empty() => repository.holds_off_thread(served).await,
+            _ => served.is_empty(),
+        }
+    }
+
+    /// Covers all that could change the reply, but for the date and what the model reads.
     pub(super) fn key(&self, member: &Member) -> String {
-        let repository = self.repository.as_ref().map(|repository| &repository.fingerprint);
-        let settings =
-            format!("{:?}", (&self.model, self.temperatures, repository, &member.family));
-        let head = [member.backend.describe().fingerprint, settings, self.schema_text()];
-        let history = self.history.iter().map(|message| &message.text);
-        digest(head.iter().chain([&self.system]).chain(history).chain([&self.text]))
+        let backend = (member.backend.describe().fingerprint, &member.family);
+        let settings = (&self.model, self.temperatures, self.repository.is_some());
+        let texts = (&self.system, &self.history, &self.text, &self.schema);
+        Key::of(&("call", backend, settings, texts)).into()
     }
 
     pub(super) fn request(&self, member: &Member, today: Date) -> Request {
+        let budget = self.budget(member).and_then(Result::ok);
+        let reading = budget.map(|budget| format!("\n\n{}", budget.instructions()));
+        let timeout = if budget.is_some() { member.reading_timeout } else { member.timeout };
         let mut messages = self.history.clone();
         messages.push(Message::user(&self.text));
-        let system = format!("{}\nToday is {}.", self.system, today.strftime("%A %F"));
+        let system = format!(
+            "{}{}\nToday is {}.",
+            self.system,
+            reading.unwrap_or_default(),
+            today.strftime("%A %F")
+        );
         let mut request = Request::new(system, "");
         request.purpose = self.purpose.clone();
         request.messages = messages;
         request.schema = self.schema.clone();
-        request.timeout = self.timeout.unwrap_or(member.timeout);
+        request.timeout = self.timeout.unwrap_or(timeout);
         request.model = self.model.clone();
         request.temperature = self.temperatures.map(|[first, _]| first);
         request

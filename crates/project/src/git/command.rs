@@ -115,6 +115,12 @@ impl Git {
         Ok(self.most_output(64 * 1024).output().await?.stdout)
     }
 
+    /// For a caller that talks to git itself.
+    pub fn into_command(mut self) -> Command {
+        self.command.arg(self.name).args(&self.args);
+        self.command
+    }
+
     async fn output(mut self) -> Result<Output, Error> {
         self.command.arg(self.name).args(&self.args);
         let process = Process::new(self.command, TIMEOUT).stdin(self.stdin);

@@ -83,11 +83,11 @@ fn typed(key: &str, schema: &Value, text: &str) -> Result<Value, String> {
         return yaml::parse(text, key).map_err(|error| error.message);
     }
     if is(schema, "boolean") {
-        return match text.to_lowercase().as_str() {
-            "true" | "yes" | "on" | "1" => Ok(true.into()),
-            "false" | "no" | "off" | "0" => Ok(false.into()),
-            _ => Err("expected `true` or `false`".into()),
-        };
+        match super::values::yes_or_no(text) {
+            Some(value) => return Ok(value.into()),
+            None if is(schema, "string") => {}
+            None => return Err("expected `true` or `false`".into()),
+        }
     }
     let number = text.parse().ok().filter(|_| is(schema, "integer") || is(schema, "number"));
     Ok(number.map_or_else(|| text.into(), Value::Number))

@@ -10,7 +10,7 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Deserializer, Serialize};
 use verdict::{Family, Profile};
 
-use super::values::{Lang, Seconds, VariableName};
+use super::values::{Lang, Repo, Seconds, VariableName};
 use super::{AskLayer, Error, PROJECT_FILE, keys};
 use crate::yaml;
 
@@ -43,8 +43,9 @@ pub struct Layer {
     pub personas: Option<Vec<String>>,
     /// Shell commands that check the project. They run only when you ask for them.
     pub checks: Option<Vec<String>>,
-    /// Whether reviewers may read the repository. Default: false.
-    pub repo: Option<bool>,
+    /// Whether models read the repository. Default: auto, which is when the artifact is about it.
+    /// A project's file may set only false.
+    pub repo: Option<Repo>,
     /// Whether runs are stored. Default: true.
     pub history: Option<bool>,
     /// Defaults for `ask` and `chat`.
@@ -107,11 +108,17 @@ impl Layer {
 
     pub(super) fn parse_project(text: &str) -> Result<Self, Error> {
         let keys: Option<IndexMap<String, IgnoredAny>> = yaml::parse(text, PROJECT_FILE)?;
-        let mut keys = keys.into_iter().flat_map(IndexMap::into_keys);
+        let mut keys = keys.into_iter().flat_map(IndexMap::into_keys).filter(|key| key != "repo");
         // Parsing reports a key that no file may have, with the nearest known one.
         match keys.find(|key| !PROJECT_KEYS.contains(&key.as_str()) && keys::exists(key)) {
             Some(key) => Err(Error::NotForProjects { key }),
-            None => Ok(Self::parse(text, PROJECT_FILE)?),
+            None => match Self::parse(text, PROJECT_FILE)? {
+                // It may keep its files from the models, but never send them.
+                Self { repo: Some(Repo::Auto | Repo::Always), .. } => {
+                    Err(Error::NotForProjects { key: "repo".into() })
+                }
+                layer => Ok(layer),
+            },
         }
     }
 }

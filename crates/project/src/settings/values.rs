@@ -20,6 +20,8 @@ pub enum BadValue {
     Lang,
     #[error("expected a number from 0 to 1, such as `0.75`")]
     Threshold,
+    #[error("expected `auto`, `true` or `false`")]
+    Repo,
     /// The value is not repeated, since it may be the key.
     #[error("expected the name of a variable, such as `OPENAI_API_KEY`, and not the key itself")]
     VariableName,
@@ -79,6 +81,60 @@ impl JsonSchema for Seconds {
 
     fn json_schema(_: &mut SchemaGenerator) -> Schema {
         json_schema!({"type": ["number", "string"], "exclusiveMinimum": 0})
+    }
+}
+
+/// Whether models read the repository, written as `auto`, `true` or `false`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "String")]
+pub enum Repo {
+    /// When the artifact is about it.
+    Auto,
+    Always,
+    Never,
+}
+
+impl From<bool> for Repo {
+    fn from(reads: bool) -> Self {
+        if reads { Self::Always } else { Self::Never }
+    }
+}
+
+impl TryFrom<String> for Repo {
+    type Error = BadValue;
+
+    fn try_from(text: String) -> Result<Self, BadValue> {
+        match text.trim().to_lowercase().as_str() {
+            "auto" => Ok(Self::Auto),
+            word => yes_or_no(word).map(Self::from).ok_or(BadValue::Repo),
+        }
+    }
+}
+
+impl Serialize for Repo {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Auto => serializer.serialize_str("auto"),
+            choice => serializer.serialize_bool(*choice == Self::Always),
+        }
+    }
+}
+
+impl JsonSchema for Repo {
+    fn schema_name() -> Cow<'static, str> {
+        "Repo".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({"type": ["boolean", "string"], "enum": ["auto", true, false]})
+    }
+}
+
+pub(super) fn yes_or_no(word: &str) -> Option<bool> {
+    match word.to_lowercase().as_str() {
+        "true" | "yes" | "y" | "on" | "1" => Some(true),
+        "false" | "no" | "n" | "off" | "0" => Some(false),
+        _ => None,
     }
 }
 

@@ -13,6 +13,5 @@ mod repo;
 mod reviewers;
 mod set;
 mod settings;
-mod snapshot;
 mod text;
 mod yaml;

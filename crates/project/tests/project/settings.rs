@@ -62,7 +62,7 @@ fn with_nothing_set_claude_and_codex_are_seated() {
         let settings = user(text).unwrap();
         assert_eq!(seated(&settings), ["claude", "codex"]);
         assert_eq!((settings.min_families, settings.jobs, settings.max_calls), (2, 6, 40));
-        assert_eq!((settings.repo, settings.history), (false, true));
+        assert_eq!((settings.repo, settings.history), (settings::Repo::Auto, true));
         assert_eq!(settings.verify_timeout, Duration::from_secs(600));
         assert_eq!(settings.backend("gemini").unwrap().seating, Seating::Unused);
         assert!(settings.shown.iter().all(|shown| shown.origin == Origin::Default));

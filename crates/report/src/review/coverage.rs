@@ -8,7 +8,7 @@ use crate::footer;
 /// Of a longer list of files, the rest are counted.
 const MOST_LISTED: usize = 12;
 
-fn some_of(mut items: Vec<String>) -> String {
+pub(crate) fn some_of(mut items: Vec<String>) -> String {
     if items.len() > MOST_LISTED {
         let rest = items.split_off(MOST_LISTED).len();
         items.push(format!("{rest} more"));
@@ -68,8 +68,7 @@ pub(crate) fn tally(review: &Review, record: &Record) -> String {
     tally.extend(footer::cost(record));
     if !review.families.is_empty() && !record.canned {
         tally.push(
-            if review.repository_read { "repository readable" } else { "repository not read" }
-                .into(),
+            if review.repository_read { "repository read" } else { "repository not read" }.into(),
         );
     }
     tally.join(" · ")
