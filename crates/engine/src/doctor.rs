@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use backend::{Billing, Kind, Readiness, Request};
 use futures_util::future::join_all;
-use project::Suggestion;
 use project::settings::{BackendEntry, Seating};
 use serde::Serialize;
 use verdict::Family;
@@ -121,18 +120,12 @@ async fn examine(
 /// Examines every backend, or `only` one. It spends no quota unless `live`, which makes one small
 /// call to each that is named or would get a seat.
 pub async fn run(session: &Session, only: Option<&str>, live: bool) -> Result<Diagnosis, Error> {
-    let all = &session.settings.backends;
-    let mut entries: Vec<_> = all
-        .iter()
-        .filter(|entry| only.is_none_or(|name| entry.name.eq_ignore_ascii_case(name)))
-        .collect();
-    if let (Some(name), true) = (only, entries.is_empty()) {
-        entries.extend(all.iter().filter(|entry| name.parse().as_ref() == Ok(&entry.family)));
-        if entries.is_empty() {
-            let suggestion = Suggestion::new(name, all.iter().map(|entry| &*entry.name));
-            return Err(Error::input(format!("there is no backend `{name}`; {suggestion}")));
-        }
-    }
+    let entries = match only {
+        None => session.settings.backends.iter().collect(),
+        Some(name) => session.settings.backends_called(name).map_err(|suggestion| {
+            Error::input(format!("there is no backend `{name}`; {suggestion}"))
+        })?,
+    };
     let examined = entries.into_iter().map(|entry| {
         examine(session, entry, live && (only.is_some() || entry.seating == Seating::Seated))
     });
@@ -141,10 +134,7 @@ pub async fn run(session: &Session, only: Option<&str>, live: bool) -> Result<Di
         |name: &str| backends.iter().any(|backend| backend.name == name && backend.is_ready());
     // A seat whose backend is not ready goes to the first of its fallbacks that is.
     let in_seat = session.settings.seated().filter_map(|entry| {
-        let chain = std::iter::successors(Some(entry), |entry| {
-            session.settings.backend(entry.fallback.as_ref()?)
-        });
-        chain.take(all.len()).find(|entry| is_ready(&entry.name))
+        std::iter::once(entry).chain(session.settings.fallbacks(entry)).find(|entry| is_ready(&entry.name))
     });
     let families: BTreeSet<_> = in_seat.map(|entry| entry.family.clone()).collect();
     let cross_family = families.len() > 1;

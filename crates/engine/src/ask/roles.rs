@@ -2,10 +2,8 @@
 
 use panel::ask::{RoleChoices, Roles};
 use panel::{Member, Roster};
-use project::Suggestion;
 use project::settings::{AskSettings, BackendEntry, Seating};
 use record::ask::Role;
-use verdict::Family;
 
 use crate::{Error, Session};
 
@@ -15,17 +13,10 @@ pub(super) fn nobody() -> Error {
 
 /// The backend with this name, or else the first of this family.
 fn entry<'s>(session: &'s Session, role: Role, name: &str) -> Result<&'s BackendEntry, Error> {
-    let all = &session.settings.backends;
-    let family = name.parse::<Family>().ok();
-    let named = all.iter().find(|entry| entry.name.eq_ignore_ascii_case(name.trim()));
-    let found = named.or_else(|| all.iter().find(|entry| Some(&entry.family) == family.as_ref()));
-    let entry = found.ok_or_else(|| {
-        let mut known: Vec<_> = all.iter().flat_map(|e| [e.family.as_str(), &e.name]).collect();
-        known.sort_unstable();
-        known.dedup();
-        let (suggestion, name) = (Suggestion::new(name, known), name.escape_debug());
+    let entry = session.settings.backends_called(name).map_err(|suggestion| {
+        let name = name.escape_debug();
         Error::input(format!("unknown family or backend `{name}` as {role}; {suggestion}"))
-    })?;
+    })?[0];
     let families = &session.settings.families;
     if entry.seating == Seating::Unused && !families.is_empty() {
         return Err(Error::input(format!(

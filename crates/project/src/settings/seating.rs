@@ -3,7 +3,7 @@
 use backend::Kind;
 use verdict::Family;
 
-use super::{BackendEntry, Error, Origin};
+use super::{BackendEntry, Error, Origin, Settings};
 use crate::Suggestion;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -25,11 +25,7 @@ pub(super) fn seat(
     for word in families {
         let chosen = chosen_by(word.trim(), entries);
         if chosen.is_empty() {
-            let mut known: Vec<_> =
-                entries.iter().flat_map(|e| [e.family.as_str(), &e.name]).collect();
-            known.sort_unstable();
-            known.dedup();
-            let suggestion = Suggestion::new(word, known);
+            let suggestion = suggestion(word, entries);
             return Err(Error::UnknownFamily {
                 origin: origin.clone(),
                 name: word.clone(),
@@ -70,9 +66,7 @@ pub(super) fn seat(
 /// A backend's name chooses that backend, and a family's name its backends. A standby among
 /// them is left as one unless there is no other: it may bill per token.
 fn chosen_by<'a>(word: &str, entries: &'a [BackendEntry]) -> Vec<&'a BackendEntry> {
-    let named = entries.iter().find(|entry| entry.name.eq_ignore_ascii_case(word));
-    let family = word.parse::<Family>().ok();
-    let members: Vec<_> = entries.iter().filter(|e| Some(&e.family) == family.as_ref()).collect();
+    let (named, members) = lookup(word, entries);
     match named {
         Some(named) if members.is_empty() || !names_its_family(named) => vec![named],
         _ if members.iter().all(|entry| is_standby(entry, entries)) => {
@@ -103,6 +97,41 @@ fn is_standby(entry: &BackendEntry, entries: &[BackendEntry]) -> bool {
                 || fallbacks(entry, entries).all(|name| name != other.name))
     };
     entry.origin == Origin::Default || entries.iter().any(serves)
+}
+
+impl Settings {
+    /// Who takes over from a backend: its fallback, that one's fallback, and so on.
+    pub fn fallbacks<'a>(&'a self, entry: &'a BackendEntry) -> impl Iterator<Item = &'a BackendEntry> {
+        let mut seen = std::collections::HashSet::from([&*entry.name]);
+        let names = fallbacks(entry, &self.backends).take_while(move |name| seen.insert(name));
+        names.filter_map(|name| self.backend(name))
+    }
+
+    /// The backend with this name, or else those of this family. The error suggests a known name.
+    pub fn backends_called(&self, word: &str) -> Result<Vec<&BackendEntry>, Suggestion> {
+        let found = match lookup(word.trim(), &self.backends) {
+            (Some(named), _) => vec![named],
+            (None, members) => members,
+        };
+        if found.is_empty() { Err(suggestion(word, &self.backends)) } else { Ok(found) }
+    }
+}
+
+/// The backend with this name, and the backends of the family with this name.
+fn lookup<'a>(
+    word: &str,
+    entries: &'a [BackendEntry],
+) -> (Option<&'a BackendEntry>, Vec<&'a BackendEntry>) {
+    let named = entries.iter().find(|entry| entry.name.eq_ignore_ascii_case(word));
+    let family = word.parse::<Family>().ok();
+    (named, entries.iter().filter(|entry| Some(&entry.family) == family.as_ref()).collect())
+}
+
+fn suggestion(word: &str, entries: &[BackendEntry]) -> Suggestion {
+    let mut known: Vec<_> = entries.iter().flat_map(|e| [e.family.as_str(), &e.name]).collect();
+    known.sort_unstable();
+    known.dedup();
+    Suggestion::new(word, known)
 }
 
 /// Its fallback, that one's fallback, and so on. A circle repeats, but ends.
