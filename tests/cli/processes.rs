@@ -90,3 +90,23 @@ fn a_closed_pipe_does_not_open_the_gate() {
     drop(child.stdout.take());
     assert_eq!(child.wait().unwrap().code(), Some(1));
 }
+
+#[test]
+fn time_spent_suspended_is_no_timeout() {
+    let (release, held) = std::sync::mpsc::channel::<()>();
+    let held = std::sync::Mutex::new(held);
+    let sandbox = sandbox(move |call| {
+        let _ = held.lock().unwrap().recv();
+        clean(call)
+    });
+    let mut command = sandbox.command(BINARY);
+    let child = command.args(["run", "plan.md", "--timeout", "4", "-q"]).stdout(Stdio::piped());
+    let child = child.spawn().unwrap();
+    sandbox.wait_for_calls(3);
+    sandbox.signal(child.id(), "STOP");
+    drop(release);
+    std::thread::sleep(std::time::Duration::from_millis(4500));
+    sandbox.signal(child.id(), "CONT");
+    let report: Value = serde_json::from_slice(&child.wait_with_output().unwrap().stdout).unwrap();
+    assert_eq!((&report["verdict"], sandbox.calls().len()), (&json!("approve"), 3));
+}

@@ -143,8 +143,8 @@ impl Backend for Guard {
                 }
             }
         };
-        let result = tokio::time::timeout(request.timeout, self.call(request, &forward)).await;
-        match result.unwrap_or_else(|_| Err(Failure::timeout(request.timeout))) {
+        let result = crate::awake::timeout(request.timeout, self.call(request, &forward)).await;
+        match result.unwrap_or_else(|| Err(Failure::timeout(request.timeout))) {
             Ok(mut reply) => {
                 self.keys.hide(&mut reply.text);
                 reply.model.iter_mut().for_each(|model| self.keys.hide(model));

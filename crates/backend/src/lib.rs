@@ -3,6 +3,7 @@
 #![allow(unexpected_cfgs, reason = "cargo-fuzz sets `fuzzing`")]
 
 mod anthropic;
+mod awake;
 mod claude;
 mod cli;
 mod codex;

@@ -14,7 +14,7 @@ use std::time::Duration;
 use futures_util::future::{FusedFuture, FutureExt};
 use tokio::io::AsyncWriteExt;
 use tokio::sync::mpsc::UnboundedReceiver;
-use tokio::time::{sleep, timeout};
+use tokio::time::timeout;
 
 use capture::Capture;
 pub(crate) use tree::Grace;
@@ -167,7 +167,7 @@ impl Process {
                 )
                 .fuse()
             );
-            let mut deadline = pin!(sleep(self.timeout));
+            let mut deadline = pin!(crate::awake::sleep(self.timeout));
             let mut end = loop {
                 tokio::select! {
                     biased;

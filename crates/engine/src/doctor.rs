@@ -134,7 +134,9 @@ pub async fn run(session: &Session, only: Option<&str>, live: bool) -> Result<Di
         |name: &str| backends.iter().any(|backend| backend.name == name && backend.is_ready());
     // A seat whose backend is not ready goes to the first of its fallbacks that is.
     let in_seat = session.settings.seated().filter_map(|entry| {
-        std::iter::once(entry).chain(session.settings.fallbacks(entry)).find(|entry| is_ready(&entry.name))
+        std::iter::once(entry)
+            .chain(session.settings.fallbacks(entry))
+            .find(|entry| is_ready(&entry.name))
     });
     let families: BTreeSet<_> = in_seat.map(|entry| entry.family.clone()).collect();
     let cross_family = families.len() > 1;

@@ -101,7 +101,10 @@ fn is_standby(entry: &BackendEntry, entries: &[BackendEntry]) -> bool {
 
 impl Settings {
     /// Who takes over from a backend: its fallback, that one's fallback, and so on.
-    pub fn fallbacks<'a>(&'a self, entry: &'a BackendEntry) -> impl Iterator<Item = &'a BackendEntry> {
+    pub fn fallbacks<'a>(
+        &'a self,
+        entry: &'a BackendEntry,
+    ) -> impl Iterator<Item = &'a BackendEntry> {
         let mut seen = std::collections::HashSet::from([&*entry.name]);
         let names = fallbacks(entry, &self.backends).take_while(move |name| seen.insert(name));
         names.filter_map(|name| self.backend(name))
