@@ -1,4 +1,4 @@
-# Builds what dist-workspace.toml lists, and puts it in a draft release.
+# Builds what dist-workspace.toml lists, the npm packages and the wheels, and puts them in a draft release.
 name: Release
 
 on:
@@ -14,6 +14,7 @@ defaults:
 
 env:
   DIST_VERSION: 0.34.0
+  MATURIN_VERSION: 1.17.3
   TAG: ${{ github.ref_name }}
 
 jobs:
@@ -39,6 +40,11 @@ jobs:
       - run: dist build --tag "$TAG" --artifacts local --target "$TARGET" --output-format json > manifest.json
       - run: mv manifest.json "target/distrib/$TARGET-dist-manifest.json"
       - run: target/"$TARGET"/dist/challenge-plans demo --sink markdown
+      - run: node packaging/npm/pack.mjs target/distrib "$TARGET" target/"$TARGET"/dist/challenge-plans"$EXE"
+        env:
+          EXE: ${{ runner.os == 'Windows' && '.exe' || '' }}
+      - run: pipx run "maturin==$MATURIN_VERSION" build --target "$TARGET" --out ../../target/distrib
+        working-directory: packaging/python
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.target }}
@@ -60,6 +66,7 @@ jobs:
           path: target/distrib
           merge-multiple: true
       - run: dist build --tag "$TAG" --artifacts global
+      - run: node packaging/npm/pack.mjs target/distrib
       - run: |
           find target/distrib -maxdepth 1 -type f ! -name '*-dist-manifest.json' -print0 |
             xargs -0 gh release create "$TAG" --draft --verify-tag --title "$TAG" --generate-notes

@@ -1,4 +1,4 @@
-//! A binary away from its source. `.ci/package` names an installed one.
+//! A binary away from its source. `.ci/crates` names an installed one.
 
 use crate::support::*;
 
