@@ -4,11 +4,14 @@ branding: {icon: check-circle, color: red}
 
 inputs:
   plans:
-    description: Globs, one a line. Each changed file that matches gets its own verdict. Without any, the diff is reviewed.
+    description: Globs, one a line. Each changed file that matches, or the feature's folder that holds it, gets its own verdict. Without any, the diff is reviewed.
     default: ""
   against:
-    description: A document to hold the diff or the plans to.
+    description: Files or folders, one a line, to hold the diff or the plans to, or the word none. Without any, a diff is held to the pull request's own plan.
     default: ""
+  repo:
+    description: Whether models read the repository. One of auto, true and false.
+    default: auto
   gate:
     description: What fails the job. One of allow-discuss, enforce, strict and none.
     default: allow-discuss
@@ -19,7 +22,7 @@ inputs:
     description: A Claude subscription's token, from `claude setup-token`.
     default: ""
   codex-auth:
-    description: A ChatGPT plan's login, which is the content of ~/.codex/auth.json.
+    description: The auth.json of a ChatGPT login that was made only for CI. It lasts about eight days, and is not allowed in a public repository.
     default: ""
   settings:
     description: A user's settings file, for API backends. Give their keys in `env`.
@@ -40,7 +43,7 @@ inputs:
     description: For the comment and the label.
     default: ${{ github.token }}
   install-only:
-    description: Only build the program, cache it and put it on the PATH.
+    description: Only install the program and put it on the PATH.
     default: "false"
 
 outputs:
@@ -68,6 +71,7 @@ runs:
         INPUT_PLANS: ${{ inputs.plans }}
         INPUT_AGAINST: ${{ inputs.against }}
         INPUT_GATE: ${{ inputs.gate }}
+        INPUT_REPO: ${{ inputs.repo }}
         INPUT_CLAUDE_TOKEN: ${{ inputs.claude-token }}
         INPUT_CODEX_AUTH: ${{ inputs.codex-auth }}
         INPUT_SETTINGS: ${{ inputs.settings }}
@@ -76,8 +80,17 @@ runs:
         INPUT_NAME: ${{ inputs.name }}
         INPUT_INSTALL_ONLY: ${{ inputs.install-only }}
 
-    - id: program
+    - id: download
+      name: Download challenge-plans
       if: steps.prepare.outputs.program-key != ''
+      shell: bash
+      run: node "$GITHUB_ACTION_PATH/action/download.mjs"
+      env:
+        ACTION_REF: ${{ github.action_ref }}
+        ACTION_REPOSITORY: ${{ github.action_repository }}
+
+    - id: program
+      if: steps.prepare.outputs.program-key != '' && steps.download.outputs.installed != 'true'
       uses: actions/cache/restore@v5
       with:
         path: ${{ steps.prepare.outputs.program }}
@@ -86,7 +99,7 @@ runs:
     # From the action's own folder, so that the pull request's Cargo settings do not apply.
     - id: build
       name: Build challenge-plans
-      if: steps.prepare.outputs.program-key != '' && steps.program.outputs.cache-hit != 'true'
+      if: steps.prepare.outputs.program-key != '' && steps.download.outputs.installed != 'true' && steps.program.outputs.cache-hit != 'true'
       shell: bash
       run: |
         cd "$GITHUB_ACTION_PATH"
@@ -116,6 +129,7 @@ runs:
         INPUT_PLANS: ${{ inputs.plans }}
         INPUT_AGAINST: ${{ inputs.against }}
         INPUT_GATE: ${{ inputs.gate }}
+        INPUT_REPO: ${{ inputs.repo }}
         INPUT_CLAUDE_TOKEN: ${{ inputs.claude-token }}
         INPUT_CODEX_AUTH: ${{ inputs.codex-auth }}
         INPUT_SETTINGS: ${{ inputs.settings }}

@@ -1,9 +1,10 @@
 // Decides what to review, from the event and the checkout.
 
-import { spawnSync } from "node:child_process";
-import { realpathSync, statSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { resolve } from "node:path";
+import { changedFiles, git } from "./git.mjs";
 import { hasLogin } from "./logins.mjs";
+import { artifacts, plansOfChange } from "./plans.mjs";
 import { Stop, UNREVIEWED, choice, command, event, input, lines } from "./runner.mjs";
 
 const CHECKOUT =
@@ -14,12 +15,7 @@ const GATES = {
   strict: ["--strict"],
   none: [],
 };
-
-/** Its output, or undefined if it failed. */
-function git(...args) {
-  const { status, stdout } = spawnSync("git", args, { encoding: "utf8", maxBuffer: 1 << 28 });
-  return status === 0 ? stdout.replace(/\n$/, "") : undefined;
-}
+const READING = { auto: [], true: ["--repo"], false: ["--no-repo"] };
 
 function objectId(name) {
   return git("rev-parse", "--verify", "--quiet", name);
@@ -42,9 +38,9 @@ function findBase({ base, head }) {
 }
 
 /** A link could send any file of the runner to a model, and have it quoted in the comment. */
-function realFile(path) {
+function unlinked(path) {
   const full = resolve(realpathSync("."), path);
-  if (!statSync(full, { throwIfNoEntry: false })?.isFile() || realpathSync(full) !== full) {
+  if (!existsSync(full) || realpathSync(full) !== full) {
     throw new Stop("A file to review is missing, or is a symbolic link.", { detail: path });
   }
   return path;
@@ -54,12 +50,12 @@ function changedPlans(base) {
   const patterns = lines("plans").map((glob) =>
     glob.startsWith("!") ? `:(glob,exclude)${glob.slice(1)}` : `:(glob)${glob}`,
   );
-  const changed = git("diff", "--name-only", "-z", "--no-renames", "--diff-filter=d", `${base}...HEAD`, "--", ...patterns);
+  const changed = changedFiles(base, patterns);
   if (changed === undefined) throw new Stop("git does not accept the globs in the input `plans`.");
   if (!git("ls-files", "--", ...patterns)) {
     command("warning", "No file in the repository matches the input `plans`. Check its globs.");
   }
-  return changed.split("\0").filter(Boolean);
+  return artifacts(changed);
 }
 
 function requireLogin({ base, head, user }) {
@@ -75,20 +71,27 @@ function requireLogin({ base, head, user }) {
   throw new Stop(why, input("forks") === "skip" ? { code: 0, verdict: "skipped" } : { code: UNREVIEWED });
 }
 
+function earlierDocuments(base, isDiff) {
+  if (input("against") === "none") return [];
+  if (input("against")) return lines("against");
+  // A file of this name would be read as stdin.
+  return isDiff ? plansOfChange(base).map((path) => (path === "-" ? "./-" : path)) : [];
+}
+
 /** The arguments of `run`, or undefined if no plan changed. */
 export function runArguments() {
   const request = event.pull_request;
   if (!request) {
     throw new Stop("This action reviews pull requests. On another event, set `install-only: true` and run the command yourself.");
   }
-  const flags = [...GATES[choice("gate", Object.keys(GATES))]];
+  const flags = [...GATES[choice("gate", Object.keys(GATES))], ...READING[choice("repo", Object.keys(READING))]];
   choice("forks", ["fail", "skip"]);
   choice("comment", ["true", "false"]);
   const base = findBase(request);
   const plans = lines("plans").length > 0 ? changedPlans(base) : undefined;
   if (plans?.length === 0) return undefined;
   requireLogin(request);
-  if (input("against")) flags.push(`--against=${realFile(input("against"))}`);
+  flags.push(...earlierDocuments(base, !plans).map((path) => `--against=${unlinked(path)}`));
   if (!plans) return [...flags, `--base=${base}`];
-  return [...flags, `--settings-from=${base}`, "--each", ...plans.map((plan) => `./${realFile(plan)}`)];
+  return [...flags, `--settings-from=${base}`, "--each", "--whole-folders", ...plans.map((plan) => `./${unlinked(plan)}`)];
 }

@@ -3,10 +3,11 @@
 import { spawnSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { Stop, UNREVIEWED, command, folder, input, program, store } from "./runner.mjs";
+import { Stop, UNREVIEWED, command, event, folder, input, program, store } from "./runner.mjs";
 
 /** The releases on which their isolation is tested. */
 const CLIS = { claude: "@anthropic-ai/claude-code@2.1.358", codex: "@openai/codex@0.177.4" };
+const WEEK = 7 * 24 * 60 * 60 * 1000;
 
 function hasCodexLogin() {
   return Boolean(input("codex-auth") || process.env.CODEX_ACCESS_TOKEN);
@@ -43,7 +44,18 @@ function maskTokens(auth) {
       return value;
     });
   } catch {
-    throw new Stop("The input `codex-auth` is not JSON. Give it the content of `~/.codex/auth.json`.");
+    throw new Stop("The input `codex-auth` is not JSON. Give it the `auth.json` of a login that you made only for CI.");
+  }
+}
+
+/** OpenAI's rules for a copied login: https://developers.openai.com/codex/auth/ci-cd-auth */
+function warnOfCodexAuth({ last_refresh: refreshed }) {
+  const instead = "Use an API key or `CODEX_ACCESS_TOKEN` instead.";
+  if (event.repository?.private === false) {
+    command("warning", `OpenAI does not allow \`codex-auth\` in a public repository. ${instead}`);
+  }
+  if (Date.now() - Date.parse(refreshed) > WEEK) {
+    command("warning", `The login in \`codex-auth\` is over a week old, and stops working at its next refresh. ${instead}`);
   }
 }
 
@@ -57,6 +69,7 @@ export function logIn(secrets) {
   if (input("claude-token")) environment.CLAUDE_CODE_OAUTH_TOKEN = input("claude-token");
   if (input("codex-auth")) {
     maskTokens(input("codex-auth"));
+    warnOfCodexAuth(JSON.parse(input("codex-auth")) ?? {});
     writeFileSync(join(secrets, "auth.json"), input("codex-auth"), { mode: 0o600 });
     environment.CODEX_HOME = secrets;
   }

@@ -9,7 +9,7 @@ import { Stop, event, input, program, reviewName, setOutputs, store } from "./ru
 /** By content, since a tag can move and a local action has no ref. */
 function programKey() {
   const root = process.env.GITHUB_ACTION_PATH;
-  const sources = ["crates", "examples"].flatMap((top) =>
+  const sources = ["assets", "crates", "examples", "src"].flatMap((top) =>
     readdirSync(join(root, top), { recursive: true }).map((path) => join(top, path)),
   );
   const hash = createHash("sha256");

@@ -31,10 +31,11 @@ challenge-plans:
       review="$CI_PROJECT_DIR/.review"
       export XDG_DATA_HOME="$review/store"
     - |
-      base="$CI_MERGE_REQUEST_DIFF_BASE_SHA"
+      # A merged-results pipeline also holds what has reached the target branch meanwhile.
+      base="${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-$CI_MERGE_REQUEST_DIFF_BASE_SHA}"
       artifact=(--base "$base")
       if [ -n "$REVIEW_PLANS" ]; then
-        git diff --name-only -z --no-renames --diff-filter=d "$base" HEAD -- ":(glob)$REVIEW_PLANS" > "$review/plans"
+        git diff --name-only -z --no-renames --diff-filter=d "$base...HEAD" -- ":(glob)$REVIEW_PLANS" > "$review/plans"
         artifact=(--settings-from "$base" --each)
         while IFS= read -r -d '' plan; do
           if [ -L "$plan" ]; then
@@ -52,7 +53,17 @@ challenge-plans:
     # Outside the project, so that its Cargo and npm settings do not apply.
     - |
       if [ ! -x "$review/program/bin/challenge-plans" ]; then
-        (cd / && cargo install --locked --git "$REVIEW_SOURCE" --tag "$REVIEW_VERSION" --root "$review/program" challenge-plans)
+        name="challenge-plans-$(uname -m)-unknown-linux-gnu"
+        url="$REVIEW_SOURCE/releases/download/$REVIEW_VERSION/$name.tar.gz"
+        download="$(mktemp -d)"
+        if curl -fsSL -o "$download/$name.tar.gz" "$url" && curl -fsSL -o "$download/sum" "$url.sha256"; then
+          read -r sum _ < "$download/sum"
+          echo "$sum  $download/$name.tar.gz" | sha256sum --check --quiet
+          mkdir -p "$review/program/bin"
+          tar -xzf "$download/$name.tar.gz" -C "$review/program/bin" --strip-components=1 "$name/challenge-plans"
+        else
+          (cd / && cargo install --locked --git "$REVIEW_SOURCE" --tag "$REVIEW_VERSION" --root "$review/program" challenge-plans)
+        fi
       fi
       read -ra clis <<< "$REVIEW_CLIS"
       if [ "${#clis[@]}" -gt 0 ]; then

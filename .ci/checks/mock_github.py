@@ -1,14 +1,18 @@
 """The parts of GitHub that the action uses: its API, and a runner for composite steps."""
 
+import hashlib
+import io
 import json
+import platform
 import re
 import shutil
+import tarfile
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import yaml
-from support import ROOT
+from support import PROGRAM, ROOT
 
 BOT = "github-actions[bot]"
 TOKEN = "made-up-github-token"
@@ -21,12 +25,25 @@ class Api(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.comments, self.labels, self.head, self.is_read_only = [], [], None, False
+        self.downloads = {}
         self.url = f"http://127.0.0.1:{self.server_port}"
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
 
     def add_comment(self, login, body):
         self.comments.append({"id": len(self.comments), "user": {"login": login}, "body": body})
         return self.comments[-1]
+
+    def release(self, *, is_damaged=False):
+        """Publishes the program under test, as `dist` names and packs it."""
+        name = f"challenge-plans-{platform.machine()}-unknown-linux-gnu"
+        script, archive = f'#!/bin/sh\nexec "{PROGRAM}" "$@"\n'.encode(), io.BytesIO()
+        entry = tarfile.TarInfo(f"{name}/challenge-plans")
+        entry.size, entry.mode = len(script), 0o755
+        with tarfile.open(fileobj=archive, mode="w:gz") as tar:
+            tar.addfile(entry, io.BytesIO(script))
+        checksum = hashlib.sha256(archive.getvalue() + b"x" * is_damaged).hexdigest()
+        path = f"/maker/challenge-plans/releases/download/v0.1.0/{name}.tar.gz"
+        self.downloads = {path: archive.getvalue(), f"{path}.sha256": f"{checksum} *{name}.tar.gz\n".encode()}
 
     def answer(self, request, body):
         request = request.replace("/repos/shop/orders", "")
@@ -52,6 +69,11 @@ class Api(ThreadingHTTPServer):
 
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
+        if "/releases/" in self.path:
+            self.send_response(200 if self.path in self.server.downloads else 404)
+            self.end_headers()
+            self.wfile.write(self.server.downloads.get(self.path, b""))
+            return
         body = json.loads(self.rfile.read(int(self.headers.get("content-length", 0))) or "null")
         is_known = self.headers["authorization"] == f"Bearer {TOKEN}"
         status, answer = self.server.answer(f"{self.command} {self.path}", body) if is_known else (401, {})
@@ -72,10 +94,12 @@ class Job:
         action = yaml.safe_load((ROOT / "action.yml").read_text())
         self.case, self.temp, self.caches, self.code, self.log = case, temp, caches, 0, ""
         self.values = {"github.token": TOKEN, "github.run_id": temp.name, "github.run_attempt": "1"}
+        self.values |= {"github.action_ref": "v0.1.0", "github.action_repository": "maker/challenge-plans"}
         for name, declared in action["inputs"].items():
             self.values[f"inputs.{name}"] = inputs.pop(name, self.expand(declared["default"]))
         assert not inputs, f"unknown inputs: {inputs}"
         self.env = env | {"RUNNER_TEMP": str(temp), "GITHUB_ACTION_PATH": str(ROOT), "GITHUB_RUN_ID": temp.name}
+        self.env |= {"RUNNER_OS": "Linux", "RUNNER_ARCH": "X64" if platform.machine() == "x86_64" else "ARM64"}
         self.env |= {f"GITHUB_{name}": str(case.write(temp / name, "")) for name in ("OUTPUT", "PATH", "STEP_SUMMARY")}
         for step in action["runs"]["steps"]:
             outcome = self.run(step) if self.holds(step.get("if", "")) else "skipped"

@@ -25,7 +25,7 @@ criteria: [Little work to run]
 options: [Kafka on our own servers, SQS, Postgres as a queue]
 """
 # Linked one by one, since their folders may also hold the user's own CLIs.
-BASICS = "bash cat cp env git mkdir mktemp node sh"
+BASICS = "bash cat cp curl env git gzip mkdir mktemp node sh sha256sum tar uname"
 
 
 class Case(unittest.TestCase):

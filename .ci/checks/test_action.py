@@ -1,6 +1,7 @@
 """The steps of action.yml, with the real program, against a mock of GitHub."""
 
 import json
+import re
 from pathlib import Path
 
 from mock_github import BOT, TOKEN, Api, Job
@@ -22,9 +23,10 @@ class Action(Case):
     def push(self, files):
         self.api.head = self.commit(files)
 
-    def job(self, inputs=None, *, head=None, source="shop/orders", env=None, **event):
+    def job(self, inputs=None, *, head=None, source="shop/orders", env=None, body=None, **event):
         request = {
             "number": 7,
+            "body": body,
             "user": {"login": "author"},
             "base": {"ref": "main", "sha": self.base, "repo": {"full_name": "shop/orders"}},
             "head": {"sha": head or self.api.head, "repo": {"full_name": source}},
@@ -176,8 +178,10 @@ class Action(Case):
         cli = f'#!/bin/sh\\n(env; cat "$CODEX_HOME/auth.json") >> {seen}-${{0##*/}}; exit 1'
         self.stub("npm", f'echo "npm $*"; mkdir -p node_modules/.bin; cd node_modules/.bin\n'
                   f"printf '{cli}' > claude; /bin/chmod +x claude; cp claude codex")
-        auth = json.dumps({"tokens": {"access_token": "made-up-codex"}})
-        job = self.job({"settings": "", "claude-token": "made-up-claude", "codex-auth": auth})
+        auth = json.dumps({"tokens": {"access_token": "made-up-codex"}, "last_refresh": "2020-01-01T00:00:00Z"})
+        logins = {"settings": "", "claude-token": "made-up-claude", "codex-auth": auth}
+        job = self.job(logins, repository={"private": False})
+        self.assertRegex(job.log, "::warning::.*public repository.*\n::warning::.*over a week old")
         self.assert_ends(job, "inconclusive", 3, "::add-mask::made-up-codex")
         self.assertRegex(job.log, r"npm install .*claude-code@\S+ @openai/codex@")
         secrets = ["made-up-claude", "made-up-codex", TOKEN]
@@ -190,3 +194,37 @@ class Action(Case):
         job = self.job({"install-only": "true"}, pull_request=None)
         self.assert_ends(job, "", 0, "built in")
         self.assertTrue((Path((job.temp / "PATH").read_text().strip()) / "challenge-plans").exists())
+
+    def test_a_release_is_downloaded_and_checked_in_place_of_a_build(self):
+        self.push({"plans/a.md": SAFE})
+        self.api.release()
+        job = self.job()
+        self.assert_ends(job, "approve", 0)
+        self.assertNotIn("built in", job.log)
+        self.new_calls()
+        self.api.release(is_damaged=True)
+        self.assert_ends(self.job(), "", 3, "does not match its checksum")
+        self.assertEqual(self.new_calls(), 0)
+
+    def test_a_features_folder_is_one_artifact(self):
+        feature = {f"plans/001-shed/{name}.md": SAFE for name in ("spec", "tasks", "contracts/api")}
+        self.push(feature | {"plans/other.md": SAFE})
+        reports = json.loads(Path(self.job().outputs["json"]).read_text())
+        self.assertEqual(len(reports), 2)
+        self.assertIn("001-shed", reports[0]["artifact"])
+
+    def test_a_diff_is_held_to_the_plan_that_it_changes_or_names(self):
+        def held_to(body=None, **inputs):
+            job = self.job({"plans": "", "gate": "none"} | inputs, body=body)
+            return re.findall(r"## Held to `(.*)`", job.summary)
+
+        self.push({"docs/old plan.md": SAFE})
+        self.git("update-ref", "refs/remotes/origin/main", "HEAD")
+        self.push({"plans/shed.md": SAFE})
+        self.assertEqual(held_to(), [])
+        self.push({"src/paint.py": "colour = 'green'\n"})
+        self.assertEqual(held_to("Plan: paint it and/or sell it\n<!-- Plan: a/b.md -->"), ["plans/shed.md"])
+        self.assertEqual(held_to("Hello\r\n**Plan:** `docs/old plan.md`\r\n"), ["docs/old plan.md"])
+        self.assertEqual([held_to("Plan: none"), held_to(against="none")], [[], []])
+        for path in ".git/config", "../event.json", "plans/gone.md":
+            self.assert_ends(self.job({"plans": ""}, body=f"Plan: {path}"), "unreviewed", 2, "names nothing")

@@ -73,7 +73,7 @@ class Formats(Case):
     def test_the_gitlab_job_fits_gitlabs_schema_and_passes_shellcheck(self):
         self.tool("check-jsonschema", "--builtin-schema=vendor.gitlab-ci", ROOT / "ci/gitlab.yml")
         script = yaml.safe_load((ROOT / "ci/gitlab.yml").read_text())["challenge-plans"]["script"]
-        self.tool("shellcheck", "--shell=bash", self.write("job.sh", "".join(script)), ROOT / ".ci/integrations")
+        self.tool("shellcheck", "--shell=bash", self.write("job.sh", "".join(script)), *(ROOT / ".ci" / name for name in ("integrations", "package", "run")))
 
     def test_ci_installs_the_clis_that_are_tested(self):
         pins = (ROOT / "crates/testkit/src/pins.rs").read_text()

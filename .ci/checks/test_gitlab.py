@@ -3,16 +3,24 @@
 import json
 
 import yaml
+from mock_github import Api
 from support import PROGRAM, RISKY, ROOT, SAFE, Case
 
 JOB = yaml.safe_load((ROOT / "ci/gitlab.yml").read_text())["challenge-plans"]
 
 
 class GitLab(Case):
+    def setUp(self):
+        super().setUp()
+        self.api = Api()
+        self.addCleanup(self.api.server_close)
+        self.addCleanup(self.api.shutdown)
+
     def job(self, code, **variables):
         self.log_in()
-        self.stub("cargo", f'mkdir -p "$8/bin"; /bin/ln -s "{PROGRAM}" "$8/bin/challenge-plans"')
+        self.stub("cargo", f'echo built; mkdir -p "$8/bin"; /bin/ln -s "{PROGRAM}" "$8/bin/challenge-plans"')
         given = {"CI_PROJECT_DIR": str(self.project), "CI_MERGE_REQUEST_DIFF_BASE_SHA": self.base, "REVIEW_CLIS": ""}
+        given["REVIEW_SOURCE"] = f"{self.api.url}/maker/challenge-plans"
         script = "".join(JOB["script"])
         return self.run_command("bash", "-eo", "pipefail", "-c", script, code=code, **JOB["variables"] | given | variables)
 
@@ -36,3 +44,18 @@ class GitLab(Case):
     def test_a_change_cannot_bring_its_own_history(self):
         self.commit({".review/store/x": ""})
         self.assertIn("must not be committed", self.job(2).stderr)
+
+    def test_a_release_is_downloaded_and_checked_in_place_of_a_build(self):
+        self.commit({"steps.txt": SAFE})
+        self.api.release(is_damaged=True)
+        self.assertIn("did NOT match", self.job(1).stderr)
+        self.api.release()
+        self.assertNotIn("built", self.job(0).stdout)
+
+    def test_a_merged_results_pipeline_leaves_other_peoples_changes_alone(self):
+        self.commit({"mine.txt": SAFE})
+        self.git("checkout", "main")
+        target = self.commit({"theirs.txt": RISKY})
+        self.git("merge", "--no-ff", "--no-edit", "work")
+        self.job(0, CI_MERGE_REQUEST_TARGET_BRANCH_SHA=target)
+        self.assertEqual(self.flagged(), [])
