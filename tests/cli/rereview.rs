@@ -169,17 +169,18 @@ fn one_more_small_thing_in_old_text_is_only_a_note() {
 }
 
 #[test]
-fn one_family_can_see_a_fix_too() {
-    let (sandbox, script) = Script::sandbox(blocking);
-    let sandbox = sandbox.with("codex", Login::Missing);
-    sandbox.review("");
-    sandbox.write("plan.md", fixed_plan());
-    script.set(silent(|call| call.refute(7, KEPT)));
-    let run = sandbox.review("");
-    assert_eq!(
-        (run.outcome(), run.each("change")),
-        ("discuss, exit 0, 4 calls".into(), json!(["fixed"]))
-    );
+fn one_family_sees_a_fix_only_if_the_user_accepts_one() {
+    for (flags, verdict, change) in
+        [("", "discuss", "persisting"), ("--min-families 1", "approve", "fixed")]
+    {
+        let (sandbox, script) = Script::sandbox(blocking);
+        let sandbox = sandbox.with("codex", Login::Missing);
+        sandbox.review(flags);
+        sandbox.write("plan.md", fixed_plan());
+        script.set(silent(|call| call.refute(7, KEPT)));
+        let run = sandbox.review(flags);
+        assert_eq!((run.verdict(), run.each("change")), (verdict.into(), json!([change])));
+    }
 }
 
 #[test]

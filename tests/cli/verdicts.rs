@@ -128,7 +128,7 @@ fn one_family_only_advises_unless_the_user_accepts_one() {
         sandbox(script).with("codex", Login::Missing).review(flags)
     };
     let refuting: fn(&Call) -> Reply =
-        |call| if call.role == Role::Review { blocking(call) } else { call.refute(7, DELETE) };
+        |call| if call.role == Role::Review { blocking(call) } else { call.refute(6, OUTAGE) };
     assert_eq!(run(clean, "").outcome(), "discuss, exit 0, 3 calls");
     assert_eq!(run(blocking, "").outcome(), "discuss, exit 0, 4 calls");
     assert_eq!(run(refuting, "").each("status"), json!(["open_unverified"]));

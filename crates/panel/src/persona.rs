@@ -5,12 +5,11 @@ use std::time::Duration;
 
 use minijinja::context;
 use serde::Deserialize;
+pub(crate) use verdict::objection::STEP_JUDGE as STEPS;
 use verdict::{ArtifactType, Family};
 
 use crate::prompt::{self, template};
 
-/// The name of the seat that holds the artifact to an earlier document.
-pub(crate) const STEPS: &str = "steps";
 const ALL_ANGLES: &str = "all-angles";
 
 verdict::words! {

@@ -1,5 +1,6 @@
 //! A review: reviewers object, code checks their quotes, another family rules, code decides.
 
+mod baseline;
 mod conclude;
 mod earlier;
 mod explanation;
@@ -7,25 +8,26 @@ mod findings;
 mod material;
 pub(crate) mod objections;
 mod obstacles;
+mod quoted_code;
 mod read;
 mod rounds;
 mod seating;
-mod sections;
 mod step_list;
 mod steps;
 mod stubs;
+mod terms;
 mod tracked;
 mod verify;
 
 use std::ops::RangeInclusive;
 
-use record::{Baseline, Finding, Reference};
+use record::{Baseline, Reference};
 use sha2::{Digest, Sha256};
 use verdict::dismissal::Dismissal;
 use verdict::{Artifact, Profile, Role, Source};
 
+pub use baseline::{baseline, carry_over};
 pub use conclude::{ReviewState, invalid};
-pub use earlier::{baseline, carry_over};
 pub use step_list::{NoSuchSteps, StepList};
 
 use crate::{Panel, Persona, Planned, Repository, digest};
@@ -49,9 +51,10 @@ pub struct Job {
     pub against: Option<StepList>,
     pub references: Vec<Reference>,
     pub repository: Option<Repository>,
+    /// From the latest run of other text.
     pub baseline: Option<Baseline>,
-    /// From the latest run of this same text. Asking again must not lose them.
-    pub same_text: Vec<Finding>,
+    /// From the latest run of this same text. Asking again must not lose its findings.
+    pub same_text: Option<Baseline>,
     pub dismissals: Vec<Dismissal>,
 }
 
@@ -82,7 +85,7 @@ impl Job {
             references: Vec::new(),
             repository: None,
             baseline: None,
-            same_text: Vec::new(),
+            same_text: None,
             dismissals: Vec::new(),
         }
     }
@@ -112,28 +115,12 @@ impl Job {
             crate::prompt::listing(&self.artifact.messages, false),
         ])
     }
-
-    /// Equal for two jobs that ask the same, whatever their text and history.
-    pub fn fingerprint(&self) -> String {
-        let settings =
-            (self.artifact.kind, self.profile, self.min_families, &self.language, &self.focus);
-        let repository = self.repository.is_some();
-        let steps = self.against.as_ref().map(StepList::numbers);
-        let shown = self
-            .rules
-            .iter()
-            .chain(&self.context)
-            .chain(self.against.as_ref().map(|list| &list.source));
-        let shown = crate::prompt::listing(&shown.cloned().collect::<Vec<_>>(), true);
-        let rest = format!("{:?}", (settings, &self.personas, &self.references, repository, steps));
-        digest([shown, rest])
-    }
 }
 
 /// The first calls of a review, as they would be sent. Verification depends on their replies.
 pub fn plan(panel: &Panel, job: &Job) -> Vec<Planned> {
     let material = ReviewMaterial::new(panel, job);
-    let known = earlier::known_titles(&material.carried());
+    let known = material.known_titles();
     let queries =
         material.first_seats().into_iter().flat_map(|seat| material.queries(&seat, &known));
     queries.map(|(member, query)| panel.plan(member, &query)).collect()
@@ -142,11 +129,8 @@ pub fn plan(panel: &Panel, job: &Job) -> Vec<Planned> {
 /// How many calls a review needs even if nobody objects.
 pub fn fewest_calls(panel: &Panel, job: &Job) -> usize {
     let material = ReviewMaterial::new(panel, job);
-    let known = earlier::known_titles(&material.carried());
-    let parts = |seat: &seating::Seat| {
-        material.parts(seat, seat.line_up[0], job.artifact.whole(), &known).len()
-    };
-    material.first_seats().iter().map(parts).sum()
+    let known = material.known_titles();
+    material.first_seats().iter().map(|seat| material.calls(seat, &known)).sum()
 }
 
 /// Makes the calls. Whatever fails, what did arrive is kept.

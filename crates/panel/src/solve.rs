@@ -1,5 +1,6 @@
 //! `solve`: one family drafts, another criticises with checked quotes, and code gives the status.
 
+mod arbiter;
 mod judge;
 mod roles;
 mod write;

@@ -1,6 +1,7 @@
 //! The outcome of one review.
 
 use serde::{Deserialize, Serialize};
+use verdict::objection::Terms;
 use verdict::{ArtifactType, CheckStatus, Family, FileChange, Profile, Verdict, Withheld};
 
 use crate::{Failure, Finding, Passage, Text};
@@ -40,6 +41,12 @@ pub struct Review {
     pub steps: Option<Steps>,
     /// Whether a reviewer could read the repository.
     pub repository_read: bool,
+    /// None in format 1, and where nothing was sent.
+    #[serde(default)]
+    pub terms: Option<Terms>,
+    /// The keys of earlier findings that rested on a rule or step that is gone.
+    #[serde(default)]
+    pub ended: Vec<String>,
     pub baseline: Option<Baseline>,
     pub texts: Vec<Text>,
 }
@@ -165,15 +172,20 @@ pub struct Unrequested {
     pub passage: Passage,
 }
 
-/// What a re-review took from the latest run of different text. It is kept whole, so that the
-/// review can be replayed after that run is pruned.
+/// What a review took from an earlier run. It is kept whole, so that the review can be replayed
+/// after that run is pruned.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Baseline {
     pub run_id: String,
     /// Its profile, if it was a complete review by enough families.
     pub complete_at: Option<Profile>,
+    #[serde(default)]
+    pub terms: Option<Terms>,
     pub added: Vec<Text>,
     pub deleted: Vec<Text>,
+    /// Somewhere the edit took out more lines than it put in their place.
+    #[serde(default)]
+    pub removes_lines: bool,
     /// Lines of earlier edits that a verifier was to judge, and failed to.
     #[serde(default)]
     pub unchecked: Vec<Text>,

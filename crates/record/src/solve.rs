@@ -2,8 +2,8 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use verdict::Family;
 use verdict::tone::Tone;
-use verdict::{Family, Severity};
 
 use crate::{Failure, Objection};
 
@@ -68,13 +68,6 @@ impl Solution {
     /// The text that was last reviewed.
     pub fn text(&self) -> Option<&str> {
         self.rounds.last().map(|round| &*round.text)
-    }
-}
-
-impl Objection {
-    /// Whether it still calls for a change to the text.
-    pub fn stands(&self) -> bool {
-        self.status() == crate::Status::Live && self.severity > Severity::Low
     }
 }
 

@@ -1,9 +1,36 @@
-//! Which reviews are owed, and which arrived. Silence leaves a debt unpaid.
+//! Which reviews are owed, and which arrived. A review that never arrives stays owed.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use crate::Family;
+use serde::{Deserialize, Serialize};
+
+use crate::{Family, Profile};
+
+/// What a complete review passes on to the review of its next version.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Credit {
+    /// Those that read every line.
+    families: Vec<Family>,
+    profile: Profile,
+    /// Someone read it in one piece.
+    read_whole: bool,
+    /// Bytes that were edited since every line was last read.
+    pub edited: usize,
+}
+
+impl Credit {
+    /// Past this share of edited bytes, in percent, the whole text is read again.
+    const MOST_EDITED: usize = 40;
+
+    /// The credit for a version of `size` bytes, after an edit of `edited` more. None if too much
+    /// has piled up, or if the new review is to be deeper.
+    pub fn after_edit(&self, edited: usize, size: usize, profile: Profile) -> Option<Self> {
+        let edited = self.edited.saturating_add(edited);
+        let holds = profile <= self.profile && edited <= size * Self::MOST_EDITED / 100;
+        holds.then(|| Self { edited, ..self.clone() })
+    }
+}
 
 /// Proof that every persona read every line, and enough families did. It cannot be deserialised.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -13,17 +40,56 @@ pub struct Quorum(());
 pub struct Ledger {
     lines: usize,
     reviews: BTreeMap<String, Vec<(Range<usize>, Family)>>,
+    /// An earlier review's, for these parts.
+    credit: Option<(Credit, Vec<Range<usize>>)>,
 }
 
 impl Ledger {
     /// For an artifact of this many lines.
     pub fn new(lines: usize) -> Self {
-        Self { lines, reviews: BTreeMap::new() }
+        Self { lines, reviews: BTreeMap::new(), credit: None }
     }
 
-    /// Records, before any call, that this persona must read the whole artifact.
+    /// For a new version, of which only these ascending parts are owed. An earlier review on
+    /// equal terms has read the rest.
+    pub fn with_credit(lines: usize, credit: Credit, owed: &[Range<usize>]) -> Self {
+        Self { credit: Some((credit, gaps(owed.to_vec(), lines))), ..Self::new(lines) }
+    }
+
+    /// Records, before any call, that this persona must read all that is owed.
     pub fn owe(&mut self, persona: &str) {
-        self.reviews.entry(persona.into()).or_default();
+        let credited = self.credit.iter().flat_map(|(credit, parts)| {
+            let readers = |part: &Range<usize>| {
+                credit
+                    .families
+                    .iter()
+                    .map(|family| (part.clone(), family.clone()))
+                    .collect::<Vec<_>>()
+            };
+            parts.iter().flat_map(readers)
+        });
+        self.reviews.entry(persona.into()).or_insert_with(|| credited.collect());
+    }
+
+    /// The lines that only an earlier review read.
+    pub fn credited_lines(&self) -> usize {
+        self.credit.iter().flat_map(|(_, parts)| parts).map(|part| part.len()).sum()
+    }
+
+    /// What this review passes on, if every persona and enough families read every line.
+    pub fn credit(&self, min_families: usize, profile: Profile) -> Option<Credit> {
+        self.quorum(min_families)?;
+        let readers: BTreeSet<_> = self.reviews.values().flatten().map(|read| &read.1).collect();
+        let has_read_all = |family: &&Family| {
+            self.fewest_families(self.reviews.values().flatten().filter(|r| r.1 == **family)) > 0
+        };
+        let families: Vec<_> = readers.into_iter().filter(has_read_all).cloned().collect();
+        (families.len() >= min_families.max(1)).then(|| Credit {
+            families,
+            profile,
+            read_whole: self.was_read_whole(),
+            edited: self.credit.as_ref().map_or(0, |(credit, _)| credit.edited),
+        })
     }
 
     /// Records a valid review of one part.
@@ -46,24 +112,15 @@ impl Ledger {
         self.fewest_families(self.reviews.values().flatten())
     }
 
-    /// Whether anyone read the artifact in one piece.
+    /// Whether anyone read the artifact in one piece, or the version that it has credit for.
     pub fn was_read_whole(&self) -> bool {
-        self.reviews.values().flatten().any(|(part, _)| part.len() == self.lines)
+        self.credit.as_ref().is_some_and(|(credit, _)| credit.read_whole)
+            || self.reviews.values().flatten().any(|(part, _)| part.len() == self.lines)
     }
 
     /// The parts that nobody read.
     pub fn unread(&self) -> Vec<Range<usize>> {
-        let mut parts: Vec<_> =
-            self.reviews.values().flatten().map(|(part, _)| part.clone()).collect();
-        parts.sort_by_key(|part| part.start);
-        parts.push(self.lines..self.lines);
-        let mut read = 0;
-        let gaps = parts.into_iter().map(|part| {
-            let gap = read..part.start;
-            read = read.max(part.end);
-            gap
-        });
-        gaps.filter(|gap| !gap.is_empty()).collect()
+        gaps(self.reviews.values().flatten().map(|(part, _)| part.clone()).collect(), self.lines)
     }
 
     pub fn quorum(&self, min_families: usize) -> Option<Quorum> {
@@ -82,4 +139,17 @@ impl Ledger {
         };
         starts.range(..self.lines).map(readers).min().unwrap_or(0)
     }
+}
+
+/// The parts of so many lines that none of these covers.
+fn gaps(mut parts: Vec<Range<usize>>, lines: usize) -> Vec<Range<usize>> {
+    parts.sort_by_key(|part| part.start);
+    parts.push(lines..lines);
+    let mut covered = 0;
+    let gaps = parts.into_iter().map(|part| {
+        let gap = covered..part.start;
+        covered = covered.max(part.end);
+        gap
+    });
+    gaps.filter(|gap| !gap.is_empty()).collect()
 }

@@ -8,6 +8,7 @@ use std::sync::OnceLock;
 
 use fold::Links;
 
+use crate::split::{self, Boundary};
 use crate::{Mark, Role, Source};
 
 /// A shorter quote, in folded bytes, must be a whole line.
@@ -55,12 +56,23 @@ pub struct Span {
     pub after: String,
 }
 
+/// The kind of text that a quote is from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Ground {
+    Text,
+    /// It names a subject, and states nothing.
+    Heading,
+    /// It says what the author meant, which need not be what the change does.
+    CommitMessage,
+}
+
 /// Where a true quote stands. Only [`Index::find`] can make one.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Anchor {
     path: String,
     role: Role,
     removed: bool,
+    ground: Ground,
     spans: Vec<Span>,
     occurrence: Option<Occurrence>,
 }
@@ -77,6 +89,10 @@ impl Anchor {
     /// It is on lines that a diff removes, which are numbered as in the old file.
     pub fn is_removed(&self) -> bool {
         self.removed
+    }
+
+    pub fn ground(&self) -> Ground {
+        self.ground
     }
 
     /// None if the text stands only once.
@@ -129,11 +145,14 @@ struct Row {
 pub struct Index {
     sources: Vec<Source>,
     haystacks: [OnceLock<Haystack>; 4],
+    /// For each source, what each of its lines starts.
+    boundaries: Vec<OnceLock<Vec<Boundary>>>,
 }
 
 impl Index {
     pub fn new(sources: Vec<Source>) -> Self {
-        Self { sources, haystacks: Default::default() }
+        let boundaries = vec![OnceLock::new(); sources.len()];
+        Self { sources, haystacks: Default::default(), boundaries }
     }
 
     pub fn sources(&self) -> &[Source] {
@@ -262,6 +281,35 @@ impl Index {
         Some(Anchor { occurrence, ..chosen.clone() })
     }
 
+    fn is_heading(&self, row: &Row) -> bool {
+        let source = &self.sources[row.source];
+        let is_markdown = [".md", ".markdown", ".mdx"]
+            .iter()
+            .any(|ending| source.path.to_ascii_lowercase().ends_with(ending));
+        let text = source.line(row.index).text;
+        match source.role {
+            // The lines of a diff and of an edit come without the lines around them.
+            _ if source.is_change => is_markdown && is_marked_as_heading(text),
+            Role::Deleted => is_marked_as_heading(text),
+            // In code, a `#` starts a comment.
+            Role::Context | Role::Repository if !is_markdown => false,
+            _ => {
+                let all = self.boundaries[row.source].get_or_init(|| split::boundaries(source));
+                matches!(all[row.index], Boundary::Heading(_))
+            }
+        }
+    }
+
+    fn ground(&self, rows: &[Row]) -> Ground {
+        if self.sources[rows[0].source].path == crate::diff::MESSAGE {
+            Ground::CommitMessage
+        } else if rows.iter().all(|row| self.is_heading(row)) {
+            Ground::Heading
+        } else {
+            Ground::Text
+        }
+    }
+
     /// Maps a match back to the real text, and says whether it covers whole lines.
     fn anchor(&self, rows: &[Row], matched: Range<usize>, links: Links) -> Option<(Anchor, bool)> {
         let source = &self.sources[rows[0].source];
@@ -306,12 +354,17 @@ impl Index {
                 path: source.path.clone(),
                 role: source.role,
                 removed,
+                ground: self.ground(rows),
                 spans,
                 occurrence: None,
             },
             whole_lines,
         ))
     }
+}
+
+fn is_marked_as_heading(line: &str) -> bool {
+    line.starts_with('#') && line.trim_start_matches('#').starts_with(' ')
 }
 
 /// Whether a path as a model wrote it means this one.

@@ -3,8 +3,9 @@
 use challenge_plans_verdict::ballot::{
     Ballot, Count, Facts, Order, Ranking, Reason, Status, decide,
 };
+use challenge_plans_verdict::objection::{CheckedRuling, Raised};
 use challenge_plans_verdict::{
-    Answer, Family, Gate, Index, Quote, Role, Ruling, Severity, Source, Standing,
+    Answer, Family, Gate, Index, Objection, Quote, Role, Severity, Source, Standing,
 };
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
@@ -27,11 +28,29 @@ fn facts<'a>(ballots: &'a [Option<Ballot>], blockers: &'a [(usize, Standing)]) -
     Facts { options, ballots, blockers, min_families: 2, ready_families: 2, past_deadline: false }
 }
 
+fn blocker() -> Objection {
+    let raised = Raised {
+        title: "It needs a server".into(),
+        failure: String::new(),
+        fix: String::new(),
+        tag: String::new(),
+        severity: Severity::Critical,
+        anchors: Vec::new(),
+        false_quotes: Vec::new(),
+    };
+    let mut blocker = Objection::new(raised, &Family::claude(), "voter");
+    blocker.await_ruling(2);
+    blocker
+}
+
 fn ruled(answer: Answer, severity: Severity) -> Standing {
     let text = Index::new(vec![Source::document("p", Role::Artifact, "No new servers")]);
     let evidence = vec![text.find(&Quote::new("No new servers")).unwrap()];
-    let ruling = Ruling { by: Family::gpt(), answer, severity, evidence };
-    Standing::ruled(&Family::claude(), Severity::Critical, &ruling, 2)
+    let ruling =
+        CheckedRuling { by: Family::gpt(), answer, severity, reason: String::new(), evidence };
+    let mut blocker = blocker();
+    blocker.receive(&ruling, 2, &Default::default());
+    blocker.standing()
 }
 
 #[test]
@@ -72,7 +91,7 @@ fn a_blocker_counts_as_its_ruling_says() {
     let ballots = steady(&[&[0, 1], &[0, 1]]);
     let reason = |blockers: &[_]| decide(&facts(&ballots, blockers)).1;
     let verified = ruled(Answer::Confirmed, Severity::High);
-    let unanswered = Standing::unanswered(Severity::Critical);
+    let unanswered = blocker().standing();
     for (blocker, expected) in [
         ((0, verified), Reason::Won(1)),
         ((0, ruled(Answer::Confirmed, Severity::Low)), Reason::BlockerOpen(0)),

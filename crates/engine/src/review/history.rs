@@ -2,7 +2,7 @@
 
 use panel::digest;
 use panel::review::{self, Job};
-use record::{Baseline, Finding, Record};
+use record::{Baseline, Record};
 
 use super::Request;
 use crate::store::Indexed;
@@ -43,29 +43,28 @@ impl<'a> ReviewHistory<'a> {
         [&self.replay].into_iter().chain(first).find_map(|key| self.session.finished_run(key))
     }
 
-    /// The findings of the latest run of this same text, which may be at hand already.
-    pub fn same_text(&self, job: &Job, at_hand: Option<&Record>) -> Vec<Finding> {
-        let findings = |record: &Record| record.review().map(|review| review.findings.clone());
-        let latest = self.index.runs.iter().find(|entry| entry.text_hash == self.text_hash);
-        let found = latest.and_then(|entry| match at_hand {
-            Some(record) if record.id == entry.run.id() => findings(record),
-            _ => findings(&self.session.indexed_run(entry)?),
-        });
-        let mut findings = found.unwrap_or_default();
+    /// From the latest run of this same text, which may be at hand already.
+    pub fn same_text(&self, job: &Job, at_hand: Option<&Record>) -> Option<Baseline> {
+        let carry_over =
+            |record: &Record| Some(review::carry_over(&record.id, record.review()?, &job.artifact));
+        let load = |entry: &Indexed| match at_hand {
+            Some(record) if record.id == entry.run.id() => carry_over(record),
+            _ => carry_over(&self.session.indexed_run(entry)?),
+        };
+        let runs = &self.index.runs;
+        let same = load(runs.iter().find(|entry| entry.text_hash == self.text_hash)?)?;
         // A later text that differs only in its blank lines is this text too.
-        if latest.is_some()
-            && let Some(later) =
-                self.index.runs.first().filter(|entry| entry.text_hash != self.text_hash)
-            && let Some(record) = self.session.indexed_run(later)
-            && let Some(baseline) =
-                record.review().map(|later| review::carry_over(&record.id, later, &job.artifact))
-            && baseline.added.is_empty()
-            && baseline.deleted.is_empty()
-        {
-            findings.retain(|known| baseline.findings.iter().all(|later| later.key != known.key));
-            findings.extend(baseline.findings);
+        let later = runs.first().filter(|entry| entry.text_hash != self.text_hash).and_then(load);
+        let Some(mut later) = later.filter(|run| run.added.is_empty() && run.deleted.is_empty())
+        else {
+            return Some(same);
+        };
+        for finding in same.findings {
+            if later.findings.iter().all(|known| known.key != finding.key) {
+                later.findings.push(finding);
+            }
         }
-        findings
+        Some(later)
     }
 
     /// From the latest run of different text that was this same document.
@@ -84,7 +83,12 @@ impl<'a> ReviewHistory<'a> {
     /// Stores a run, where the next one will look for it.
     pub fn keep(&self, record: &mut Record) {
         let mut keys = Vec::new();
-        // A run that read nothing knows nothing, and must not stand between two that did.
+        for key in record.review().iter().flat_map(|review| &review.ended) {
+            self.session.notice(format!(
+                "Finding {key} has ended, since the rule or step that it rested on is gone."
+            ));
+        }
+        // A run that nobody answered is not indexed, so the one before it stays the baseline.
         if let Some(review) = record.review().filter(|review| !review.families.is_empty()) {
             self.index.remember(self.session, review);
             keys.push(&*self.index.key);

@@ -77,7 +77,7 @@ impl<'a> Series<'a> {
         self.job.references =
             super::prepare::broken_references(self.session, &self.job, &documents).await;
         self.job.baseline = Some(review::carry_over(&self.first_id, earlier, &self.job.artifact));
-        self.job.same_text.clear();
+        self.job.same_text = None;
         review::run(&self.panel, &self.job).await.conclude(Vec::new())
     }
 

@@ -1,11 +1,12 @@
 //! From what the calls brought to the verdict, and the record of it.
 
-use record::{Check, Convergence, Coverage, Review, Status, StepStatus, Steps};
+use record::{Check, Convergence, Coverage, Finding, Review, Status, StepStatus, Steps};
+use verdict::objection::Terms;
 use verdict::{ArtifactType, Facts, Family, Invalid, Ledger, Mark, State, Verdict};
 
 use super::material::ReviewMaterial;
 use super::tracked::TrackedObjection;
-use super::{Job, explanation};
+use super::{Job, earlier, explanation};
 
 /// A review whose calls are done.
 pub struct ReviewState<'a> {
@@ -18,7 +19,6 @@ pub struct ReviewState<'a> {
     pub(super) rounds: u32,
     pub(super) most_parts: usize,
     pub(super) convergence: Convergence,
-    pub(super) repository_read: bool,
 }
 
 /// The review of an artifact that there was no point in sending.
@@ -46,6 +46,8 @@ pub fn invalid(job: &Job, why: &Invalid) -> Review {
         references: Vec::new(),
         steps: None,
         repository_read: false,
+        terms: None,
+        ended: Vec::new(),
         baseline: None,
         texts: Vec::new(),
     }
@@ -66,15 +68,18 @@ impl ReviewState<'_> {
         let live = || self.items.iter().filter(|item| item.objection.status() == Status::Live);
         // A fast review that is blocked needs no second family.
         let stopped_early =
-            job.profile == verdict::Profile::Fast && live().any(|item| item.standing.blocks());
+            job.profile == verdict::Profile::Fast && live().any(|item| item.objection.blocks());
         let needed = if stopped_early {
             1
         } else {
             job.min_families.clamp(1, panel.roster.first_of_each_family().len().max(1))
         };
+        let is_unanswered = |item: &TrackedObjection| {
+            item.objection.state == State::Unanswered || item.objection.unanswered_because.is_some()
+        };
         self.seats.iter().all(|seat| seat.answered)
             && self.ledger.families() >= needed
-            && !live().any(|item| item.unheard || item.objection.state == State::Unanswered)
+            && !live().any(is_unanswered)
             && self.unjudged_steps() == 0
             && !panel.hit_deadline()
     }
@@ -99,10 +104,20 @@ impl ReviewState<'_> {
         Coverage { lines, lines_read, parts: self.most_parts, unread }
     }
 
+    fn terms(&self, findings: &[Finding]) -> Terms {
+        let ReviewMaterial { job, panel, inheritance, .. } = &self.material;
+        let mut files = panel.files_read();
+        files.extend(earlier::quoted_files(findings).cloned());
+        Terms {
+            withdrawn_rules: inheritance.withdrawn_rules(findings),
+            ..job.terms(files.iter().filter(|path| !job.is_under_review(path)))
+        }
+    }
+
     pub fn conclude(mut self, checks: Vec<Check>) -> Review {
         let ReviewMaterial { job, panel, .. } = self.material;
         let live = self.items.iter().filter(|item| item.objection.status() == Status::Live);
-        let standings: Vec<_> = live.map(|item| item.standing).collect();
+        let standings: Vec<_> = live.map(|item| item.objection.standing()).collect();
         let no_text = !job.needs_models();
         let reason = verdict::decide(&Facts {
             ledger: &self.ledger,
@@ -127,6 +142,7 @@ impl ReviewState<'_> {
             };
             step.refuted = self.items.iter().any(refuted);
         }
+        let findings = self.material.findings(&self.items);
         let mut review = Review {
             name: job.name.clone(),
             artifact_type: job.artifact.kind,
@@ -137,7 +153,9 @@ impl ReviewState<'_> {
             next_step: String::new(),
             min_families: job.min_families,
             complete: self.is_complete(),
-            findings: self.material.findings(&self.items),
+            terms: Some(self.terms(&findings)),
+            ended: self.material.inheritance.ended(job, &findings),
+            findings,
             coverage: self.coverage(),
             families: self.families,
             seats: self.seats,
@@ -149,7 +167,7 @@ impl ReviewState<'_> {
             checks,
             references: job.references.clone(),
             steps: self.steps,
-            repository_read: self.repository_read,
+            repository_read: panel.has_read(),
             baseline: job.baseline.clone(),
             texts: job.artifact.sources().iter().map(Into::into).collect(),
         };

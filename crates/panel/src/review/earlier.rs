@@ -1,177 +1,191 @@
-//! What a review takes over from earlier runs, and from the user's dismissals.
+//! What a review takes over from earlier runs, and from the user's dismissals. The rules are in
+//! `verdict`, and docs/internals/objections.md explains them.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 
-use record::{Aside, Baseline, Finding, Objection, Passage, Review, Status, Text};
-use verdict::dismissal::Applicable;
-use verdict::edit::{self, Edit};
-use verdict::{Artifact, Index, Line, Mark, Role};
+use record::{Baseline, Finding, Objection, Status, Text};
+use verdict::edit::Edit;
+use verdict::objection::Terms;
+use verdict::objection::inherit::{Carried, Earlier, Inherited, Now, inherit};
+use verdict::{Index, Role};
 
+use super::Job;
 use super::material::ReviewMaterial;
 use super::tracked::TrackedObjection;
 
 const MOST_KNOWN: usize = 60;
 
-/// The baseline that an earlier review gives, unless the artifact is now a different document.
-pub fn baseline(run_id: &str, earlier: &Review, artifact: &Artifact) -> Option<Baseline> {
-    let old: Vec<_> = earlier.texts.iter().map(Text::source).collect();
-    let new = artifact.sources();
-    // However much was rewritten, a problem whose text is still there is not forgotten.
-    let still_quoted = || {
-        let index = Index::new(new.to_vec());
-        let live = earlier.findings.iter().filter(|finding| finding.status() == Status::Live);
-        let mut leading =
-            live.filter_map(|finding| finding.lead.anchor()).filter(|p| p.role == Role::Artifact);
-        leading.any(|passage| {
-            passage.text().split_whitespace().count() > 3 && index.find(&passage.quote()).is_some()
-        })
-    };
-    (edit::is_same_document(&old, new) || still_quoted())
-        .then(|| carry_over(run_id, earlier, artifact))
+/// What earlier runs left, brought to today's text and terms.
+pub(super) struct Inheritance {
+    /// From the latest run of other text. It alone shapes the prompts, so that another run of
+    /// this text finds its calls in the cache.
+    pub baseline: Inherited,
+    /// From the latest run of this same text. It is joined in when the calls are done.
+    pub same_text: Inherited,
+    terms: Terms,
+    code: Option<Index>,
 }
 
-/// The baseline that an earlier review gives to what is known to be a version of its artifact.
-pub fn carry_over(run_id: &str, earlier: &Review, artifact: &Artifact) -> Baseline {
-    let old: Vec<_> = earlier.texts.iter().map(Text::source).collect();
-    let Edit { added, deleted } = Edit::between(&old, artifact.sources());
-    let had_quorum = earlier.complete && earlier.families.len() >= earlier.min_families;
-    Baseline {
-        run_id: run_id.into(),
-        complete_at: had_quorum.then_some(earlier.profile),
-        added: added.iter().map(Into::into).collect(),
-        deleted: deleted.iter().map(Into::into).collect(),
-        unchecked: unchecked(earlier, artifact),
-        findings: earlier.findings.clone(),
+fn earlier(run: &Baseline) -> Earlier<'_> {
+    let sources = |texts: &[Text]| texts.iter().map(Text::source).collect::<Vec<_>>();
+    let findings = run.findings.iter();
+    Earlier {
+        objections: findings.flat_map(|f| f.objections().map(|o| (&*f.key, o))).collect(),
+        terms: run.terms.as_ref(),
+        edit: Edit {
+            added: sources(&run.added),
+            deleted: sources(&run.deleted),
+            removes_lines: run.removes_lines,
+        },
+        unchecked: sources(&run.unchecked),
+        complete_at: run.complete_at,
     }
 }
 
-/// Whether a verifier was asked if an edit fixed it, and gave no ruling.
-fn missed_edit(objection: &Objection) -> bool {
-    objection.from_baseline && objection.unanswered_because.is_some()
+/// The files of the tree that these findings and their rulings quote.
+pub(super) fn quoted_files<'f>(findings: &'f [Finding]) -> impl Iterator<Item = &'f String> {
+    let passages = findings.iter().flat_map(Finding::objections).flat_map(Objection::all_passages);
+    passages.filter(|passage| passage.role == Role::Repository).map(|passage| &passage.path)
 }
 
-/// What the edits before `earlier` added, where it stands today, if their check failed. Without
-/// it, a fix that only added lines could never be recognised.
-fn unchecked(earlier: &Review, artifact: &Artifact) -> Vec<Text> {
-    let failed = earlier.findings.iter().flat_map(Finding::objections).any(missed_edit);
-    let edits =
-        earlier.baseline.iter().filter(|_| failed).flat_map(|b| b.added.iter().chain(&b.unchecked));
-    let lines: HashSet<_> =
-        edits.flat_map(|text| &text.lines).map(|(_, mark, text)| (*mark, &**text)).collect();
-    let was_added = |line: Line| line.mark != Mark::Gap && lines.contains(&(line.mark, line.text));
-    let excerpts = artifact
-        .sources()
-        .iter()
-        .map(|source| source.excerpt((0..source.len()).filter(|&n| was_added(source.line(n)))));
-    excerpts.filter(|excerpt| !excerpt.is_empty()).map(|excerpt| Text::from(&excerpt)).collect()
+impl Inheritance {
+    pub fn new(job: &Job, text: &Index) -> Self {
+        let runs = || job.baseline.iter().chain(&job.same_text);
+        let read = runs().flat_map(|run| &run.terms).flat_map(|terms| terms.files_read.keys());
+        let quoted: BTreeSet<_> = runs().flat_map(|run| quoted_files(&run.findings)).collect();
+        let files = || Index::new(quoted.iter().filter_map(|path| job.file(path)).collect());
+        let mut this = Self {
+            baseline: Inherited::default(),
+            same_text: Inherited::default(),
+            terms: job.terms(read.collect::<BTreeSet<_>>()),
+            code: job.repository.is_some().then(files),
+        };
+        let from = |run: &Baseline| inherit(&earlier(run), &this.now(job, text));
+        let [baseline, same_text] =
+            [&job.baseline, &job.same_text].map(|run| run.as_ref().map(from));
+        (this.baseline, this.same_text) =
+            (baseline.unwrap_or_default(), same_text.unwrap_or_default());
+        this
+    }
+
+    fn now<'n>(&'n self, job: &Job, text: &'n Index) -> Now<'n> {
+        let (profile, min_families) = (job.profile, job.min_families);
+        Now { text, code: self.code.as_ref(), terms: &self.terms, profile, min_families }
+    }
+
+    /// Every objection of both runs, the later run's first.
+    pub fn all(&self) -> impl Iterator<Item = &Carried> {
+        [&self.same_text, &self.baseline]
+            .into_iter()
+            .flat_map(|run| run.open.iter().chain(&run.closed).chain(&run.ended))
+    }
+
+    /// The keys of the findings that the latest run had, and that have ended since.
+    pub fn ended(&self, job: &Job, findings: &[Finding]) -> Vec<String> {
+        let latest = if job.same_text.is_some() { &self.same_text } else { &self.baseline };
+        let keys: BTreeSet<_> = latest.ended.iter().map(|carried| &carried.key).collect();
+        let is_gone = |key: &&String| findings.iter().all(|finding| finding.key != **key);
+        keys.into_iter().filter(is_gone).cloned().collect()
+    }
+
+    /// The rules that some finding has yet to be rechecked without.
+    pub fn withdrawn_rules(&self, findings: &[Finding]) -> Vec<String> {
+        let mut objections = findings.iter().flat_map(Finding::objections);
+        if !objections
+            .any(|objection| objection.status() == Status::Live && objection.missed_recheck())
+        {
+            return Vec::new();
+        }
+        let runs = [&self.same_text, &self.baseline];
+        let rules: BTreeSet<_> = runs.iter().flat_map(|run| &run.changes.withdrawn_rules).collect();
+        rules.into_iter().cloned().collect()
+    }
 }
 
 /// One title for each problem, to tell reviewers what not to repeat.
-pub(super) fn known_titles(items: &[TrackedObjection]) -> Vec<String> {
-    let claims: Vec<_> = items.iter().map(|item| item.objection.claim()).collect();
+pub(super) fn titles<'o>(objections: impl Iterator<Item = &'o Objection>) -> Vec<String> {
+    let objections: Vec<_> = objections.collect();
+    let claims: Vec<_> = objections.iter().map(|objection| objection.claim()).collect();
     let groups = verdict::merge::group(&claims, &[]);
     let title = |group: &Vec<usize>| {
-        crate::prompt::one_line(&items[group[0]].objection.title).chars().take(200).collect()
+        crate::prompt::one_line(&objections[group[0]].title).chars().take(200).collect()
     };
     groups.iter().take(MOST_KNOWN).map(title).collect()
 }
 
 impl ReviewMaterial<'_> {
-    /// The objection with its quotes where they stand today, or marked as deleted.
+    /// The objection with its quotes where they stand in the whole text.
     pub fn reanchored(&self, objection: &Objection) -> Objection {
-        let relocate = |passage: &mut Passage| match self
-            .everything
-            .find_again(&passage.quote(), passage.occurrence)
-        {
-            Some(anchor) => *passage = (&anchor).into(),
-            None if passage.role == Role::Artifact => passage.role = Role::Deleted,
-            None => {}
-        };
-        let mut objection = objection.clone();
-        objection.passages.iter_mut().for_each(relocate);
-        objection.ruling.iter_mut().flat_map(|ruling| &mut ruling.passages).for_each(relocate);
-        objection
-    }
-
-    /// The objections of these findings that were neither refuted nor fixed.
-    fn surviving(&self, findings: &[Finding]) -> impl Iterator<Item = TrackedObjection> {
-        let all = findings
-            .iter()
-            .flat_map(|finding| finding.objections().map(move |objection| (finding, objection)));
-        // A step that was taken out of the earlier document is no longer owed.
-        let is_withdrawn = |objection: &Objection| {
-            let step = objection.passages.first().filter(|passage| passage.role == Role::Against);
-            step.is_some_and(|step| self.everything.find(&step.quote()).is_none())
-        };
-        all.filter(move |(_, objection)| {
-            objection.status() > Status::Fixed && !is_withdrawn(objection)
-        })
-        .map(|(finding, objection)| {
-            let mut objection = self.reanchored(objection);
-            // Dismissals are matched afresh, since the user or an edit may have lifted one.
-            objection.aside.take_if(|aside| matches!(aside, Aside::Dismissed { .. }));
-            TrackedObjection::kept(objection, &finding.key)
-        })
+        self.inheritance.now(self.job, &self.everything).reanchored(objection)
     }
 
     /// What still stood in the baseline.
     pub fn carried(&self) -> Vec<TrackedObjection> {
-        let mut items: Vec<_> =
-            self.surviving(self.job.baseline.as_ref().map_or(&[], |b| &b.findings)).collect();
-        for item in &mut items {
-            item.missed_edit = missed_edit(&item.objection);
-            item.objection.from_baseline = true;
-        }
-        // A note about text that is gone has nothing left to say.
-        items.retain(|item| item.objection.aside.is_none() || item.objection.anchor().is_some());
+        let open = self.inheritance.baseline.open.iter();
+        let mut items: Vec<_> = open.map(TrackedObjection::carried).collect();
+        items.iter_mut().for_each(|item| item.objection.from_baseline = true);
+        self.set_aside(&mut items);
         items
     }
 
-    /// What an earlier run raised against this same text, and `present` does not account for.
-    pub fn not_raised_again(&self, present: &[TrackedObjection]) -> Vec<TrackedObjection> {
+    /// The problems of the baseline that reviewers need not raise again.
+    pub fn known_titles(&self) -> Vec<String> {
+        let Inherited { open, changes, .. } = &self.inheritance.baseline;
+        titles(open.iter().map(|carried| &carried.objection).filter(|o| changes.makes_known(o)))
+    }
+
+    /// What an earlier run left against this same text. Asking again neither loses it nor moves
+    /// it, so it takes the place of its copy in `items` unless that was raised anew and weighs
+    /// as much.
+    pub fn rejoin(&self, items: &mut Vec<TrackedObjection>) -> Vec<TrackedObjection> {
+        let Inherited { open, closed, changes, .. } = &self.inheritance.same_text;
         let min_families = self.job.min_families;
-        let accounted_for = |item: &TrackedObjection| {
-            let mut repeats = present.iter().filter(|other| other.repeats(item));
-            // A carried objection was just judged against the edit, so it is as it is now.
-            repeats.any(|other| {
-                other.objection.from_baseline && item.objection.from_baseline
-                    || !item.is_settled(min_families)
-                    || other.objection.weight() >= item.objection.weight()
-            })
-        };
-        let mut items: Vec<_> =
-            self.surviving(&self.job.same_text).filter(|item| !accounted_for(item)).collect();
-        items.iter_mut().for_each(|item| item.objection.from_baseline = false);
-        items
+        let mut earlier: Vec<_> =
+            open.iter().chain(closed).map(TrackedObjection::carried).collect();
+        self.set_aside(&mut earlier);
+        earlier.retain_mut(|kept| {
+            let is_copy = |item: &TrackedObjection| item.objection.repeats(&kept.objection);
+            let carried = items.iter().position(|item| item.key.is_some() && is_copy(item));
+            let raised = items.iter().position(|item| item.key.is_none() && is_copy(item));
+            let was_owed = kept.objection.is_owed(min_families);
+            kept.objection.from_baseline = carried.is_some();
+            if let Some(copy) = carried.or(raised) {
+                kept.outcome = items[copy].outcome.clone();
+                if was_owed || kept.objection.recheck.is_some() {
+                    kept.outcome.apply(&mut kept.objection, min_families, changes);
+                }
+            }
+            let status = kept.objection.status();
+            match (carried, raised) {
+                (Some(copy), _) => drop(items.remove(copy)),
+                (None, Some(copy)) if status == Status::Fixed => {
+                    if !items[copy].objection.status().is_closed() {
+                        return false;
+                    }
+                    items.remove(copy);
+                }
+                (None, Some(copy)) => {
+                    return !was_owed && kept.objection.weight() > items[copy].objection.weight();
+                }
+                (None, None) if status == Status::Fixed => return changes.equal_terms,
+                (None, None) => return status != Status::Refuted,
+            }
+            true
+        });
+        earlier
     }
 
-    pub fn dismissals(&self) -> Vec<Applicable<'_>> {
-        self.job.dismissals.iter().flat_map(|d| d.applicable(&self.everything)).collect()
-    }
-
-    /// Sets aside the notes, and the objections that the user dismissed.
+    /// Sets aside the objections that the user dismissed, and the notes.
     pub fn set_aside(&self, items: &mut [TrackedObjection]) {
-        let dismissals = self.dismissals();
-        for item in items.iter_mut().filter(|item| item.objection.status() > Status::Dismissed) {
-            if let Some(found) = item.dismissed_by(&dismissals) {
-                item.objection.aside = Some(Aside::Dismissed { reason: found.reason.clone() });
-            } else if item.key.is_none() && self.is_note(&item.objection) {
-                item.objection.aside = Some(Aside::Note);
+        let dismissals: Vec<_> =
+            self.job.dismissals.iter().flat_map(|d| d.applicable(&self.everything)).collect();
+        for TrackedObjection { objection, key, .. } in items {
+            let claim = objection.claim();
+            let covering = dismissals.iter().find(|known| known.covers(&claim));
+            objection.set_dismissal(covering.map(|known| &*known.dismissal.reason));
+            if key.is_none() {
+                objection.note_if_minor(&self.inheritance.baseline.changes);
             }
         }
-    }
-
-    /// A small point about lines that a review of at least this depth has passed already.
-    fn is_note(&self, objection: &Objection) -> bool {
-        let Objection { raised_severity, ruling, passages, .. } = objection;
-        self.job
-            .baseline
-            .as_ref()
-            .is_some_and(|baseline| baseline.complete_at >= Some(self.job.profile))
-            && !raised_severity.is_serious()
-            && objection.state != verdict::State::Unanswered
-            && !ruling.as_ref().is_some_and(|ruling| ruling.severity.is_serious())
-            && passages.iter().any(|passage| passage.role == Role::Artifact)
-            && !passages.iter().any(|passage| self.is_in_edit(passage))
     }
 }

@@ -18,7 +18,7 @@ const KEY_LENGTH: usize = 6;
 pub(super) fn group(items: &[&TrackedObjection]) -> Vec<Vec<usize>> {
     let mut together = BTreeMap::<&str, Vec<usize>>::new();
     for (n, item) in items.iter().enumerate() {
-        for bond in item.joint.iter().chain(&item.key) {
+        for bond in item.joint().into_iter().chain(&item.key) {
             together.entry(bond).or_default().push(n);
         }
     }
@@ -59,17 +59,9 @@ impl ReviewMaterial<'_> {
             keyed.entry(item.key.clone().unwrap_or_default()).or_default().push(item);
         }
 
-        let earlier = self
-            .job
-            .same_text
-            .iter()
-            .chain(self.job.baseline.iter().flat_map(|baseline| &baseline.findings));
-        let earlier: Vec<_> = earlier
-            .flat_map(|f| f.objections().map(move |o| (&f.key, self.reanchored(o))))
-            .collect();
+        let earlier = self.inheritance.all();
+        let earlier: Vec<_> = earlier.map(|known| (&known.key, known.objection.claim())).collect();
         let mut taken: HashSet<_> = earlier.iter().map(|(key, _)| (*key).clone()).collect();
-        let earlier: Vec<_> =
-            earlier.iter().map(|(key, objection)| (*key, objection.claim())).collect();
         for members in unkeyed {
             let claims: Vec<_> = members.iter().map(|item| item.objection.claim()).collect();
             let mut free = earlier.iter().filter(|(key, _)| !keyed.contains_key(*key));
@@ -101,7 +93,7 @@ impl ReviewMaterial<'_> {
     fn finding(&self, key: String, mut members: Vec<&TrackedObjection>) -> Option<Finding> {
         let persists = members
             .iter()
-            .any(|item| item.objection.from_baseline && item.objection.status() > Status::Fixed);
+            .any(|item| item.objection.from_baseline && !item.objection.status().is_closed());
         members.sort_by_key(|item| {
             (Reverse((item.objection.weight(), item.objection.anchor().is_some())), item.order)
         });
@@ -109,7 +101,8 @@ impl ReviewMaterial<'_> {
         let mut objections: Vec<Objection> = Vec::new();
         for (n, item) in members.iter().enumerate() {
             let same = |other: &&TrackedObjection| {
-                other.repeats(item) && other.objection.weight() == item.objection.weight()
+                other.objection.repeats(&item.objection)
+                    && other.objection.weight() == item.objection.weight()
             };
             if !members[..n].iter().any(same) {
                 objections.push(item.objection.clone());

@@ -1,18 +1,17 @@
 //! What every call of one review has before it.
 
-use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::OnceLock;
 
 use minijinja::context;
-use record::{Passage, Text};
 use verdict::split::{self, Layout};
-use verdict::{ArtifactType, Index, Role, Source};
+use verdict::{ArtifactType, Index, Source};
 
 use super::Job;
-use super::sections::Sections;
+use super::earlier::Inheritance;
 use crate::persona::Standard;
 use crate::prompt::{self, listing, template};
+use crate::verification::Sections;
 use crate::{Member, Panel, Query};
 
 /// One review's job, and what is worked out from it once.
@@ -23,14 +22,9 @@ pub(super) struct ReviewMaterial<'a> {
     pub layout: Layout,
     /// The artifact and all that is shown beside it.
     pub everything: Index,
-    /// The lines that changed since the baseline.
-    pub added: Vec<Source>,
-    pub deleted: Vec<Source>,
-    /// Lines of earlier edits whose check failed.
-    pub unchecked: Index,
-    changed: HashSet<(&'a str, bool, u32)>,
+    pub inheritance: Inheritance,
     outline: OnceLock<String>,
-    sections: OnceLock<Sections<'a>>,
+    sections: OnceLock<Sections>,
 }
 
 /// The text of one call, and the sources in it.
@@ -41,43 +35,18 @@ pub(super) struct Material {
 
 impl<'a> ReviewMaterial<'a> {
     pub fn new(panel: &'a Panel, job: &'a Job) -> Self {
-        let (added, deleted) =
-            job.baseline.as_ref().map_or((&[][..], &[][..]), |b| (&b.added, &b.deleted));
-        let changed = added.iter().flat_map(|text| {
-            text.lines
-                .iter()
-                .map(|(number, mark, _)| (&*text.path, *mark == verdict::Mark::Removed, *number))
-        });
-        let beside = job.artifact.messages.iter().chain(&job.context).chain(&job.rules);
-        let beside = beside.chain(job.against.as_ref().map(|list| &list.source));
+        let texts = job.artifact.sources().iter().chain(&job.artifact.messages);
+        let everything = Index::new(texts.chain(job.background()).cloned().collect());
         Self {
             panel,
             job,
             standard: Standard::of(job.artifact.kind),
             layout: Layout::new(&job.artifact),
-            everything: Index::new(job.artifact.sources().iter().chain(beside).cloned().collect()),
-            added: added.iter().map(Text::source).collect(),
-            deleted: deleted.iter().map(Text::source).collect(),
-            unchecked: Index::new(
-                job.baseline.iter().flat_map(|b| &b.unchecked).map(Text::source).collect(),
-            ),
-            changed: changed.collect(),
+            inheritance: Inheritance::new(job, &everything),
+            everything,
             outline: OnceLock::new(),
             sections: OnceLock::new(),
         }
-    }
-
-    pub fn is_edited(&self) -> bool {
-        !self.added.is_empty() || !self.deleted.is_empty()
-    }
-
-    /// Whether the edit since the baseline added or deleted any line of this passage.
-    pub fn is_in_edit(&self, passage: &Passage) -> bool {
-        let changed = |line: &record::QuotedLine| {
-            self.changed.contains(&(&*passage.path, passage.removed, line.number))
-        };
-        passage.role == Role::Deleted
-            || passage.role == Role::Artifact && passage.lines.iter().any(changed)
     }
 
     /// Whether evidence must say which source it is from.
@@ -91,20 +60,20 @@ impl<'a> ReviewMaterial<'a> {
         self.panel.roster.0.iter().map(Member::room).min().unwrap_or(0)
     }
 
-    pub fn sections(&self) -> &Sections<'a> {
+    pub fn sections(&self) -> &Sections {
         self.sections
             .get_or_init(|| Sections::new(&self.job.artifact, &self.layout, self.least_room()))
     }
 
     /// These parts of the artifact, with its outline unless they are all of it.
-    pub fn material(&self, parts: &[Range<usize>], with_against: bool) -> Material {
+    pub fn material(&self, parts: &[Range<usize>]) -> Material {
         let Job { artifact, context, rules, against, .. } = self.job;
         let is_whole = parts.iter().map(Range::len).sum::<usize>() == artifact.whole().len();
         let outline = || {
             self.outline
                 .get_or_init(|| split::outline(artifact, (self.least_room() / 12).min(16_000)))
         };
-        let against = against.iter().filter(|_| with_against).map(|list| list.source.clone());
+        let against = against.iter().map(|list| list.source.clone());
         let shown: [Vec<Source>; 4] = [
             artifact.excerpt(parts),
             artifact.messages.iter().chain(context).cloned().collect(),
@@ -122,7 +91,7 @@ impl<'a> ReviewMaterial<'a> {
         Material { text, sources: shown.concat() }
     }
 
-    /// A call with this system prompt, and with the repository if the member can read it.
+    /// A call with this system prompt, and with the repository if the review has one.
     pub fn query(&self, template: &str, member: &Member, label: String) -> Query {
         self.query_with(template, member, label, true)
     }
@@ -135,14 +104,13 @@ impl<'a> ReviewMaterial<'a> {
         label: String,
         may_read: bool,
     ) -> Query {
-        let can_read = may_read && member.backend.describe().reads_repository;
-        let repository = self.job.repository.clone().filter(|_| can_read);
+        let repository = self.job.repository.clone().filter(|_| may_read);
         let kind = self.job.artifact.kind.as_str();
         let values = context! {
             kind,
             severities => prompt::render(template!("severities.md"), context! { kind }),
             language => prompt::language(self.job.language.as_deref()),
-            repository => repository.is_some(),
+            repository => repository.is_some() && member.can_read(),
             loose => self.job.against.as_ref().is_some_and(|list| list.has_loose_steps()),
         };
         Query { label, system: prompt::render(template, values), repository, ..Query::default() }

@@ -6,6 +6,7 @@ use futures_util::future::join_all;
 use minijinja::context;
 use record::Purpose;
 use record::{Cause, Failure};
+use verdict::objection::inherit::Changes;
 use verdict::{Index, Mark, Source};
 
 use super::material::ReviewMaterial;
@@ -46,9 +47,13 @@ impl<'a> ReviewMaterial<'a> {
         self.standard.tags.iter().chain(own)
     }
 
-    /// The lines that changed since the baseline, in words.
+    /// The lines that changed since the baseline, in words. On other terms, every line is as new.
     fn changes(&self, room: usize) -> String {
-        let places = self.added.iter().map(|source| {
+        let Changes { edit, equal_terms, .. } = &self.inheritance.baseline.changes;
+        if !equal_terms {
+            return String::new();
+        }
+        let places = edit.added.iter().map(|source| {
             let mut numbers: Vec<_> =
                 source.lines().filter(|l| l.mark != Mark::Gap).map(|l| l.number).collect();
             numbers.sort_unstable();
@@ -65,9 +70,9 @@ impl<'a> ReviewMaterial<'a> {
             format!("Changed lines{file}: {}\n", runs.collect::<Vec<_>>().join(", "))
         });
         let mut changes: String = places.collect();
-        if !self.deleted.is_empty() {
-            changes += "Deleted lines, with their old numbers, which you cannot quote:\n";
-            changes += &prompt::listing(&self.deleted, self.paths());
+        if !edit.deleted.is_empty() {
+            changes += "Deleted lines, with their old numbers, which an objection cannot quote:\n";
+            changes += &prompt::listing(&edit.deleted, self.paths());
         }
         prompt::clipped(changes, room)
     }
@@ -87,7 +92,7 @@ impl<'a> ReviewMaterial<'a> {
         if *part != self.job.artifact.whole() {
             label += &format!(" ({}-{})", part.start + 1, part.end);
         }
-        let material = self.material(std::slice::from_ref(part), seat.duty == Duty::JudgeSteps);
+        let material = self.material(std::slice::from_ref(part));
         let Duty::Object(persona) = &seat.duty else {
             let query = Query {
                 purpose: Purpose::JudgeSteps,
@@ -106,11 +111,12 @@ impl<'a> ReviewMaterial<'a> {
         let task = context! {
             leads => leads.collect::<Vec<_>>(),
             changed => self.changes(member.room() / 16),
+            notes => self.inheritance.baseline.changes.allows_notes(),
             known => known.to_vec(),
             focus => self.job.focus.as_deref().unwrap_or(""),
             persona => persona.name.as_str(),
             angle => persona.angle.as_str(),
-            method => persona.instructions(self.job.artifact.kind, common.repository.is_some()),
+            method => persona.instructions(self.job.artifact.kind, common.repository.is_some() && member.can_read()),
         };
         let query = Query {
             // The persona comes last, so that calls share a prefix that vendors can cache.
@@ -150,6 +156,11 @@ impl<'a> ReviewMaterial<'a> {
             ..SMALLEST_PART => Vec::new(),
             room => self.layout.split(range, room),
         }
+    }
+
+    /// How many calls a seat takes, if nothing fails.
+    pub fn calls(&self, seat: &Seat, known: &[String]) -> usize {
+        self.parts(seat, seat.line_up[0], self.job.artifact.whole(), known).len()
     }
 
     /// A seat's calls, if nothing fails.
@@ -224,7 +235,7 @@ impl<'a> ReviewMaterial<'a> {
         for raw in self.panel.call(member, &query, objections::parse).await? {
             let raised = raw.checked(&shown, query.repository.as_ref(), self.tags(persona));
             let item = TrackedObjection::raised(raised, &member.family, &persona.name, seat.order);
-            if !reading.items.iter().any(|other| other.repeats(&item)) {
+            if !reading.items.iter().any(|other| other.objection.repeats(&item.objection)) {
                 reading.items.push(item);
             }
         }

@@ -5,18 +5,20 @@ use record::{Convergence, Status};
 use verdict::{Family, Ledger, Profile, Severity};
 
 use super::conclude::ReviewState;
-use super::earlier::known_titles;
+use super::earlier::titles;
 use super::material::ReviewMaterial;
 use super::read::Readings;
 use super::seating::{Duty, Seat};
 use super::tracked::TrackedObjection;
+use super::verify::SinceEarlier;
+use crate::verification::has_calls_to_spare;
 
 const MOST_ROUNDS: u32 = 3;
 
 pub(super) async fn run(material: ReviewMaterial<'_>) -> ReviewState<'_> {
     let job = material.job;
     let mut carried = material.carried();
-    let known = known_titles(&carried);
+    let known = material.known_titles();
     let seats = material.first_seats();
     let mut run = ReviewState {
         ledger: Ledger::new(job.artifact.whole().len()),
@@ -30,7 +32,6 @@ pub(super) async fn run(material: ReviewMaterial<'_>) -> ReviewState<'_> {
         rounds: 1,
         most_parts: 0,
         convergence: Convergence::SingleRound,
-        repository_read: false,
         material,
     };
     if !job.needs_models() {
@@ -50,12 +51,8 @@ pub(super) async fn run(material: ReviewMaterial<'_>) -> ReviewState<'_> {
     if job.profile == Profile::Deep {
         run.converge().await;
     }
-    let not_raised_again = run.material.not_raised_again(&run.items);
-    let (mut owed, settled): (Vec<_>, Vec<_>) =
-        not_raised_again.into_iter().partition(|item| !item.is_settled(job.min_families));
-    run.items.extend(settled);
-    run.items.extend(owed.extract_if(.., |item| !run.material.can_rule_on(&item.objection.family)));
-    run.round(Vec::new(), owed, &[]).await;
+    run.rejoin().await;
+    run.items.retain(|item| !item.objection.is_obsolete());
     run
 }
 
@@ -81,16 +78,24 @@ impl<'a> ReviewState<'a> {
             seats.iter().map(Seat::family).chain(carried.iter().map(|item| &item.objection.family)),
         );
         let material = &self.material;
-        let sittings = families.iter().map(|family| {
-            let seats: Vec<_> = seats.iter().filter(|seat| seat.family() == family).collect();
-            let carried = carried.extract_if(.., |item| item.objection.family == *family).collect();
-            run_seat(material, seats, carried, known)
+        // Where calls are short, the first family to finish must not use them up.
+        let questions =
+            families.len() + seats.iter().map(|seat| material.calls(seat, known)).sum::<usize>();
+        let shares: Vec<&[Family]> = if has_calls_to_spare(material.panel, questions) {
+            families.chunks(1).collect()
+        } else {
+            vec![&families]
+        };
+        let results = shares.into_iter().map(|families| {
+            let seats = seats.iter().filter(|seat| families.contains(seat.family())).collect();
+            let carried = carried.extract_if(.., |item| families.contains(&item.objection.family));
+            read_and_verify(material, seats, carried.collect(), known)
         });
         let (mut read, mut items) = (Vec::new(), Vec::new());
-        for seat_result in join_all(sittings).await {
-            read.extend(seat_result.read);
-            items.extend(seat_result.items);
-            self.steps = seat_result.steps.or(self.steps.take());
+        for result in join_all(results).await {
+            read.extend(result.read);
+            items.extend(result.items);
+            self.steps = result.steps.or(self.steps.take());
         }
         // Seat order, not arrival, so that a run is repeatable.
         read.sort_by_key(|(seat, _)| seat.order);
@@ -109,6 +114,20 @@ impl<'a> ReviewState<'a> {
         self.material.set_aside(&mut self.items);
     }
 
+    /// Joins in what an earlier run left against this same text, and has that rechecked which
+    /// this run's calls did not cover.
+    async fn rejoin(&mut self) {
+        let mut kept = self.material.rejoin(&mut self.items);
+        let changes = &self.material.inheritance.same_text.changes;
+        let since = SinceEarlier { material: &self.material, changes };
+        let is_left = |item: &&mut TrackedObjection| {
+            !item.outcome.was_asked() && since.verifier().can_settle(&item.objection)
+        };
+        since.verify(kept.iter_mut().filter(is_left).collect()).await;
+        self.material.set_aside(&mut kept);
+        self.items.extend(kept);
+    }
+
     fn note_seat(&mut self, seat: &Seat, mut readings: Readings) {
         let lines: usize = readings.valid.iter().map(|reading| reading.part.len()).sum();
         for reading in readings.valid.iter().filter(|_| seat.duty != Duty::JudgeSteps) {
@@ -119,8 +138,6 @@ impl<'a> ReviewState<'a> {
             if !self.families.contains(&member.family) {
                 self.families.push(member.family.clone());
             }
-            self.repository_read |= self.material.job.repository.is_some()
-                && member.backend.describe().reads_repository;
         }
         self.most_parts = self.most_parts.max(readings.valid.len());
         let member = readings.valid.first().map_or(seat.line_up[0], |reading| reading.member);
@@ -142,11 +159,7 @@ impl<'a> ReviewState<'a> {
 
     /// In a fast review, who else must read before it can pass. Nobody, once it is blocked.
     fn second_readers(&self) -> Vec<Seat<'a>> {
-        if self
-            .items
-            .iter()
-            .any(|item| item.objection.status() == Status::Live && item.standing.blocks())
-        {
+        if self.items.iter().any(|item| item.objection.blocks()) {
             return Vec::new();
         }
         // The first seat tried every family that failed it, and those are not asked again.
@@ -176,7 +189,8 @@ impl<'a> ReviewState<'a> {
                 (true, _) => {
                     self.rounds += 1;
                     let seats = self.material.all_angles(2, (self.rounds, 0), &[]);
-                    self.round(seats, Vec::new(), &known_titles(&self.items)).await;
+                    let known = titles(self.items.iter().map(|item| &item.objection));
+                    self.round(seats, Vec::new(), &known).await;
                     continue;
                 }
             };
@@ -195,19 +209,19 @@ impl<'a> ReviewState<'a> {
     }
 }
 
-/// One family's share of a round.
-struct SeatResult<'s, 'a> {
+/// What some of a round's seats brought.
+struct SeatResults<'s, 'a> {
     read: Vec<(&'s Seat<'a>, Readings<'a>)>,
     items: Vec<TrackedObjection>,
     steps: Option<record::Steps>,
 }
 
-async fn run_seat<'s, 'a>(
+async fn read_and_verify<'s, 'a>(
     material: &ReviewMaterial<'a>,
     seats: Vec<&'s Seat<'a>>,
     mut items: Vec<TrackedObjection>,
     known: &[String],
-) -> SeatResult<'s, 'a> {
+) -> SeatResults<'s, 'a> {
     let readings = join_all(seats.iter().map(|seat| material.read(seat, known))).await;
     let mut read: Vec<_> = seats.into_iter().zip(readings).collect();
     let mut steps = None;
@@ -221,16 +235,7 @@ async fn run_seat<'s, 'a>(
             readings.valid.iter_mut().flat_map(|reading| std::mem::take(&mut reading.items)),
         );
     }
-    // A seat that was moved has another author, who needs another verifier.
-    items.sort_by(|a, b| a.objection.family.cmp(&b.objection.family));
-    let by_author = items.chunk_by_mut(|a, b| a.objection.family == b.objection.family);
-    let authors: Vec<_> =
-        by_author.map(|items| (items[0].objection.family.clone(), items)).collect();
-    join_all(
-        authors
-            .into_iter()
-            .map(|(author, items)| async move { material.verify(&author, items).await }),
-    )
-    .await;
-    SeatResult { read, items, steps }
+    let changes = &material.inheritance.baseline.changes;
+    SinceEarlier { material, changes }.verify(items.iter_mut().collect()).await;
+    SeatResults { read, items, steps }
 }

@@ -7,13 +7,15 @@ use minijinja::context;
 use record::Purpose;
 use record::solve::Round;
 use record::{Cause, Failure, Objection};
-use verdict::{Family, Index, Role, Source, Standing};
+use verdict::objection::inherit::Changes;
+use verdict::{Family, Index, Role, Source};
 
+use super::arbiter::Draft;
 use super::{Job, LEAST_ROOM, Roles};
 use crate::prompt::{self, listing, one_line, template};
 use crate::review::objections;
 use crate::revise::parts::{self, Part};
-use crate::verification::{BlindObjection, Verification};
+use crate::verification::Verifier;
 use crate::{Member, Panel, Query};
 
 const TAGS: [&str; 7] = [
@@ -39,17 +41,6 @@ pub(super) struct Judges<'a> {
     pub failures: Vec<Failure>,
 }
 
-fn blind(objection: &Objection) -> BlindObjection {
-    let found = objection.passages.iter().map(|p| format!("{}: {}", p.place(false), p.text()));
-    let missing = objection.false_quotes.iter().map(|q| format!("(not found in the text) {q}"));
-    BlindObjection {
-        earlier: false,
-        title: objection.title.clone(),
-        failure: objection.failure.clone(),
-        quotes: found.chain(missing).collect(),
-    }
-}
-
 impl<'a> Judges<'a> {
     pub fn new(panel: &'a Panel, job: &'a Job, roles: &'a Roles) -> Self {
         let checklist = job.checklist.join("\n");
@@ -59,7 +50,7 @@ impl<'a> Judges<'a> {
         Self { panel, job, roles, background: background.collect(), failures: Vec::new() }
     }
 
-    fn query(&self, template: &str, part: &Part, earlier: &[String]) -> Query {
+    pub fn query(&self, template: &str, part: &Part, earlier: &[String]) -> Query {
         let system = context! {
             kind => "draft",
             role => one_line(&self.job.critic_role),
@@ -90,7 +81,7 @@ impl<'a> Judges<'a> {
         self.critic_query(&Part::default(), &[]).size()
     }
 
-    fn index(&self, part: &Part) -> Index {
+    pub fn index(&self, part: &Part) -> Index {
         Index::new([&part.sources[..], &self.background].concat())
     }
 
@@ -166,7 +157,7 @@ impl<'a> Judges<'a> {
             let replies = self.panel.call(critic, &query, objections::parse).await?;
             let shown = self.index(part);
             let raised = replies.into_iter().map(|raw| raw.checked(&shown, None, TAGS));
-            Ok(raised.map(|raised| raised.objection(&critic.family, "critic")).collect())
+            Ok(raised.map(|raised| Objection::new(raised, &critic.family, "critic")).collect())
         });
         let all: Result<Vec<Vec<_>>, Failure> = join_all(calls).await.into_iter().collect();
         let mut all = all?.concat();
@@ -183,49 +174,15 @@ impl<'a> Judges<'a> {
             is_alone
                 || arbiter.family != round.critic && !round.generators.contains(&arbiter.family)
         })?;
-        let blind_objections: Vec<_> = round.standing().map(blind).collect();
-        let overhead =
-            self.overhead() + serde_json::to_string(&blind_objections).map_or(0, |s| s.len());
-        let room = arbiter.room().saturating_sub(overhead).max(LEAST_ROOM);
-        let parts = parts::of("draft", &round.text, room);
+        let draft = Draft::new(self, &round.text, arbiter.room());
+        let changes = Changes::default();
+        let verifier = Verifier::new(self.panel, self.job.min_families, &draft, &changes);
         let standing = round.objections.iter_mut().filter(|objection| objection.stands());
-        let this = &*self;
-        let batches = parts::group_by_part(&parts, standing, |objection| parts::line_of(objection));
-        let hearings = batches.into_iter().map(|(part, batch)| this.hear(arbiter, part, batch));
-        let mut failures = join_all(hearings).await.concat();
+        let verifier = Verifier { arbiter: Some(arbiter), ..verifier };
+        let outcomes = verifier.verify(&mut Vec::from_iter(standing)).await;
+        let mut failures: Vec<_> = outcomes.into_iter().flat_map(|o| o.failures).collect();
         failures.dedup();
         self.failures.extend(failures);
         Some(arbiter.name.clone())
-    }
-
-    async fn hear(
-        &self,
-        arbiter: &Member,
-        part: &Part,
-        batch: Vec<&mut Objection>,
-    ) -> Vec<Failure> {
-        let label = format!("{}:arbiter{}", arbiter.family, part.label());
-        let query = Query { label, ..self.query(template!("verify.md"), part, &[]) };
-        let blind_objections: Vec<_> = batch.iter().map(|objection| blind(objection)).collect();
-        let shown = self.index(part);
-        let verification = Verification { query, blind_objections: &blind_objections, paths: true };
-        let results = verification.run(self.panel, arbiter, |_, _, quote| shown.find(quote)).await;
-        let mut failures = Vec::new();
-        for (objection, result) in batch.into_iter().zip(results) {
-            let Objection { family, raised_severity, .. } = &*objection;
-            let standing = match &result {
-                Ok(ruled) => {
-                    Standing::ruled(family, *raised_severity, &ruled.ruling, self.job.min_families)
-                }
-                Err(_) => Standing::unanswered(*raised_severity),
-            };
-            if let Some((state, severity)) = standing.established() {
-                (objection.state, objection.severity) = (state, severity);
-            }
-            objection.ruling = result.as_ref().ok().map(|ruled| ruled.record());
-            objection.unanswered_because = result.as_ref().err().map(ToString::to_string);
-            failures.extend(result.err());
-        }
-        failures
     }
 }

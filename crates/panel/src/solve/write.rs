@@ -53,7 +53,8 @@ pub(super) struct Generator<'a> {
 }
 
 fn describe(objection: &Objection) -> String {
-    let Objection { severity, title, failure, fix, passages, false_quotes, .. } = objection;
+    let Objection { title, failure, fix, passages, false_quotes, .. } = objection;
+    let severity = objection.severity;
     let found = passages.iter().map(|passage| format!(" ({}: “{}”)", passage.path, passage.text()));
     let missing = false_quotes.iter().map(|quote| format!(" (not found in the text: “{quote}”)"));
     let quotes: String = found.chain(missing).collect();

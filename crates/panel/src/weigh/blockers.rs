@@ -1,17 +1,17 @@
 //! Sends each family's blockers to another, and gives each its standing.
 
-use std::collections::BTreeMap;
-
-use futures_util::future::join_all;
+use record::Objection;
 use record::weigh::Blocker;
-use verdict::{Answer, Family, Quote, Severity, Standing, State};
+use verdict::objection::Raised;
+use verdict::objection::inherit::Changes;
+use verdict::{Index, Severity, Standing};
 
 use super::Job;
 use super::ballot_paper::BallotPaper;
 use super::vote::{BallotResult, Claim};
-use crate::Panel;
 use crate::prompt::{self, template};
-use crate::verification::{BlindObjection, Verification};
+use crate::verification::{Material, Outcome, Quotable, Verifier, View};
+use crate::{Panel, Query};
 
 /// To say that an option cannot be chosen is as serious as an objection gets.
 const RAISED: Severity = Severity::Critical;
@@ -22,79 +22,65 @@ pub struct Checked {
     pub blocker: Blocker,
 }
 
-impl Checked {
-    fn new(paper: &BallotPaper, voted: &BallotResult, option: usize, claim: &Claim) -> Self {
-        let blocker = Blocker {
-            option: paper.options[option].id.clone(),
-            by: voted.name(),
-            family: voted.member.family.clone(),
-            failure: claim.failure.clone(),
-            quote: claim.quote.clone(),
-            passage: paper.find(&claim.quote).as_ref().map(Into::into),
-            state: State::Open,
-            removes: false,
-            ruling: None,
-            failures: Vec::new(),
-        };
-        Self { option, standing: Standing::open(RAISED), blocker }
+/// One voter's claim that an option cannot be chosen.
+struct Claimed<'a> {
+    voter: &'a BallotResult<'a>,
+    option: usize,
+    claim: &'a Claim,
+}
+
+impl Claimed<'_> {
+    fn repeats(&self, other: &Self) -> bool {
+        (&self.voter.member.family, self.option, &self.claim.quote, &self.claim.failure)
+            == (&other.voter.member.family, other.option, &other.claim.quote, &other.claim.failure)
     }
 
-    fn stand(&mut self, standing: Standing) {
-        self.standing = standing;
-        self.blocker.state = standing.established().map_or(State::Open, |(state, _)| state);
-        self.blocker.removes = standing.blocks();
-    }
-
-    fn blind(&self, paper: &BallotPaper) -> BlindObjection {
-        let Blocker { passage, quote, failure, .. } = &self.blocker;
-        let quote = match passage {
-            Some(passage) => Some(format!("{}: {}", passage.place(false), passage.text())),
-            None if quote.is_empty() => None,
-            None => Some(format!("(not found in the text) {quote}")),
-        };
-        BlindObjection {
-            earlier: false,
+    fn objection(&self, paper: &BallotPaper) -> Objection {
+        let Claim { quote, failure, .. } = self.claim;
+        let anchor = paper.find(quote);
+        let is_false = anchor.is_none() && !quote.is_empty();
+        let raised = Raised {
             title: format!("This option cannot be chosen: {}", paper.lines[self.option]),
             failure: failure.clone(),
-            quotes: quote.into_iter().collect(),
-        }
+            fix: String::new(),
+            tag: String::new(),
+            severity: RAISED,
+            anchors: Vec::from_iter(anchor),
+            false_quotes: Vec::from_iter(is_false.then(|| quote.clone())),
+        };
+        Objection::new(raised, &self.voter.member.family, "voter")
+    }
+
+    fn checked(&self, paper: &BallotPaper, objection: &Objection, outcome: Outcome) -> Checked {
+        let blocker = Blocker {
+            option: paper.options[self.option].id.clone(),
+            by: self.voter.name(),
+            family: objection.family.clone(),
+            failure: objection.failure.clone(),
+            quote: self.claim.quote.clone(),
+            passage: objection.anchor().cloned(),
+            state: objection.state,
+            removes: objection.blocks(),
+            ruling: objection.ruling.clone(),
+            failures: if outcome.ruled.is_some() { Vec::new() } else { outcome.failures },
+        };
+        Checked { option: self.option, standing: objection.standing(), blocker }
     }
 }
 
-async fn hear(
-    panel: &Panel,
-    job: &Job,
-    paper: &BallotPaper<'_>,
-    author: &Family,
-    items: &mut [Checked],
-) {
-    let verifiers = panel.roster.verifiers(author, job.min_families);
-    if job.min_families <= 1 || verifiers.iter().any(|member| member.family != *author) {
-        items.iter_mut().for_each(|item| item.stand(Standing::unanswered(RAISED)));
-    }
-    for member in verifiers {
-        let open: Vec<_> = items.iter_mut().filter(|item| item.blocker.ruling.is_none()).collect();
-        let label = match member.family == *author {
-            true => format!("{author} takes a second look"),
-            false => format!("{} checks {author}", member.family),
-        };
-        let text = prompt::listing(paper.index.sources(), true);
+struct Question<'a> {
+    job: &'a Job,
+    paper: &'a BallotPaper<'a>,
+}
+
+impl Material for Question<'_> {
+    fn show(&self, _: &View) -> (Query, Quotable<'_>) {
+        let sources = self.paper.index.sources();
+        let text = prompt::listing(sources, true);
         let text = format!("The text, as numbered lines:\n{}", text.trim_end());
-        let query = job.query(template!("weigh-verify.md"), label, text);
-        let blind_objections: Vec<_> = open.iter().map(|item| item.blind(paper)).collect();
-        let check = |_: usize, _: Answer, quote: &Quote| paper.index.find(quote);
-        let results = Verification { query, blind_objections: &blind_objections, paths: true }
-            .run(panel, member, check)
-            .await;
-        for (item, result) in open.into_iter().zip(results) {
-            match result {
-                Ok(ruled) => {
-                    item.stand(Standing::ruled(author, RAISED, &ruled.ruling, job.min_families));
-                    (item.blocker.ruling, item.blocker.failures) = (Some(ruled.record()), vec![]);
-                }
-                Err(failure) => item.blocker.failures.push(failure),
-            }
-        }
+        let query = self.job.query(template!("weigh-verify.md"), String::new(), text);
+        let repository = self.job.repository.as_ref().map(|tree| (tree, &self.paper.index));
+        (query, Quotable { repository, ..Quotable::only(Index::new(sources.to_vec())) })
     }
 }
 
@@ -105,23 +91,22 @@ pub async fn check(
     paper: &BallotPaper<'_>,
     voted: &[BallotResult<'_>],
 ) -> Vec<Checked> {
-    let mut by_author: BTreeMap<Family, Vec<Checked>> = BTreeMap::new();
-    for voted in voted {
-        for (option, claim) in voted.marked.iter().flat_map(|marked| &marked.blockers) {
-            let own = by_author.entry(voted.member.family.clone()).or_default();
-            let item = Checked::new(paper, voted, *option, claim);
-            let blind = |item: &Checked| {
-                (item.option, item.blocker.quote.clone(), item.blocker.failure.clone())
-            };
-            if own.iter().all(|known| blind(known) != blind(&item)) {
-                own.push(item);
+    let mut claims: Vec<Claimed> = Vec::new();
+    for voter in voted {
+        for (option, claim) in voter.marked.iter().flat_map(|marked| &marked.blockers) {
+            let claimed = Claimed { voter, option: *option, claim };
+            if !claims.iter().any(|known| known.repeats(&claimed)) {
+                claims.push(claimed);
             }
         }
     }
-    let mut hearings = Vec::new();
-    for (author, items) in &mut by_author {
-        hearings.push(hear(panel, job, paper, author, items));
-    }
-    join_all(hearings).await;
-    by_author.into_values().flatten().collect()
+    claims.sort_by_key(|claimed| &claimed.voter.member.family);
+    let mut objections: Vec<_> = claims.iter().map(|claimed| claimed.objection(paper)).collect();
+    let (question, changes) = (Question { job, paper }, Changes::default());
+    let verifier = Verifier::new(panel, job.min_families, &question, &changes);
+    let outcomes = verifier.verify(&mut Vec::from_iter(&mut objections)).await;
+    let results = claims.iter().zip(&objections).zip(outcomes);
+    results
+        .map(|((claimed, objection), outcome)| claimed.checked(paper, objection, outcome))
+        .collect()
 }

@@ -2,21 +2,14 @@ use challenge_plans_verdict::Severity::{Critical, High, Low, Medium};
 use challenge_plans_verdict::Verdict::*;
 use challenge_plans_verdict::*;
 
-fn ruled(
-    by: Family,
-    answer: Answer,
-    raised: Severity,
-    severity: Severity,
-    quote: &str,
-    min: usize,
-) -> Standing {
-    let index = Index::new(vec![Source::document("p", Role::Artifact, "Drop the users table.")]);
-    let evidence = index.find(&Quote::new(quote)).into_iter().collect();
-    Standing::ruled(&Family::claude(), raised, &Ruling { by, answer, severity, evidence }, min)
-}
+use crate::objections::standing;
 
 fn by_gpt(answer: Answer, raised: Severity, severity: Severity) -> Standing {
-    ruled(Family::gpt(), answer, raised, severity, "Drop the users table", 2)
+    standing(raised, Some(answer), severity)
+}
+
+fn unanswered(raised: Severity) -> Standing {
+    standing(raised, None, raised)
 }
 
 fn read_by(families: &[Family]) -> Ledger {
@@ -43,50 +36,14 @@ fn facts(ledger: &Ledger) -> Facts<'_> {
 }
 
 #[test]
-fn confirming_and_refuting_both_need_a_true_quote() {
-    for answer in [Answer::Confirmed, Answer::Refuted] {
-        assert_eq!(
-            ruled(Family::gpt(), answer, High, High, "We swim to Osaka", 2),
-            Standing::unanswered(High)
-        );
-    }
-}
-
-#[test]
-fn a_family_never_verifies_itself() {
-    let own =
-        |answer, min| ruled(Family::claude(), answer, High, High, "Drop the users table", min);
-    assert_eq!(own(Answer::Confirmed, 2), Standing::open(High));
-    assert_eq!(own(Answer::Refuted, 2), Standing::open(High));
-    assert_eq!(own(Answer::Confirmed, 1).established(), Some((State::SelfConfirmed, High)));
-    assert_eq!(Standing::kept(State::Verified, High).established(), None);
-}
-
-#[test]
-fn the_lower_severity_holds_but_serious_stays_medium() {
-    for (raised, ruled, agreed) in [
-        (Critical, High, High),
-        (High, Low, Medium),
-        (Medium, Critical, Medium),
-        (Medium, Low, Low),
-    ] {
-        assert_eq!(
-            by_gpt(Answer::Confirmed, raised, ruled).established(),
-            Some((State::Verified, agreed))
-        );
-    }
-}
-
-#[test]
 fn each_standing_and_check_gives_its_verdict() {
     let ledger = read_by(&[Family::claude(), Family::gpt()]);
     for (standing, expected) in [
         (by_gpt(Answer::Confirmed, High, High), RequestChanges),
-        (Standing::kept(State::Verified, High), RequestChanges),
-        (Standing::unanswered(High), Inconclusive),
+        (unanswered(High), Inconclusive),
         (by_gpt(Answer::Unsure, High, Low), Discuss),
         (by_gpt(Answer::Confirmed, High, Low), Discuss),
-        (Standing::unanswered(Medium), ApproveWithUnverifiedTimeouts),
+        (unanswered(Medium), ApproveWithUnverifiedTimeouts),
         (by_gpt(Answer::Unsure, Medium, Medium), Approve),
         (by_gpt(Answer::Refuted, Critical, Critical), Approve),
     ] {
@@ -127,6 +84,31 @@ fn one_family_is_a_failure_only_if_two_were_ready() {
     assert_eq!(decide(&Facts { min_families: 1, ..facts(&ledger) }).verdict(), Approve);
     ledger.settle("claude", 0..5, Family::gpt());
     assert_eq!(decide(&facts(&ledger)), Reason::FamiliesFailed(1));
+}
+
+#[test]
+fn credit_covers_only_unchanged_lines_and_only_so_much_edit() {
+    let both = [Family::claude(), Family::gpt()];
+    assert_eq!(read_by(&both[..1]).credit(2, Profile::Standard), None);
+    let credit = read_by(&both).credit(2, Profile::Standard).unwrap();
+    assert_eq!(credit.after_edit(1, 1000, Profile::Deep), None);
+    let credit = credit.after_edit(300, 1000, Profile::Standard).unwrap();
+
+    let mut ledger = Ledger::with_credit(10, credit, &[2..4, 8..10]);
+    for family in &both {
+        ledger.owe(family.as_str());
+        ledger.settle(family.as_str(), 2..4, family.clone());
+    }
+    ledger.settle("gpt", 8..10, Family::gpt());
+    assert_eq!(decide(&facts(&ledger)), Reason::Unreviewed(vec!["claude".into()]));
+    ledger.settle("claude", 8..10, Family::gpt());
+    assert_eq!(decide(&facts(&ledger)), Reason::FamiliesFailed(1));
+    ledger.settle("claude", 8..10, Family::claude());
+    assert_eq!((decide(&facts(&ledger)).verdict(), ledger.credited_lines()), (Approve, 6));
+
+    let next = ledger.credit(2, Profile::Standard).unwrap();
+    let holds = |edited| next.after_edit(edited, 1000, Profile::Fast).is_some();
+    assert!(holds(100) && !holds(101));
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod decision;
 mod diffs;
 mod masks;
+mod objections;
 mod quotes;
 mod splitting;
 mod steps;
