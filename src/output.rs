@@ -137,17 +137,22 @@ impl OutputFlags {
             Some(target) => std::path::absolute(&target.path)?,
             None => browser::save(&batch.render(Sink::Html, 0))?,
         };
-        eprint_line(&format!(
-            "challenge-plans: the report is in {}",
-            plain(&page.display().to_string())
-        ));
-        if self.open
-            && let Err(error) = browser::open(&page)
-        {
-            eprint_line(&format!("warning: {}", plain(&format!("{error:#}"))));
-        }
+        announce_page(&page, self.open);
         Ok(())
     }
+}
+
+fn announce_page(page: &Path, open: bool) {
+    eprint_line(&format!("challenge-plans: the report is in {}", plain(&page.display().to_string())));
+    if open && let Err(error) = browser::open(page) {
+        eprint_line(&format!("warning: {}", plain(&format!("{error:#}"))));
+    }
+}
+
+/// Saves a page that is no run's report, and says where.
+pub fn show_html(html: &str, open: bool) -> anyhow::Result<()> {
+    announce_page(&browser::save(html)?, open);
+    Ok(())
 }
 
 /// For commands that show a list or a state, not a run.

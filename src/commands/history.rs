@@ -1,19 +1,18 @@
+mod list;
+mod stats;
+
 use std::path::PathBuf;
 use std::time::Duration;
 
 use engine::store::{self, Keep, Store};
 use jiff::Timestamp;
-use jiff::tz::TimeZone;
 use project::dirs::UserDirs;
 use record::words::count;
-use report::page::{BOLD, DIM, PLAIN};
-use report::text::{head, plain};
-use serde::Serialize;
 
 use crate::exit::{Exit, ExitStatus};
 use crate::output::{self, OutputFlags, PlainSink};
 
-/// List, show, export or delete stored runs
+/// List, show, sum, export or delete stored runs
 #[derive(clap::Args)]
 pub struct Args {
     #[command(subcommand)]
@@ -39,6 +38,7 @@ enum Action {
         #[command(flatten)]
         output: OutputFlags,
     },
+    Stats(stats::Args),
     /// Print a run's whole record as JSON, with its artifact, prompts and raw replies
     Export {
         /// The start of a run's id, or `last`
@@ -63,16 +63,6 @@ struct Prune {
     all: bool,
 }
 
-#[derive(Serialize)]
-struct Listed {
-    run_id: String,
-    created_at: Timestamp,
-    mode: &'static str,
-    subject: String,
-    result: String,
-    calls: usize,
-}
-
 pub fn run(args: Args) -> Exit {
     let store = Store::new(UserDirs::find()?.data);
     let find = |run: &str| match PathBuf::from(run) {
@@ -82,7 +72,8 @@ pub fn run(args: Args) -> Exit {
         _ => store.find(run),
     };
     match args.action {
-        Action::List { limit, sink } => list(&store, limit, sink)?,
+        Action::List { limit, sink } => list::run(&store, limit, sink)?,
+        Action::Stats(args) => stats::run(&store, args)?,
         Action::Show { run, output } => output.emit(&find(&run)?)?,
         Action::Export { run } => output::print(&report::json::to_string(&find(&run)?))?,
         Action::Prune(Prune { older_than, keep, .. }) => {
@@ -94,46 +85,4 @@ pub fn run(args: Args) -> Exit {
         }
     }
     Ok(ExitStatus::Success)
-}
-
-fn list(store: &Store, limit: usize, sink: PlainSink) -> anyhow::Result<()> {
-    let runs = store.runs()?;
-    let warn = |error: &store::Error| {
-        output::eprint_line(&format!("warning: {}", plain(&error.to_string())))
-    };
-    let records = runs.iter().filter_map(|run| store.load(run).inspect_err(warn).ok());
-    let listed = records.take(limit).map(|record| {
-        let report::Summary { mode, subject, result } = report::summary(&record);
-        Listed {
-            calls: record.usage().calls,
-            run_id: record.id,
-            created_at: record.created_at,
-            mode,
-            subject,
-            result,
-        }
-    });
-    if sink == PlainSink::Json {
-        return output::print(&report::json::to_string(&listed.collect::<Vec<_>>()));
-    }
-    let mut page = output::page();
-    for Listed { run_id, created_at, mode, subject, result, calls } in listed {
-        let time = created_at.to_zoned_datetime(TimeZone::system()).strftime("%F %H:%M");
-        let facts = format!(
-            "  {time}  {mode:8} {:16} {:>8}  ",
-            head(&plain(&result), 32),
-            count(calls, "call")
-        );
-        let room = page.width().saturating_sub(run_id.len() + facts.len()).max(12);
-        page.row(&[
-            (BOLD, &plain(&run_id)),
-            (PLAIN, &facts),
-            (PLAIN, &head(&plain(&subject), room)),
-        ]);
-    }
-    page.paragraph(
-        0,
-        &[(DIM, &format!("{} in {}", count(runs.len(), "run"), store.root().display()))],
-    );
-    output::print(&page.finish())
 }

@@ -19,6 +19,7 @@ pub mod review;
 pub mod revise;
 mod session;
 pub mod solve;
+pub mod stats;
 mod store_cache;
 pub mod target;
 pub mod validate;

@@ -34,6 +34,11 @@ pub fn schema<T: JsonSchema>() -> String {
 pub struct Common<'a> {
     format: u32,
     run_id: &'a str,
+    #[schemars(with = "String")]
+    created_at: jiff::Timestamp,
+    /// The name of the repository's folder. Null outside one.
+    repository: Option<&'a str>,
+    branch: Option<&'a str>,
     /// The replies were bundled samples, and no model was asked.
     canned: bool,
     /// The run whose replies this one used again, with no call.
@@ -82,6 +87,9 @@ impl<'a> Common<'a> {
             format: FORMAT,
             reading: Reading::of(record),
             run_id: &record.id,
+            created_at: record.created_at,
+            repository: record.checkout.as_ref().map(record::Checkout::name),
+            branch: record.checkout.as_ref().and_then(|checkout| checkout.branch.as_deref()),
             canned: record.canned,
             replay_of: record.replay_of.as_deref(),
             usage: record.usage(),

@@ -19,6 +19,7 @@ pub mod review;
 pub mod revise;
 mod sarif;
 pub mod solve;
+pub mod stats;
 pub mod text;
 pub mod validate;
 pub mod weigh;
