@@ -143,7 +143,10 @@ impl OutputFlags {
 }
 
 fn announce_page(page: &Path, open: bool) {
-    eprint_line(&format!("challenge-plans: the report is in {}", plain(&page.display().to_string())));
+    eprint_line(&format!(
+        "challenge-plans: the report is in {}",
+        plain(&page.display().to_string())
+    ));
     if open && let Err(error) = browser::open(page) {
         eprint_line(&format!("warning: {}", plain(&format!("{error:#}"))));
     }

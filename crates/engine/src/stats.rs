@@ -63,13 +63,19 @@ impl Repository {
     }
 }
 
-fn sum(mut runs: Vec<RunSummary>, mut skipped: Vec<String>, filter: &Filter, linking: Linking) -> Stats {
+fn sum(
+    mut runs: Vec<RunSummary>,
+    mut skipped: Vec<String>,
+    filter: &Filter,
+    linking: Linking,
+) -> Stats {
     if skipped.len() > MOST_NAMED {
         let more = skipped.split_off(MOST_NAMED).len();
         skipped.push(format!("And {}.", count(more, "more file")));
     }
     if let Some(repository) = &filter.repository {
-        let is_recent = |run: &&RunSummary| filter.since.is_none_or(|since| run.created_at >= since);
+        let is_recent =
+            |run: &&RunSummary| filter.since.is_none_or(|since| run.created_at >= since);
         let unplaced = runs.iter().filter(is_recent).filter(|run| run.checkout.is_none()).count();
         if unplaced > 0 {
             skipped.push(format!("{} with no recorded repository.", count(unplaced, "run")));
@@ -96,13 +102,16 @@ pub fn of_store(store: &Store, filter: &Filter) -> Result<Stats, Error> {
 
 /// Adds the JSON files in and under a folder. It follows no link to a folder.
 fn json_files(folder: &Path, files: &mut Vec<PathBuf>) -> Result<(), Error> {
-    let blame = |error| Error::input(format!("{}: cannot be read as a folder: {error}", folder.display()));
+    let blame =
+        |error| Error::input(format!("{}: cannot be read as a folder: {error}", folder.display()));
     for entry in fs::read_dir(folder).map_err(blame)? {
         let entry = entry.map_err(blame)?;
         let path = entry.path();
         if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
             json_files(&path, files)?;
-        } else if path.is_file() && path.extension().is_some_and(|end| end.eq_ignore_ascii_case("json")) {
+        } else if path.is_file()
+            && path.extension().is_some_and(|end| end.eq_ignore_ascii_case("json"))
+        {
             files.push(path);
         }
     }
@@ -131,7 +140,9 @@ pub fn of_folder(folder: &Path, filter: &Filter) -> Result<Stats, Error> {
             continue;
         }
         match read_reports(&path) {
-            Ok(runs) => runs.into_iter().for_each(|run| _ = by_id.entry(run.id.clone()).or_insert(run)),
+            Ok(runs) => {
+                runs.into_iter().for_each(|run| _ = by_id.entry(run.id.clone()).or_insert(run))
+            }
             Err(why) => skipped.push(why),
         }
     }

@@ -7,13 +7,14 @@ mod write;
 
 use std::num::NonZeroUsize;
 
+use record::Key;
 use record::solve::{Mode, Round, Solution, Status};
 use record::words::{count, list};
 use verdict::tone::Lexicon;
 
 pub use roles::{RoleChoices, Roles, choose};
 
-use crate::{Panel, Planned, digest};
+use crate::{Panel, Planned};
 use judge::Judges;
 use write::Generator;
 
@@ -23,7 +24,7 @@ const SMALL_CONTEXT: u32 = 16_384;
 const LEAST_ROOM: usize = 1024;
 
 /// Everything that one task is given.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, serde::Serialize)]
 pub struct Job {
     pub task: String,
     pub department: Option<String>,
@@ -32,6 +33,7 @@ pub struct Job {
     pub critic_role: String,
     pub constitution: String,
     pub checklist: Vec<String>,
+    #[serde(skip)]
     pub banned: Option<Lexicon>,
     /// How many drafts may be written and reviewed.
     pub rounds: NonZeroUsize,
@@ -43,9 +45,9 @@ pub struct Job {
 
 impl Job {
     /// Equal for two jobs that ask the same.
-    pub fn fingerprint(&self) -> String {
-        let banned = self.banned.as_ref().map(Lexicon::entries);
-        digest([format!("{:?}", (Self { banned: None, ..self.clone() }, banned))])
+    pub fn fingerprint(&self) -> Key {
+        let banned = self.banned.iter().flat_map(Lexicon::entries).map(|banned| &banned.entry);
+        Key::of(&(self, banned.collect::<Vec<_>>()))
     }
 
     pub fn mode(&self, roles: &Roles) -> Mode {

@@ -281,7 +281,10 @@ impl Stats {
         let repository = self.repository.as_deref().unwrap_or("all repositories");
         match self.since {
             Some(since) => {
-                format!("{repository}, since {}", since.to_zoned_datetime(TimeZone::system()).date())
+                format!(
+                    "{repository}, since {}",
+                    since.to_zoned_datetime(TimeZone::system()).date()
+                )
             }
             None => format!("{repository}, all time"),
         }
@@ -293,17 +296,37 @@ impl Stats {
         let Totals { reviews, calls, input_tokens, output_tokens, findings } = self.totals;
         let or_none = |figure: Option<String>| figure.unwrap_or_else(|| "-".into());
         [
-            ("Reviews", reviews.to_string(), format!("in {}, {} replayed", count(self.runs as usize, "run"), self.replays)),
+            (
+                "Reviews",
+                reviews.to_string(),
+                format!("in {}, {} replayed", count(self.runs as usize, "run"), self.replays),
+            ),
             ("Calls", calls.to_string(), String::new()),
-            ("Tokens", short(self.totals.tokens()), format!("{} in, {} out", short(input_tokens), short(output_tokens))),
-            ("Rounds to approval", or_none(self.rounds_to_approval.map(|rounds| format!("{rounds:.1}"))), count(self.approvals as usize, "approval")),
-            ("Tokens per fixed finding", or_none(self.tokens_per_fixed_finding.map(short)), format!("{} fixed", findings.fixed)),
+            (
+                "Tokens",
+                short(self.totals.tokens()),
+                format!("{} in, {} out", short(input_tokens), short(output_tokens)),
+            ),
+            (
+                "Rounds to approval",
+                or_none(self.rounds_to_approval.map(|rounds| format!("{rounds:.1}"))),
+                count(self.approvals as usize, "approval"),
+            ),
+            (
+                "Tokens per fixed finding",
+                or_none(self.tokens_per_fixed_finding.map(short)),
+                format!("{} fixed", findings.fixed),
+            ),
         ]
     }
 
     /// Each table's heading and rows.
     fn tables(&self) -> [(&'static str, &[Group]); 3] {
-        [("Persona", &self.by_persona), ("Family", &self.by_family), ("Repository", &self.by_repository)]
+        [
+            ("Persona", &self.by_persona),
+            ("Family", &self.by_family),
+            ("Repository", &self.by_repository),
+        ]
     }
 }
 

@@ -62,7 +62,10 @@ impl Listed {
             (Some(repository), None) => plain(&format!("  {repository}")),
             (None, _) => String::new(),
         };
-        let subject = head(&plain(&self.subject), page.width().saturating_sub(width(&place) + 4).max(LEAST_ROOM));
+        let subject = head(
+            &plain(&self.subject),
+            page.width().saturating_sub(width(&place) + 4).max(LEAST_ROOM),
+        );
         if width(&id) + width(&facts) + width(&subject) + width(&place) <= page.width() {
             page.row(&[(BOLD, &id), (PLAIN, &facts), (PLAIN, &subject), (DIM, &place)]);
         } else {

@@ -41,16 +41,18 @@ enum StatsSink {
 fn since(text: &str) -> Result<Timestamp, &'static str> {
     let text = text.trim().to_ascii_lowercase();
     let ago = || {
-        let (count, hours) = [("h", 1), ("d", 24), ("w", 24 * 7), ("", 24)]
-            .into_iter()
-            .find_map(|(unit, hours)| Some((text.strip_suffix(unit)?.parse::<u16>().ok()?, hours)))?;
+        let (count, hours) = [("h", 1), ("d", 24), ("w", 24 * 7), ("", 24)].into_iter().find_map(
+            |(unit, hours)| Some((text.strip_suffix(unit)?.parse::<u16>().ok()?, hours)),
+        )?;
         Some(Timestamp::now() - Duration::from_secs(u64::from(count) * hours * 3600))
     };
     let on_date = || {
         let midnight = text.parse::<Date>().ok()?.to_zoned_datetime(TimeZone::system()).ok()?;
         Timestamp::try_from(midnight).ok()
     };
-    ago().or_else(on_date).ok_or("give a period such as 30d, 4w or 12h, or a date such as 2027-01-31")
+    ago()
+        .or_else(on_date)
+        .ok_or("give a period such as 30d, 4w or 12h, or a date such as 2027-01-31")
 }
 
 pub fn run(store: &Store, args: Args) -> anyhow::Result<()> {

@@ -8,10 +8,12 @@ const LONGEST_NAME: usize = 24;
 
 /// Where the page is too narrow for columns, each group is a sentence.
 fn table(page: &mut Page, heading: &str, groups: &[Group]) {
-    let names: Vec<_> = groups.iter().map(|group| head(&plain(&group.name), LONGEST_NAME)).collect();
+    let names: Vec<_> =
+        groups.iter().map(|group| head(&plain(&group.name), LONGEST_NAME)).collect();
     let first = names.iter().map(|name| width(name)).max().unwrap_or(0).max("Repository".len());
     let row = |name: &str, cells: &mut dyn Iterator<Item = String>| {
-        let cells = cells.zip(columns()).map(|(cell, column)| format!("  {cell:>0$}", column.len()));
+        let cells =
+            cells.zip(columns()).map(|(cell, column)| format!("  {cell:>0$}", column.len()));
         format!("{name}{}{}", " ".repeat(first - width(name)), cells.collect::<String>())
     };
     let headings = row(heading, &mut columns().map(String::from));
@@ -52,7 +54,8 @@ impl Stats {
             let findings = sentence(self.totals.findings.counts(), Findings::NAMES);
             page.hanging(&[(PLAIN, &format!("{:26}", "Findings"))], &[(PLAIN, &findings)]);
         }
-        for (heading, groups) in self.tables().into_iter().filter(|(_, groups)| !groups.is_empty()) {
+        for (heading, groups) in self.tables().into_iter().filter(|(_, groups)| !groups.is_empty())
+        {
             table(&mut page, heading, groups);
         }
         for skipped in &self.skipped {
