@@ -151,7 +151,8 @@ async fn judge(
     let advice = match denials {
         _ if brief.verdict != Verdict::RequestChanges => {
             let is_alone = review.families.len() == 1 && review.min_families > 1;
-            (is_alone && brief.verdict == Verdict::Discuss).then(|| {
+            let has_findings = !review.findings.is_empty();
+            (is_alone && has_findings && brief.verdict == Verdict::Discuss).then(|| {
                 "With one model family, a plan goes back to Claude only after \
                  `challenge-plans config set panel.min_families 1`."
                     .into()

@@ -13,24 +13,41 @@ const VARIABLES: &str = "CHALLENGE_PLANS_CONFIG CHALLENGE_PLANS_FAMILIES CHALLEN
     CHALLENGE_PLANS_LANG CHALLENGE_PLANS_MIN_FAMILIES XDG_CONFIG_HOME XDG_DATA_HOME CODEX_HOME \
     CLAUDE_CONFIG_DIR CLAUDE_CODE_OAUTH_TOKEN DBUS_SESSION_BUS_ADDRESS HTTPS_PROXY https_proxy \
     NO_PROXY no_proxy";
+/// An entry of ours may lack these, and then gets them.
+const ROUTE_VARIABLES: &str = "CLAUDE_SECURESTORAGE_CONFIG_DIR ANTHROPIC_BASE_URL \
+    ANTHROPIC_AUTH_TOKEN ANTHROPIC_API_KEY ANTHROPIC_CUSTOM_HEADERS ANTHROPIC_MODEL \
+    CLAUDE_CODE_USE_BEDROCK CLAUDE_CODE_USE_VERTEX CLAUDE_CODE_USE_FOUNDRY NODE_EXTRA_CA_CERTS \
+    SSL_CERT_FILE CODEX_CA_CERTIFICATE";
 
 fn entry(program: &str) -> Table {
+    entry_with(program, &[VARIABLES, ROUTE_VARIABLES])
+}
+
+fn entry_with(program: &str, variables: &[&str]) -> Table {
+    let variables = variables.iter().flat_map(|names| names.split_whitespace());
     Table::from_iter([
         ("command", value(program)),
         ("args", value(Array::from_iter(["mcp"]))),
         ("tool_timeout_sec", value(HOST_TIMEOUT.as_secs().cast_signed())),
-        ("env_vars", value(Array::from_iter(VARIABLES.split_whitespace()))),
+        ("env_vars", value(Array::from_iter(variables))),
     ])
 }
 
-/// Its program, if the entry is as we wrote it, layout aside.
-fn our_program(found: &Item) -> Option<&str> {
+/// Layout aside.
+fn is_same(found: &Item, ours: &Table) -> bool {
     let bare = |item: &Item| item.to_string().split_whitespace().collect::<String>();
-    let (found, program) = (found.as_table_like()?, found.get("command")?.as_str()?);
-    let ours = entry(program);
-    let is_same = found.len() == ours.len()
-        && ours.iter().all(|(key, item)| found.get(key).is_some_and(|f| bare(f) == bare(item)));
-    (is_same && is_our_program(program)).then_some(program)
+    found.as_table_like().is_some_and(|found| {
+        found.len() == ours.len()
+            && ours.iter().all(|(key, item)| found.get(key).is_some_and(|f| bare(f) == bare(item)))
+    })
+}
+
+/// Whether the entry is as we wrote it, for whichever copy of our program.
+fn is_ours(found: &Item) -> bool {
+    found.get("command").and_then(Item::as_str).is_some_and(|program| {
+        let written = [entry(program), entry_with(program, &[VARIABLES])];
+        is_our_program(program) && written.iter().any(|ours| is_same(found, ours))
+    })
 }
 
 pub fn server(text: &str, program: &str, action: Action) -> Edit {
@@ -46,10 +63,10 @@ pub fn server(text: &str, program: &str, action: Action) -> Edit {
         table.into()
     });
     let servers = servers.as_table_like_mut().ok_or(format!("its `{SERVERS}` is not a table"))?;
-    let outcome = match (servers.get(NAME).map(our_program), action) {
+    let outcome = match (servers.get(NAME), action) {
         (None, Action::Remove) => return Ok((Outcome::Absent, None)),
-        (Some(None), _) => return Ok((Outcome::Foreign, None)),
-        (Some(Some(known)), Action::Add) if known == program => {
+        (Some(found), _) if !is_ours(found) => return Ok((Outcome::Foreign, None)),
+        (Some(found), Action::Add) if is_same(found, &entry(program)) => {
             return Ok((Outcome::Present, None));
         }
         (None, Action::Add) => {
@@ -57,7 +74,9 @@ pub fn server(text: &str, program: &str, action: Action) -> Edit {
             Outcome::Added(Some(format!("[{SERVERS}.{NAME}]\n{}", entry(program))))
         }
         (Some(_), Action::Add) => {
-            document[SERVERS][NAME]["command"] = value(program);
+            for (key, item) in entry(program) {
+                document[SERVERS][NAME][&key] = item;
+            }
             Outcome::Updated
         }
         (Some(_), Action::Remove) => {

@@ -1,3 +1,5 @@
+mod bug_report;
+
 use backend::{Billing, Readiness};
 use engine::doctor::{self, BackendState, Diagnosis, State, Trouble, Use};
 use engine::{Options, Session};
@@ -13,20 +15,25 @@ use crate::runtime::interruptible;
 pub struct Args {
     /// Check only this backend
     name: Option<String>,
-    /// Also make one small real call to each, which proves the login and spends a little quota
+    /// Also make one small real call to each, which proves the login, a schema and a reading tool, and spends a little quota
     #[arg(long)]
     live: bool,
+    /// Print what a bug report needs, with no secret
+    #[arg(long, conflicts_with = "sink")]
+    report: bool,
     /// The format
     #[arg(long, value_enum, default_value_t)]
     sink: PlainSink,
 }
 
 pub fn run(args: Args) -> Exit {
-    let diagnosis = interruptible(async {
+    let (session, diagnosis) = interruptible(async {
         let session = Session::open(Options::default()).await?;
-        Ok(doctor::run(&session, args.name.as_deref(), args.live).await?)
+        let diagnosis = doctor::run(&session, args.name.as_deref(), args.live).await?;
+        Ok((session, diagnosis))
     })?;
     output::print(&match args.sink {
+        _ if args.report => bug_report::write(&session, &diagnosis)?,
         PlainSink::Json => report::json::to_string(&diagnosis),
         PlainSink::Terminal => {
             let mut page = output::page();
@@ -44,7 +51,8 @@ pub fn run(args: Args) -> Exit {
     Ok(if any_ready { ExitStatus::Success } else { ExitStatus::Failed })
 }
 
-fn write_backend(backend: &BackendState, page: &mut Page) {
+/// Its state in a few words, and what follows them.
+fn outcome(backend: &BackendState) -> (&str, String) {
     let state = match backend.state {
         State::Probed(Readiness::Ready) => "ready",
         State::Probed(Readiness::NotInstalled) => "not installed",
@@ -56,21 +64,18 @@ fn write_backend(backend: &BackendState, page: &mut Page) {
         State::Troubled(Trouble::UsageLimit) => "out of quota",
         State::Troubled(Trouble::LiveCallFailed) => "call failed",
     };
-    let (style, used) = match backend.used {
-        Use::Unused => (DIM, "  (not used unless you name it)"),
-        Use::Fallback => (if backend.is_ready() { GOOD } else { WARN }, "  (fallback)"),
-        Use::Seated => (if backend.is_ready() { GOOD } else { BAD }, ""),
+    let live = match (backend.answered_live && backend.is_ready(), backend.read_live) {
+        (true, Some(true)) => ", and answered a live call with a schema and a reading tool",
+        (true, _) => ", and answered a live call with a schema",
+        (false, _) => "",
     };
-    let (state, detail) = match !backend.is_ready() && backend.detail.contains(state) {
-        true => (&*backend.detail, String::new()),
-        false => (state, format!(": {}", backend.detail)),
-    };
-    let live = if backend.answered_live { ", and answered a live call" } else { "" };
-    page.blank();
-    page.hanging(
-        &[(BOLD, &format!("{:8} ", backend.name))],
-        &[(style, state), (PLAIN, &detail), (PLAIN, live), (DIM, used)],
-    );
+    match !backend.is_ready() && backend.detail.contains(state) {
+        true => (&backend.detail, String::new()),
+        false => (state, format!(": {}{live}", backend.detail)),
+    }
+}
+
+fn facts(backend: &BackendState) -> String {
     let billing = match backend.billing {
         Billing::Subscription => Some("billed to your subscription"),
         Billing::PerToken => Some("billed per token"),
@@ -85,15 +90,33 @@ fn write_backend(backend: &BackendState, page: &mut Page) {
         )),
         backend.version.as_ref().map(|version| format!("version {version}")),
         backend.model.clone(),
+        backend.effort.as_ref().map(|effort| format!("{effort} effort")),
         Some(format!("{}K context", backend.context_tokens / 1000)),
+        backend.via.as_ref().map(|via| format!("through {via}")),
         billing.map(String::from),
     ];
-    page.paragraph(9, &[(DIM, &facts.into_iter().flatten().collect::<Vec<_>>().join(" · "))]);
+    facts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
+}
+
+fn write_backend(backend: &BackendState, page: &mut Page) {
+    let (style, used) = match backend.used {
+        Use::Unused => (DIM, "  (not used unless you name it)"),
+        Use::Fallback => (if backend.is_ready() { GOOD } else { WARN }, "  (fallback)"),
+        Use::Seated => (if backend.is_ready() { GOOD } else { BAD }, ""),
+    };
+    let (state, detail) = outcome(backend);
+    page.blank();
+    page.hanging(
+        &[(BOLD, &format!("{:8} ", backend.name))],
+        &[(style, state), (PLAIN, &detail), (DIM, used)],
+    );
+    page.paragraph(9, &[(DIM, &facts(backend))]);
     if let Some(fix) = &backend.fix {
-        page.hanging(
-            &[(BOLD, if backend.is_ready() { "   Note  " } else { "    Fix  " })],
-            &[(PLAIN, fix)],
-        );
+        let label = if backend.is_ready() { "   Note  " } else { "    Fix  " };
+        page.hanging(&[(BOLD, label)], &[(PLAIN, fix)]);
+    }
+    for warning in &backend.warnings {
+        page.hanging(&[(WARN, "Warning  ")], &[(PLAIN, warning)]);
     }
 }
 
@@ -128,7 +151,7 @@ fn write_conclusion(diagnosis: &Diagnosis, live: bool, page: &mut Page) {
     if !live && !diagnosis.ready_families.is_empty() {
         page.paragraph(
             0,
-            &[(DIM, "No quota was spent. --live proves each login with one small call.")],
+            &[(DIM, "No quota was spent. --live proves each backend with one small call.")],
         );
     }
 }

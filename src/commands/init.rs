@@ -1,13 +1,15 @@
 mod agents;
+pub mod one_family;
 
 use std::io::{ErrorKind, IsTerminal, Write, stdin};
 use std::path::Path;
 
 use anyhow::Context;
+use backend::Kind;
 use clap::Parser;
-use engine::doctor::{self, Diagnosis, Use};
+use engine::doctor::{self, BackendState, Diagnosis, Use};
 use engine::{Options, Session, solve};
-use project::settings::{self, Origin, Scope, Settings, Variables};
+use project::settings::{self, Scope, Settings, Variables};
 use record::words::list;
 use report::page::{BOLD, DIM, GOOD, PLAIN, Piece, WARN};
 use report::text::plain;
@@ -32,7 +34,6 @@ const STARTER: &str = "\
 #   claude: {model: opus, effort: high}
 #   local: {kind: openai, base_url: \"http://127.0.0.1:11434/v1\", model: qwen3, family: qwen}
 ";
-const MIN_FAMILIES: &str = "panel.min_families";
 
 /// Set up what is missing and offer a first review, or set up your coding agents
 #[derive(clap::Args)]
@@ -83,9 +84,7 @@ fn guide() -> Exit {
             (settings, diagnosis) = examine().await?;
         }
         if let ([only], true) = (&diagnosis.ready_families[..], is_short(&diagnosis)) {
-            let unset =
-                settings.shown.iter().any(|s| s.key == MIN_FAMILIES && s.origin == Origin::Default);
-            accept_one_family(&file, only, asks && unset).await?;
+            one_family::offer(&file, &settings, only).await?;
         }
         offer_review(&diagnosis, asks).await
     })?;
@@ -98,15 +97,20 @@ fn say(pieces: &[Piece]) -> anyhow::Result<()> {
     output::print(&format!("\n{}", page.finish()))
 }
 
-/// The end of input is an empty answer. It reads on another thread, so that Ctrl-C is heard.
+/// The end of input is an empty answer.
 async fn ask(question: &str) -> anyhow::Result<String> {
+    Ok(ask_or_end(question).await?.unwrap_or_default())
+}
+
+/// `None` at the end of input. It reads on another thread, so that Ctrl-C is heard.
+async fn ask_or_end(question: &str) -> anyhow::Result<Option<String>> {
     output::print(&format!("{BOLD}{question}{BOLD:#} "))?;
     let line = tokio::task::spawn_blocking(|| stdin().lines().next().transpose()).await?;
     let line = line.context("the answer cannot be read")?;
     if line.is_none() {
         output::print("\n")?;
     }
-    Ok(line.unwrap_or_default().trim().into())
+    Ok(line.map(|line| line.trim().into()))
 }
 
 async fn agrees(question: &str) -> anyhow::Result<bool> {
@@ -156,11 +160,12 @@ fn set(file: &Path, key: &str, value: &str) -> anyhow::Result<()> {
 
 /// Whether one was added. A wrong answer writes nothing, and leads back to the question.
 async fn add_backend(file: &Path, settings: &Settings, found: &Diagnosis) -> anyhow::Result<bool> {
-    let has_gemini =
-        found.backends.iter().any(|b| b.name == "gemini" && b.used == Use::Unused && b.is_ready());
+    let is_on_offer = |backend: &&BackendState| backend.used == Use::Unused && backend.is_ready();
+    let unused: Vec<_> = found.backends.iter().filter(is_on_offer).collect();
+    let names: String = unused.iter().map(|backend| format!("`{}`, ", backend.name)).collect();
     say(&[
         (PLAIN, "Reviews are checked by a second model family. To add one, give "),
-        (PLAIN, if has_gemini { "`gemini`, " } else { "" }),
+        (PLAIN, &names),
         (
             PLAIN,
             "the address of an OpenAI-compatible server (Ollama's is http://127.0.0.1:11434/v1) ",
@@ -173,8 +178,10 @@ async fn add_backend(file: &Path, settings: &Settings, found: &Diagnosis) -> any
         let entry = match &*answer.to_lowercase() {
             "" | "n" | "no" => return Ok(false),
             "y" | "yes" => Err(anyhow::anyhow!("type its address or its command")),
-            "gemini" => Ok(("gemini".into(), json!({"kind": "gemini"}))),
-            _ => describe(&answer, settings).await,
+            word => match Kind::presets().find(|(_, preset)| preset.name == word) {
+                Some((kind, preset)) => Ok((preset.name.into(), json!({"kind": kind}))),
+                None => describe(&answer, settings).await,
+            },
         };
         match entry
             .and_then(|(name, entry)| set(file, &format!("backends.{name}"), &entry.to_string()))
@@ -213,20 +220,6 @@ async fn describe(
     let base = family.as_str().replace('.', "-");
     let mut names = [base.clone()].into_iter().chain((2..).map(|n: usize| format!("{base}-{n}")));
     Ok((names.find(|name| settings.backend(name).is_none()).unwrap_or(base), entry))
-}
-
-async fn accept_one_family(file: &Path, only: &Family, asks: bool) -> anyhow::Result<()> {
-    say(&[(
-        PLAIN,
-        &format!(
-            "Only {only} is ready, so the best verdict is discuss. With min_families 1, {only} checks \
-         itself and can approve or block, but no finding earns a tick."
-        ),
-    )])?;
-    if asks && agrees("Accept one family?").await? {
-        return set(file, MIN_FAMILIES, "1");
-    }
-    output::print(&format!("To accept one family: challenge-plans config set {MIN_FAMILIES} 1\n"))
 }
 
 /// The command to run next, if the user wants one.

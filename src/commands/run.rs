@@ -9,9 +9,11 @@ use engine::review::{self, Instructions, Preview};
 use engine::target::{Selection, Target};
 use engine::{Options, Session};
 use record::words::count;
+use report::Sink;
 use report::text::plain;
 use verdict::{ArtifactType, Document, Profile};
 
+use super::init::one_family;
 use crate::dry_run::DryRunFlags;
 use crate::exit::{Exit, ExitStatus};
 use crate::flags::{DepthFlags, GateFlags, PanelFlags, word};
@@ -113,7 +115,8 @@ pub fn run(args: Args) -> Exit {
     let selection = args.selection(&cwd)?;
     let (options, progress) = args.options();
     interruptible(async {
-        let (session, request) = selection.resolve(instructions, options, Session::open).await?;
+        let (mut session, request) =
+            selection.resolve(instructions, options, Session::open).await?;
         if args.evidence.offline {
             return offline::show(
                 &review::references(&session, &request.target.documents).await?,
@@ -142,6 +145,9 @@ pub fn run(args: Args) -> Exit {
                 &session.notices(),
                 args.output.sink(),
             );
+        }
+        if args.output.sink() == Sink::Terminal && !gate.is_on() {
+            one_family::ask_once(&mut session).await?;
         }
         let record = review::run(&session, &request).await?;
         drop(progress);

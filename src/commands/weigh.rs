@@ -7,7 +7,9 @@ use engine::weigh::{self, Preview, Request};
 use project::documents::STDIN;
 use project::text::{self, Limit};
 use record::words::count;
+use report::Sink;
 
+use super::init::one_family;
 use crate::dry_run::DryRunFlags;
 use crate::exit::{Exit, ExitStatus};
 use crate::flags::{DepthFlags, GateFlags, PanelFlags, RepoFlags};
@@ -90,11 +92,14 @@ pub fn run(args: Args) -> Exit {
     args.depth.apply(&mut options);
     args.repo.apply(&mut options);
     interruptible(async {
-        let session = Session::open(options).await?;
+        let mut session = Session::open(options).await?;
         if args.dry_run.is_on() {
             let preview = weigh::preview(&session, &request).await?;
             let (summary, sink) = (summary(&preview), args.output.sink());
             return args.dry_run.show(&summary, &preview.calls, &session.notices(), sink);
+        }
+        if args.output.sink() == Sink::Terminal && !request.gated {
+            one_family::ask_once(&mut session).await?;
         }
         let record = weigh::run(&session, &request).await?;
         drop(progress);

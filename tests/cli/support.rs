@@ -1,5 +1,7 @@
 //! What the tests share: a plan, the usual scripts, and short ways to run and read a report.
 
+pub mod terminal;
+
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 

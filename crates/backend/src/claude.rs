@@ -167,6 +167,10 @@ impl Backend for Claude {
         login::check(self).await.unwrap_or_else(|unready| unready)
     }
 
+    fn is_installed(&self) -> bool {
+        self.cli.locate().is_ok()
+    }
+
     async fn details(&self) -> Details {
         let mut details = self.cli.details(self.describe());
         let (version, applied) = join(self.cli.version(), self.applied()).await;

@@ -202,6 +202,10 @@ impl Backend for Codex {
         self.login().await.unwrap_or_else(|unready| unready)
     }
 
+    fn is_installed(&self) -> bool {
+        self.cli.locate().is_ok()
+    }
+
     async fn details(&self) -> Details {
         let mut details = self.cli.details(self.describe());
         if self.cli.require_basics().is_err() {

@@ -56,6 +56,10 @@ impl Backend for Command {
         )
     }
 
+    fn is_installed(&self) -> bool {
+        self.cli.locate().is_ok()
+    }
+
     async fn details(&self) -> Details {
         self.cli.details(self.describe())
     }

@@ -104,6 +104,10 @@ impl Backend for Gemini {
         }
     }
 
+    fn is_installed(&self) -> bool {
+        self.cli.locate().is_ok()
+    }
+
     async fn details(&self) -> Details {
         let (version, model) = (self.cli.version().await, Some(self.model().to_owned()));
         Details { version, model, ..self.cli.details(self.describe()) }

@@ -113,6 +113,10 @@ impl Backend for Guard {
         probe
     }
 
+    fn is_installed(&self) -> bool {
+        self.inner.is_installed()
+    }
+
     async fn details(&self) -> Details {
         self.inner.details().await
     }

@@ -74,6 +74,11 @@ type OnEvent<'a> = &'a (dyn Fn(Event) + Send + Sync);
 pub trait Backend: Send + Sync {
     fn describe(&self) -> Description;
 
+    /// Whether its program is there, if it needs one. It starts nothing.
+    fn is_installed(&self) -> bool {
+        true
+    }
+
     /// Says whether a call could work. It spends no quota.
     async fn probe(&self) -> Probe;
 

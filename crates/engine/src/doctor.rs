@@ -1,9 +1,11 @@
 //! Which backends could review, and what to do about those that could not.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 
-use backend::{Billing, Kind, Readiness, Request};
+use backend::{Billing, Kind, Readiness};
 use futures_util::future::join_all;
+use panel::{LiveCheck, Member};
 use project::settings::{BackendEntry, Seating};
 use serde::Serialize;
 use verdict::Family;
@@ -55,18 +57,51 @@ pub struct BackendState {
     pub version: Option<String>,
     pub family: Family,
     pub family_declared: bool,
+    /// The model that a call gets, or that answered the live one.
     pub model: Option<String>,
+    pub effort: Option<String>,
+    /// The gateway or cloud that the CLI's own settings send calls to.
+    pub via: Option<String>,
+    #[serde(serialize_with = "lossy_path")]
+    pub program: Option<PathBuf>,
     pub context_tokens: u32,
     pub billing: Billing,
     #[serde(rename = "use")]
     pub used: Use,
     /// Whether a real call was made and answered. Without one, a login may turn out expired.
     pub answered_live: bool,
+    /// Whether that call read a file with a tool of ours. Null if it was offered none.
+    pub read_live: Option<bool>,
+    /// What works less well here than it should, a sentence each.
+    pub warnings: Vec<String>,
+}
+
+fn lossy_path<S: serde::Serializer>(path: &Option<PathBuf>, out: S) -> Result<S::Ok, S::Error> {
+    path.as_ref().map(|path| path.to_string_lossy()).serialize(out)
 }
 
 impl BackendState {
     pub fn is_ready(&self) -> bool {
         self.state == State::Probed(Readiness::Ready)
+    }
+
+    async fn check_live(&mut self, member: &Member) {
+        let problem = match LiveCheck::run(member).await {
+            Ok(LiveCheck { model, schema_problem, reading }) => {
+                (self.answered_live, self.model) = (true, model.or(self.model.take()));
+                self.read_live = reading.as_ref().map(Result::is_ok);
+                self.warnings.extend(reading.and_then(Result::err).map(|why| {
+                    format!("It read no file ({why}), so its reviews may not see the repository.")
+                }));
+                schema_problem.map(|why| {
+                    format!("its reply did not follow the schema ({why}); try another model")
+                })
+            }
+            Err(failure) => Some(failure.message),
+        };
+        if let Some(problem) = problem {
+            (self.state, self.detail) = (State::Troubled(Trouble::LiveCallFailed), problem);
+        }
     }
 }
 
@@ -76,19 +111,23 @@ async fn examine(
     live: bool,
 ) -> Result<BackendState, Error> {
     let member = Session::member(entry)?;
-    let (probe, version) = (member.backend.probe().await, member.backend.details().await.version);
-    let description = member.backend.describe();
+    // In this order, so that only one process can find the login expired and refresh it.
+    let probe = member.backend.probe().await;
+    let details = member.backend.details().await;
     let mut found = BackendState {
         name: entry.name.clone(),
         kind: entry.config.kind,
         state: State::Probed(probe.readiness),
         detail: probe.detail,
         fix: probe.fix,
-        version,
+        version: details.version,
         family: entry.family.clone(),
         family_declared: entry.family_declared,
-        model: description.model,
-        context_tokens: description.context_tokens,
+        model: details.model,
+        effort: details.effort,
+        via: details.via,
+        program: details.program,
+        context_tokens: member.backend.describe().context_tokens,
         billing: probe.billing,
         used: match entry.seating {
             Seating::Seated => Use::Seated,
@@ -96,17 +135,11 @@ async fn examine(
             Seating::Unused => Use::Unused,
         },
         answered_live: false,
+        read_live: None,
+        warnings: details.leaks,
     };
     if found.is_ready() && live {
-        let request =
-            Request { timeout: entry.timeout, ..Request::new("Answer in one word.", "Say OK.") };
-        match member.backend.answer(&request, &|_| {}).await {
-            Ok(reply) => (found.answered_live, found.model) = (true, reply.model.or(found.model)),
-            Err(failure) => {
-                (found.state, found.detail) =
-                    (State::Troubled(Trouble::LiveCallFailed), failure.message)
-            }
-        }
+        found.check_live(&member).await;
     } else if let Some(resets_at) =
         session.store().and_then(|store| limited_until(store, &member)).filter(|_| found.is_ready())
     {
@@ -115,6 +148,17 @@ async fn examine(
         found.fix = Some("wait until then, or pass --fresh to try it anyway".into());
     }
     Ok(found)
+}
+
+/// The family of someone who has installed only one, if it is ready. With two, it starts nothing:
+/// a login that has merely expired is no reason to settle for one.
+pub async fn only_family(session: &Session) -> Result<Option<Family>, Error> {
+    let mut members = session.chosen()?.0;
+    members.retain(|member| member.backend.is_installed());
+    let Some(first) = members.first() else { return Ok(None) };
+    let is_only = members.iter().all(|member| member.family == first.family)
+        && first.backend.probe().await.readiness == Readiness::Ready;
+    Ok(is_only.then(|| first.family.clone()))
 }
 
 /// Examines every backend, or `only` one. It spends no quota unless `live`, which makes one small

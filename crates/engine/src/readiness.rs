@@ -126,11 +126,9 @@ impl Session {
             );
             return Err(Error::new(kind_of(&unready), cause).with_hint(next));
         }
-        // Someone with one CLI, who has said that one is enough, need not hear of the other.
+        // Someone with one CLI need not hear of the other in every report.
         let named = !self.settings.families.is_empty();
-        for backend in
-            unready.iter().filter(|backend| backend.is_installed || named || families < needed)
-        {
+        for backend in unready.iter().filter(|backend| backend.is_installed || named) {
             self.notice(format!("Not seated: {}: {}.", backend.member.name, backend.why));
         }
         Ok((ready, unready))

@@ -4,6 +4,7 @@
 mod cache;
 mod call;
 mod evidence;
+mod live_check;
 mod member;
 mod persona;
 mod prompt;
@@ -21,6 +22,7 @@ pub mod weigh;
 
 pub use cache::{Cache, CachedReply, digest};
 pub use call::{Event, Limits, Listener, Log, Panel, Planned, Query};
+pub use live_check::LiveCheck;
 pub use member::{Member, Roster};
 pub use persona::{Method, Persona};
 pub use reading::{Files, Repository};

@@ -109,6 +109,12 @@ pub struct Call {
     pub label: String,
     pub backend: String,
     pub model: Option<String>,
+    /// The reasoning effort that was asked for. Without one, the model's default applied.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub effort: Option<String>,
+    /// It was billed on top of the subscription, whose limit was spent.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub extra_usage: bool,
     pub system: String,
     pub prompt: String,
     /// As it came, valid or not.

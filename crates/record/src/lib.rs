@@ -96,6 +96,17 @@ impl Record {
         }
     }
 
+    /// The calls that this backend answered, from the cache or not.
+    pub fn answers_of<'a>(&'a self, backend: &'a str) -> impl Iterator<Item = &'a Call> {
+        self.calls.iter().filter(move |call| call.backend == backend && call.reply.is_some())
+    }
+
+    /// The models that gave those answers, each once.
+    pub fn models_of<'a>(&'a self, backend: &'a str) -> Vec<&'a str> {
+        let models = self.answers_of(backend).filter_map(|call| call.model.as_deref());
+        models.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+    }
+
     /// Those of `run` and `revise`, oldest first.
     pub fn reviews(&self) -> Vec<&Review> {
         match &self.outcome {

@@ -1,8 +1,8 @@
 //! What a run cost, and what else to know about it, in plain sentences for any sink.
 
 use jiff::tz::TimeZone;
-use record::words::count;
-use record::{Failure, Record};
+use record::words::{count, list};
+use record::{BackendUse, Failure, Record};
 
 pub const CANNED: &str = "This is a demo: the replies are canned, and no model was asked.";
 
@@ -42,10 +42,22 @@ fn replay_note(record: &Record) -> Option<String> {
     Some(format!("Nothing changed, so run {id}{age} was replayed. --fresh asks again."))
 }
 
+/// Such as `Models: claude-opus-5-6 at default effort; gpt-6-sol at high effort.`
+fn models_note(record: &Record) -> Option<String> {
+    let of_backend = |backend: &BackendUse| {
+        let models = Some(record.models_of(&backend.name)).filter(|models| !models.is_empty())?;
+        let effort = record.answers_of(&backend.name).find_map(|call| call.effort.as_deref());
+        Some(format!("{} at {} effort", list(&models), effort.unwrap_or("default")))
+    };
+    let models: Vec<_> = record.backends.iter().filter_map(of_backend).collect();
+    (!models.is_empty() && !record.canned).then(|| format!("Models: {}.", models.join("; ")))
+}
+
 pub fn notes(record: &Record) -> Vec<String> {
     let mut notes = record.notices.clone();
     notes.extend(crate::reading::notes(record));
     notes.extend(replay_note(record));
+    notes.extend(models_note(record));
     for backend in
         record.backends.iter().filter(|b| record.calls.iter().any(|call| call.backend == b.name))
     {
@@ -55,6 +67,10 @@ pub fn notes(record: &Record) -> Vec<String> {
         }
         if backend.per_token {
             notes.push(format!("{name} bills per token."));
+        }
+        if let calls @ 1.. = record.answers_of(name).filter(|call| call.extra_usage).count() {
+            let calls = count(calls, "call");
+            notes.push(format!("{name} billed {calls} to extra usage, on top of your plan."));
         }
         if let Some(window) = &backend.window {
             let left = ((1.0 - window.used) * 100.0).max(0.0);

@@ -55,7 +55,13 @@ struct Backend<'a> {
     backend: &'a str,
     model_family: &'a str,
     family_source: FamilySource,
+    /// Those that answered, where that is known.
+    models: Vec<&'a str>,
+    /// The reasoning effort that was asked for. Null means the model's default.
+    effort: Option<&'a str>,
     billed_per_token: bool,
+    /// Whether a call was billed on top of the subscription.
+    billed_to_extra_usage: bool,
     /// How much of its usage window is left, from 0 to 1, where it says.
     window_left: Option<f64>,
 }
@@ -77,7 +83,10 @@ impl<'a> Common<'a> {
             } else {
                 FamilySource::Builtin
             },
+            models: record.models_of(&backend.name),
+            effort: record.answers_of(&backend.name).find_map(|call| call.effort.as_deref()),
             billed_per_token: backend.per_token,
+            billed_to_extra_usage: record.answers_of(&backend.name).any(|call| call.extra_usage),
             window_left: backend
                 .window
                 .as_ref()

@@ -164,6 +164,18 @@ fn what_a_person_wrote_or_edited_is_neither_replaced_nor_removed() {
 }
 
 #[test]
+fn codexs_entry_gains_the_variables_for_a_route_when_init_runs_again() {
+    let sandbox = installed(sandbox(clean));
+    init(&sandbox, "init --mcp");
+    let file = sandbox.home().join(".codex/config.toml");
+    let whole = read(file.clone());
+    let (start, _) = whole.split_once(r#", "CLAUDE_SECURESTORAGE_CONFIG_DIR""#).unwrap();
+    sandbox.write(&file, format!("{start}]\n"));
+    assert_says(&init(&sandbox, "init --mcp"), "Updated");
+    assert_eq!(read(file), whole);
+}
+
+#[test]
 fn a_binary_off_the_path_is_named_in_full_but_only_in_the_users_files() {
     let sandbox = sandbox(clean);
     assert_says(&init(&sandbox, "init --hook --mcp"), "Not on your PATH");

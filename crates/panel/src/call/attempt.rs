@@ -74,6 +74,8 @@ pub(super) fn entry(member: &Member, query: &Query, key: &str, request: &Request
         label: query.label.clone(),
         backend: member.name.clone(),
         model: None,
+        effort: member.backend.describe().effort,
+        extra_usage: false,
         system,
         prompt: text,
         reply: None,
@@ -164,7 +166,11 @@ impl Panel {
                 self.state()
                     .windows
                     .extend(reply.window.map(|window| (member.name.clone(), window)));
-                (call.reply, call.model) = (Some(reply.text), reply.model);
+                // A backend may have had to give up its default effort during the call.
+                let asked = member.backend.describe();
+                (call.reply, call.effort) = (Some(reply.text), asked.effort);
+                call.model = reply.model.or(request.model.clone()).or(asked.model);
+                call.extra_usage = reply.is_extra_usage;
                 call.turns = reply.turns;
                 call.cannot_read = call.cannot_read.take().or(reply.without_tools);
                 (reply.usage, result)

@@ -58,15 +58,13 @@ fn wording(reason: &Reason, paper: &BallotPaper, job: &Job, tally: &Count) -> (S
             format!("{} leads, but a blocker on it is not settled.", name(leader)),
             "Check that blocker, and put what you find under `context`.",
         ),
-        Reason::TooFewReady(leader) => {
-            let leader = name(leader);
-            return (
-                format!(
-                    "{leader} leads, but only {families} of {needed} model families could vote."
-                ),
-                format!("Add a family, or pass --min-families {families}."),
-            );
-        }
+        Reason::TooFewReady(leader) => (
+            format!(
+                "{} leads, but only {families} of {needed} model families could vote.",
+                name(leader)
+            ),
+            "Take it as advice, and decide by the reasons above.",
+        ),
         Reason::Won(winner) => {
             let left = (0..paper.options.len()).filter(|&option| !tally.is_removed(option)).count();
             let how = match left {
