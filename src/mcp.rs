@@ -121,6 +121,7 @@ fn news(event: Event) -> Option<String> {
             Some(failure) => format!("{}: {failure}", call.label),
             None => format!("{}: answered", call.label),
         }),
+        Event::Announced { sentence } => Some(sentence.into()),
         Event::Streamed { .. } => None,
     }
 }

@@ -98,6 +98,9 @@ impl Display {
                         .for_each(|line| eprint_line(&format!("  < {line}")));
                 }
             }
+            (Event::Announced { sentence }, _) if !self.quiet => {
+                eprint_line(&format!("challenge-plans: {}", plain(sentence)));
+            }
             _ => {}
         }
     }

@@ -3,7 +3,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use engine::revise::{self, Request};
-use engine::{Session, review, solve};
+use engine::{Session, solve};
 use verdict::ArtifactType;
 
 use crate::exit::{Exit, ExitStatus};
@@ -52,7 +52,7 @@ pub fn run(args: Args) -> Exit {
     let mut request = Request::read(&args.file, &cwd, std::io::stdin())?;
     (request.write, request.rounds, request.facts) = (args.write, args.rounds, args.facts);
     (request.review.instructions.kind, request.review.instructions.focus) = (args.kind, args.focus);
-    request.review.instructions.context = review::read_beside(&args.context, &cwd)?;
+    request.review.instructions.read_context(&args.context, &cwd)?;
     let (mut options, progress) = args.panel.options();
     args.depth.apply(&mut options);
     args.repo.apply(&mut options);
@@ -69,7 +69,7 @@ pub fn run(args: Args) -> Exit {
             report::revise::write_patch(revision, &mut page);
             output::print(&page.finish())?;
         } else {
-            output::print_exactly(&report::revise::patch(revision))?;
+            output::print_exactly(&report::revise::exact_patch(revision))?;
         }
         output::tell_page(|page| report::revise::write_status(revision, &record, page));
         args.output.deliver(std::slice::from_ref(&record), false)?;

@@ -169,9 +169,11 @@ impl Review {
             (None, Some(path)) if !cwd.join(&path).is_dir() => read(&[path])?.pop(),
             _ => return Err(Error::input("give either a request, or one file as against")),
         };
-        let (context, focus) = (read(&self.context)?, given(self.focus));
-        let instructions =
-            Instructions { kind: self.kind, focus, against, context, ..Instructions::default() };
+        let focus = given(self.focus);
+        let mut instructions =
+            Instructions { kind: self.kind, focus, against, ..Instructions::default() };
+        self.context.iter().try_for_each(|path| confine(path, &cwd, &root).map(drop))?;
+        instructions.read_context(&self.context, &cwd)?;
 
         adjust(&mut options, self.lang, self.profile)?;
         let options = Options { cwd: Some(cwd), ..options };

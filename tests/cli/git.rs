@@ -86,7 +86,7 @@ fn staged_and_commit_take_only_their_own_change_also_in_a_worktree() {
         )
     };
     assert_eq!(paths(&in_linked(&["--staged"])), ["staged"]);
-    assert_eq!(paths(&in_linked(&["--commit", "HEAD"])), ["sub"]);
+    assert_eq!(paths(&in_linked(&["--commit", "HEAD"])), ["sub (not)"]);
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod support;
 
+mod admission;
 mod against;
 mod agents;
 mod ask;

@@ -57,6 +57,51 @@ fn it_prints_a_patch_with_its_findings_and_leaves_the_file_and_its_history_alone
     assert_eq!(sandbox.review("").each("change"), json!(["persisting"]));
 }
 
+const SECRET: &str = "hunter2-made-up";
+
+#[test]
+fn a_secret_is_masked_for_the_editor_and_stays_in_the_file() {
+    let login = format!(" at postgres://shop:{SECRET}@db");
+    // On a line near the edit, and on the edited line itself.
+    for place in ["on Monday night", DELETE] {
+        let before = PLAN.replace(place, &format!("{place}{login}, typed [masked]"));
+        let after = before.replace(DELETE, KEEP);
+        let sandbox = sandbox(fixing);
+        sandbox.write("plan.md", &before);
+        let run = revise(&sandbox, "--output json=report.json");
+        assert!(!run.calls.is_empty() && !run.calls.iter().any(|call| call.mentions(SECRET)));
+        sandbox.sh(&format!("if grep -rq {SECRET} report.json \"$HOME\"; then exit 1; fi"));
+        sandbox.write("edits.patch", run.stdout);
+        sandbox.sh("git apply edits.patch");
+        assert_eq!(plan(&sandbox), after);
+
+        sandbox.write("plan.md", &before);
+        revise(&sandbox, "--write");
+        assert_eq!(plan(&sandbox), after);
+    }
+}
+
+#[test]
+fn no_edit_drops_adds_cuts_or_swaps_a_mask() {
+    let before = format!("{PLAN}5. Use a://u:{SECRET}@one, then a://u:other-{SECRET}@two.\n");
+    for (old, new) in [
+        ("u:[masked]@one", "u@one"),
+        (DELETE, "Keep [masked]"),
+        ("ked]@one", "k]@one"),
+        ("[masked]@one, then a://u:[masked]@two", "[masked]@two, then a://u:[masked]@one"),
+    ] {
+        let sandbox =
+            sandbox(
+                move |call| {
+                    if call.wants("edits") { edits(call, &[(old, new)]) } else { blocking(call) }
+                },
+            );
+        sandbox.write("plan.md", &before);
+        let run = revise(&sandbox, "--write --sink json");
+        assert_eq!((&run.json()["ending"], &plan(&sandbox)), (&json!("editor_failed"), &before));
+    }
+}
+
 #[test]
 fn writing_costs_no_further_call_and_neither_does_the_next_review() {
     let sandbox = sandbox(fixing);

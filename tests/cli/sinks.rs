@@ -53,9 +53,10 @@ fn all_that_stands_is_an_alert_and_nothing_dismissed_fixed_or_refuted_is() {
     let run = sandbox.cli(&format!("history show run.json {CI_FILES}"));
     let (verdict, check, unanchored) = ("error plan.md:1", "error plan.md:1", "warning plan.md:1");
     let (against, note, reference) = ("warning request.md:2", "note plan.md:9", "note plan.md:5");
+    let withheld = "note plan.md:1";
     assert_eq!(
         alerts(&sandbox, &run),
-        [verdict, "error plan.md:6", check, unanchored, against, note, reference]
+        [verdict, "error plan.md:6", check, unanchored, against, note, reference, withheld]
     );
     assert_says(&run.stdout, "Missing: gpt:goal-alignment");
     assert!(["aaaaa5", "aaaaa6", "aaaaa7"].iter().all(|key| !run.stdout.contains(key)));
@@ -151,7 +152,7 @@ fn githubs_limits_hold_and_what_is_cut_is_said() {
     assert!(read(&sandbox, "../summary.md").starts_with("Earlier output"));
     let fingerprints = pick(&read_json(&sandbox, "../r.json"), "/fingerprint");
     let unique: std::collections::HashSet<_> = fingerprints.iter().collect();
-    assert_eq!((fingerprints.len(), unique.len()), (203, 203));
+    assert_eq!((fingerprints.len(), unique.len()), (204, 204));
 }
 
 #[test]

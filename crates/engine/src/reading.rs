@@ -1,15 +1,17 @@
 //! Decides whether models read the repository, and says so in the report.
 
+use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 
 use panel::Repository;
+use project::admission::untracked::is_private_path;
 use project::dirs::slashed;
 use project::git::{self, Tree};
 use project::settings::{Origin, Repo};
 use project::tree::TreeReader;
 use record::{Lookup, Served};
-use verdict::{Artifact, ArtifactType};
+use verdict::{Artifact, ArtifactType, Exclusion};
 
 use crate::target::Target;
 use crate::{Audience, Error, Session};
@@ -34,7 +36,14 @@ impl panel::Files for TreeFiles {
     }
 }
 
-impl Topic<'_> {
+impl<'a> Topic<'a> {
+    fn withheld_as_untracked(self) -> HashSet<&'a str> {
+        let Self::Target(_, artifact) = self else { return HashSet::new() };
+        let files =
+            artifact.files.iter().filter(|file| file.exclusion == Some(Exclusion::Untracked));
+        files.map(|file| &*file.path).collect()
+    }
+
     /// Why it is or is not about this repository, as the end of a sentence.
     fn relevance(self, tree: &TreeReader) -> Result<String, &'static str> {
         let mention = |texts: &[&str]| {
@@ -139,6 +148,10 @@ impl Session {
         let open = async {
             if let (Tree::Working { untracked }, true) = (&mut tree, is_asked_for) {
                 untracked.extend(repository.untracked_paths().await?);
+            }
+            if let Tree::Working { untracked } = &mut tree {
+                let withheld = topic.withheld_as_untracked();
+                untracked.retain(|path| !is_private_path(path) && !withheld.contains(&**path));
             }
             Ok(TreeReader::open(repository, &tree, admission).await?.without(given))
         };

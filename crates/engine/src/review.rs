@@ -156,6 +156,11 @@ pub async fn preview(session: &Session, request: &Request) -> Result<Preview, Er
         ReviewTask { checks: &[], ..ReviewTask::new(session, request, Started::now()).await? };
     let Plan { replay_of, calls, families } = life_cycle::plan(session, &mut task).await?;
     let ReviewTask { job, invalid, .. } = task;
+    if calls.is_empty() && replay_of.is_none() && job.needs_models() {
+        session.notice(
+            "No backend's context has room for the artifact. Pass less beside it, or raise context_tokens.".into(),
+        );
+    }
     for step in job.against.iter().flat_map(|list| list.unjudged(false).steps) {
         session.notice(format!("Step {}, line {}: {}", step.number, step.line, step.text));
     }

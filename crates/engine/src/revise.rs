@@ -12,6 +12,7 @@
 //! # Ok(()) }
 //! ```
 
+mod masked;
 mod original;
 mod patch;
 
@@ -26,8 +27,12 @@ use verdict::{ArtifactType, Document, Verdict};
 pub use record::revise::{Ending, Revision};
 
 use crate::review::{self, Series};
-use crate::{Error, Session, Started};
+use crate::{Error, Hint, Session, Started};
+use masked::MaskedDocument;
 use original::Original;
+
+const MASKED_PATCH: &str = "The patch has a line with a secret, so reports show it masked and it does \
+                            not apply from them. Use --write, or send the plain output to `git apply`.";
 
 /// What to revise. The profile, language and limits come from the session's settings.
 #[derive(Debug, Clone)]
@@ -109,6 +114,8 @@ fn ending(review: &Review, rounds: usize, request: &Request) -> Option<Ending> {
 pub async fn run(session: &Session, request: &Request) -> Result<Record, Error> {
     let started = Started::now();
     let document = request.document()?;
+    let masked = MaskedDocument::new(document, &session.admission()?);
+    let facts = session.admit(request.facts.clone());
     let (mut series, first) = Series::start(session, &request.review, started).await?;
     let mut revision = Revision {
         ending: Ending::Approved,
@@ -116,8 +123,9 @@ pub async fn run(session: &Session, request: &Request) -> Result<Record, Error> 
         rounds: Vec::new(),
         questions: Vec::new(),
         failures: Vec::new(),
-        text: document.text.clone(),
+        text: masked.text.clone(),
         diff: String::new(),
+        unmasked_diff: None,
         written: false,
         not_written: None,
     };
@@ -132,8 +140,7 @@ pub async fn run(session: &Session, request: &Request) -> Result<Record, Error> 
             break Ending::NeedsAnswers;
         }
         let (panel, job) = series.seated().await?;
-        let editing =
-            Editing { job, text: &revision.text, findings: &findings, facts: &request.facts };
+        let editing = Editing { job, text: &revision.text, findings: &findings, facts: &facts };
         let edited = editing.run(panel).await;
         let has_asked = !edited.questions.is_empty();
         revision.questions.extend(edited.questions);
@@ -149,24 +156,39 @@ pub async fn run(session: &Session, request: &Request) -> Result<Record, Error> 
     let open: Vec<_> = revision.last().standing().map(|finding| finding.key.clone()).collect();
     revision.questions.retain(|question| open.contains(&question.finding));
 
-    let caveat;
-    (revision.diff, caveat) = match &request.original {
-        Some(original) => original.diff(&revision.text, &session.cwd),
-        None => (patch::diff(&document.path, &document.text, &revision.text), None),
+    let text = masked.restore(&revision.text).ok_or_else(|| {
+        Error::system(format!("the edits of {} broke a mask, so none was kept", document.path))
+            .with_hint(Hint::flag("Run again with --fresh."))
+    })?;
+    let cwd = session.cwd.canonicalize().unwrap_or_else(|_| session.cwd.clone());
+    let diff = |context| match &request.original {
+        Some(original) => original.diff(&text, &cwd, context),
+        None => patch::diff(&document.path, &document.text, &text, context),
     };
-    if let Some(original) = request.original.as_ref().filter(|_| !revision.diff.is_empty()) {
-        if request.write {
-            revision.not_written = match revision.is_reviewed() {
-                true => original.write(&revision.text).err(),
-                false => Some("the edits were not fully reviewed. Run again to resume".into()),
-            };
-            revision.written = revision.not_written.is_none();
+    // With fewer lines around each change, a patch may do without a line that holds a secret.
+    match (1..=patch::CONTEXT).rev().map(diff).find(|diff| !masked.is_shown_by(diff)) {
+        Some(diff) => revision.diff = diff,
+        None => {
+            revision.diff =
+                patch::diff(&document.path, &masked.text, &revision.text, patch::CONTEXT);
+            revision.unmasked_diff = Some(diff(patch::CONTEXT));
         }
-        match caveat {
-            _ if revision.written => series.adopt(revision.last()),
-            Some(caveat) => session.notice(caveat),
-            None => {}
-        }
+    }
+    let original = request.original.as_ref().filter(|_| !revision.diff.is_empty());
+    if let Some(original) = original.filter(|_| request.write) {
+        revision.not_written = if revision.is_reviewed() {
+            original.write(&text).err()
+        } else {
+            Some("the edits were not fully reviewed. Run again to resume".into())
+        };
+        revision.written = revision.not_written.is_none();
+    }
+    if revision.written {
+        series.adopt(revision.last());
+    } else {
+        let masked_patch = revision.unmasked_diff.as_ref().map(|_| MASKED_PATCH.into());
+        let caveats = original.and_then(|original| original.caveat(&cwd)).into_iter();
+        caveats.chain(masked_patch).for_each(|caveat| session.notice(caveat));
     }
     let mut record = started.record(Outcome::Revise(Box::new(revision)), series.into_log());
     // So that it is the last run in history, after the reviews that it stored.

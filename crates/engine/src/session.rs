@@ -163,6 +163,14 @@ impl Session {
         self.notices.add(sentence);
     }
 
+    /// A notice that the user should also see at once, before any call is paid for.
+    pub(crate) fn announce(&self, sentence: String) {
+        if let Some(listener) = &self.options.listener {
+            listener(panel::Event::Announced { sentence: &sentence });
+        }
+        self.notice(sentence);
+    }
+
     pub fn notices(&self) -> Vec<String> {
         self.notices.all()
     }

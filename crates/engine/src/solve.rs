@@ -17,7 +17,6 @@
 //! [`batch`] runs many tasks at once, and [`Config::banned`] checks a text with no model.
 
 mod config;
-mod shapes;
 mod tasks;
 
 use std::num::NonZeroUsize;
@@ -125,6 +124,7 @@ fn prepare<'a>(
         language: session.language(),
         min_families: session.settings.min_families,
     };
+    let job = session.admit(job);
     let key = session.replay_key(&("solve", job.fingerprint(), &role_choices))?;
     config.notices.iter().for_each(|notice| session.notice(notice.clone()));
     Ok(SolveTask { session, request, job, role_choices, key, roles: None })

@@ -17,7 +17,7 @@ use std::path::{Path, PathBuf};
 
 use project::dirs::slashed;
 use project::git::Tree;
-use verdict::Document;
+use verdict::{Document, Exclusion, Withheld};
 
 pub use change::GitRevision;
 pub(crate) use index::SubjectIndex;
@@ -34,8 +34,10 @@ pub struct Target {
     pub name: String,
     /// Empty for a change in which nothing changed.
     pub documents: Vec<Document>,
-    /// Changed files that the repository marks as generated.
-    pub generated: Vec<String>,
+    /// Changed files to withhold, for a reason that their diff does not show.
+    pub withheld: Vec<Withheld>,
+    /// Files that belong with the documents, and are not among them.
+    pub left_out: Vec<Withheld>,
     pub tree: Tree,
     /// The earlier documents that the change edits, as they were before it.
     pub against_at_base: Vec<Document>,
@@ -49,7 +51,8 @@ impl Target {
         Self {
             name,
             documents,
-            generated: Vec::new(),
+            withheld: Vec::new(),
+            left_out: Vec::new(),
             tree: Tree::WORKING,
             against_at_base: Vec::new(),
             subject,
@@ -69,14 +72,18 @@ impl Target {
 
     /// Files, folders of Markdown files and `-`, which together are one artifact.
     pub fn read(inputs: &[PathBuf], cwd: &Path, stdin: impl Read) -> Result<Self, Error> {
-        let documents = read_documents(inputs, cwd, stdin)?;
+        let (documents, mut left_out) = read_documents(inputs, cwd, stdin)?;
+        // What a link leads to is part of the folder, so no review is complete without it.
+        for link in left_out.iter_mut().filter(|file| file.reason == Exclusion::Link) {
+            link.reason = Exclusion::NotShown;
+        }
         let name = match (inputs, &documents[..]) {
             (_, [only]) => only.path.clone(),
             ([folder], _) => slashed(folder),
             (_, [first, rest @ ..]) => format!("{} and {} more", first.path, rest.len()),
             (_, []) => String::new(),
         };
-        Ok(Self::of_documents(name, Subject::of_files(inputs, cwd), documents))
+        Ok(Self { left_out, ..Self::of_documents(name, Subject::of_files(inputs, cwd), documents) })
     }
 
     /// Whether it is a change that was taken from git.

@@ -13,13 +13,14 @@ pub(crate) async fn run_checks(
     commands: &[String],
     started: Started,
 ) -> Vec<Check> {
+    let admission = session.masking();
     let mut checks = Vec::new();
     for command in commands {
         let timeout = session.settings.verify_timeout;
         let timeout = session.time_left(started).map_or(timeout, |left| left.min(timeout));
         let project::checks::Outcome { status, exit_code, output_tail } =
-            project::checks::run(command, &session.cwd, timeout).await;
-        checks.push(Check { command: command.clone(), status, exit_code, output_tail });
+            project::checks::run(command, &session.cwd, timeout, &admission).await;
+        checks.push(Check { command: admission.mask("", command), status, exit_code, output_tail });
     }
     checks
 }
@@ -58,7 +59,8 @@ pub async fn run(session: &Session, request: &Request) -> Result<Record, Error> 
         }
     }
     let panel = session.panel(roster, started);
-    let against = request.against.as_ref().map(|document| document.source(Role::Against));
+    let against =
+        session.admit(request.against.clone()).map(|document| document.source(Role::Against));
     match panel::explain::run(&panel, &validation, against, session.language().as_deref()).await {
         Ok(explanation) => validation.explanation = Some(explanation),
         Err(failures) => failures

@@ -111,7 +111,6 @@ impl Request {
     }
 
     async fn job(&self, session: &Session) -> Result<Job, Error> {
-        self.check().map_err(|flaw| Error::input(flaw.message()))?;
         let Brief { question, context, criteria, constraints } = &self.brief;
         let brief = [question].into_iter().chain(context).chain(criteria).chain(constraints);
         let texts = brief.chain(self.options.iter().map(|option| &option.text));
@@ -122,9 +121,11 @@ impl Request {
                 Limit::DATA
             )));
         }
+        let admitted = session.admit(self.clone());
+        admitted.check().map_err(|flaw| Error::input(flaw.message()))?;
         Ok(Job {
-            brief: self.brief.clone(),
-            options: self.options.clone(),
+            brief: admitted.brief,
+            options: admitted.options,
             collect: self.collect || session.settings.profile == Profile::Deep,
             profile: session.settings.profile,
             min_families: session.settings.min_families,

@@ -38,6 +38,7 @@ pub enum Event<'a> {
     Started { id: usize, purpose: Purpose, label: String, backend: String },
     Streamed { id: usize, event: backend::Event },
     Finished { id: usize, call: &'a Call },
+    Announced { sentence: &'a str },
 }
 
 pub type Listener = Arc<dyn Fn(Event) + Send + Sync>;

@@ -1,6 +1,7 @@
 //! The gate for all text that goes to a model, a record or a sink: it withholds files, and masks
 //! secret values in the rest.
 
+pub mod untracked;
 mod variables;
 
 use std::borrow::Cow;

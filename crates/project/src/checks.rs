@@ -7,6 +7,8 @@ use std::time::Duration;
 use backend::process::{Cap, End, Process};
 use verdict::CheckStatus;
 
+use crate::admission::Admission;
+
 const TAIL_CHARACTERS: usize = 4000;
 
 /// What a shell exits with when it cannot run, or cannot find, the program.
@@ -17,13 +19,18 @@ pub struct Outcome {
     pub status: CheckStatus,
     /// As a shell reports it. None if the shell did not start or time ran out.
     pub exit_code: Option<i32>,
-    /// The end of both streams, in order. Untrusted: it may hold terminal escapes.
+    /// The end of both streams, in order and masked. Untrusted: it may hold terminal escapes.
     pub output_tail: String,
 }
 
 /// Runs `command` in `folder`, with the user's variables and nothing on stdin. Whatever it
 /// started is killed when it ends, when time runs out and when the future is dropped.
-pub async fn run(command: &str, folder: &Path, timeout: Duration) -> Outcome {
+pub async fn run(
+    command: &str,
+    folder: &Path,
+    timeout: Duration,
+    admission: &Admission,
+) -> Outcome {
     let errored =
         |output_tail| Outcome { status: CheckStatus::Errored, exit_code: None, output_tail };
     // `--verify "$UNSET"` would otherwise pass.
@@ -36,8 +43,8 @@ pub async fn run(command: &str, folder: &Path, timeout: Duration) -> Outcome {
     for name in crate::git::HOOK_VARIABLES {
         shell.env_remove(name);
     }
-    // Four bytes a character, and room for one that is cut in two.
-    let cap = Cap::KeepTail(4 * (TAIL_CHARACTERS + 1));
+    // Four bytes a character, and as much again, so that no secret is cut before it is masked.
+    let cap = Cap::KeepTail(8 * TAIL_CHARACTERS);
     let output = match Process::new(shell, timeout).cap(cap).merge_stderr().run().await {
         Ok(output) => output,
         Err(error) => {
@@ -55,7 +62,7 @@ pub async fn run(command: &str, folder: &Path, timeout: Duration) -> Outcome {
         None if output.end == End::TimedOut => CheckStatus::TimedOut,
         None => CheckStatus::Errored,
     };
-    let text = String::from_utf8_lossy(&output.stdout);
+    let text = admission.mask("", &String::from_utf8_lossy(&output.stdout));
     let start = text.char_indices().rev().nth(TAIL_CHARACTERS - 1).map_or(0, |(at, _)| at);
     Outcome { status, exit_code, output_tail: text[start..].into() }
 }

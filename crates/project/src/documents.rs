@@ -1,14 +1,15 @@
 //! Turns `FILE…|DIR|-` into the documents of one artifact.
 
+mod folder;
+
 use std::collections::HashSet;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use verdict::Exclusion;
-use walkdir::{DirEntry, WalkDir};
+use verdict::{Exclusion, Withheld};
 
 use crate::dirs::slashed;
-use crate::text::{self, Limit};
+use crate::text::{self, Decoded, Limit};
 
 /// What a document from standard input is called.
 pub const STDIN: &str = "stdin";
@@ -26,7 +27,9 @@ pub struct Document {
 pub enum Error {
     #[error(transparent)]
     Text(#[from] text::Error),
-    #[error("{0}: this folder has no Markdown files; name the files to review")]
+    #[error(
+        "{0}: this folder has no Markdown files, other than any that git ignores; name the files to review"
+    )]
     NoMarkdown(String),
     #[error("with {0}, the files pass the limit of {limit} together; name fewer", limit = Limit::ARTIFACT)]
     TooLarge(String),
@@ -38,9 +41,9 @@ pub enum Error {
 
 /// Reads `inputs` in order, each file once. A folder stands for its Markdown files, and `-` for
 /// `stdin`. A diff may hold bytes that are not UTF-8; any other document may not.
-pub fn read(inputs: &[PathBuf], cwd: &Path, stdin: impl Read) -> Result<Vec<Document>, Error> {
+pub fn read(inputs: &[PathBuf], cwd: &Path, stdin: impl Read) -> Result<Found, Error> {
     let mut found = Found::default();
-    let mut stdin = Some(stdin);
+    let (mut stdin, mut left_out) = (Some(stdin), Vec::new());
     for input in inputs {
         if input == Path::new("-") {
             if let Some(stdin) = stdin.take() {
@@ -53,18 +56,26 @@ pub fn read(inputs: &[PathBuf], cwd: &Path, stdin: impl Read) -> Result<Vec<Docu
             found.add_file(&path, cwd)?;
             continue;
         }
-        let files = markdown_files(&path, cwd)?;
-        if files.is_empty() {
+        let contents =
+            folder::contents(&path).map_err(|e| text::Error::io(shown(&path, cwd), e))?;
+        if contents.markdown.is_empty() {
             return Err(Error::NoMarkdown(input.display().to_string()));
         }
-        files.iter().try_for_each(|file| found.add_file(file, cwd))?;
+        contents.markdown.iter().try_for_each(|file| found.add_file(file, cwd))?;
+        left_out.extend(contents.left_out);
     }
-    Ok(found.documents)
+    // A file that was named too is read after all.
+    left_out.retain(|(path, _)| !path.canonicalize().is_ok_and(|real| found.files.contains(&real)));
+    let named = |(path, reason): (PathBuf, _)| Withheld { path: shown(&path, cwd), reason };
+    found.left_out = left_out.into_iter().map(named).collect();
+    Ok(found)
 }
 
-#[derive(Default)]
-struct Found {
-    documents: Vec<Document>,
+#[derive(Debug, Default)]
+pub struct Found {
+    pub documents: Vec<Document>,
+    /// What else is in the folders.
+    pub left_out: Vec<Withheld>,
     files: HashSet<PathBuf>,
     bytes: usize,
 }
@@ -87,60 +98,24 @@ impl Found {
         if self.bytes > Limit::ARTIFACT.bytes() {
             return Err(Error::TooLarge(path));
         }
-        let text = text::decode(&bytes, &path).or_else(|error| {
-            Some(text::decode_lossy(&bytes)).filter(|text| is_diff(text)).ok_or(error)
-        })?;
-        let is_named = |name: &str| Exclusion::of_path(name) == Some(Exclusion::Secret);
-        let opens_key = text.trim_start().lines().next().is_some_and(Exclusion::opens_private_key);
-        if is_named(&path)
-            || file.as_ref().is_some_and(|real| is_named(&slashed(real)))
-            || opens_key
+        let decoded = Decoded::new(&bytes);
+        let problem = decoded.problem();
+        let document = verdict::Document::new(path, decoded.into_text());
+        let is_store = |name: &str| Exclusion::of_path(name) == Some(Exclusion::Secret);
+        if is_store(&document.path)
+            || file.as_ref().is_some_and(|real| is_store(&slashed(real)))
+            || Exclusion::is_private_key(document.text.lines())
         {
-            return Err(Error::Secret(path));
+            return Err(Error::Secret(document.path));
         }
-        self.documents.push(Document { path, file, text });
+        if let Some(problem) = problem.filter(|_| !document.is_diff()) {
+            return Err(text::Error::new(document.path, problem).into());
+        }
+        self.documents.push(Document { path: document.path, file, text: document.text });
         Ok(())
     }
 }
 
-fn is_diff(text: &str) -> bool {
-    let starts = ["diff ", "--- ", "From ", "commit ", "Index: ", "Only in "];
-    starts.iter().any(|start| text.starts_with(start)) && text.contains("\n@@")
-}
-
 fn shown(path: &Path, cwd: &Path) -> String {
     slashed(path.strip_prefix(cwd).unwrap_or(path))
-}
-
-fn markdown_files(folder: &Path, cwd: &Path) -> Result<Vec<PathBuf>, text::Error> {
-    let real = folder.canonicalize().map_err(|error| text::Error::io(shown(folder, cwd), error))?;
-    let mut files = Vec::new();
-    for entry in WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(is_wanted) {
-        let entry = entry.map_err(|error| {
-            text::Error::io(shown(error.path().unwrap_or(folder), cwd), error.into())
-        })?;
-        let stays_inside = || {
-            let target = entry.path().canonicalize();
-            target.is_ok_and(|target| target.starts_with(&real) && target.is_file())
-        };
-        if is_markdown(entry.path()) && stays_inside() {
-            files.push(entry.into_path());
-        }
-    }
-    Ok(files)
-}
-
-fn is_wanted(entry: &DirEntry) -> bool {
-    let name = entry.file_name().to_string_lossy();
-    if entry.file_type().is_dir() {
-        entry.depth() == 0 || !(name.starts_with('.') || name == "node_modules")
-    } else {
-        // macOS keeps a file's attributes in a binary `._` twin on foreign disks.
-        !name.starts_with("._")
-    }
-}
-
-fn is_markdown(path: &Path) -> bool {
-    let extension = path.extension().unwrap_or_default();
-    ["md", "markdown", "mdx"].iter().any(|known| extension.eq_ignore_ascii_case(known))
 }

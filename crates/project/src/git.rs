@@ -1,5 +1,6 @@
 //! The changes and files of a repository, through the `git` program.
 
+mod binary;
 mod change;
 mod changed;
 mod command;

@@ -100,6 +100,8 @@ pub struct Settings {
     pub verify_timeout: Duration,
     pub personas: Vec<String>,
     pub checks: Vec<String>,
+    /// Globs from every source together.
+    pub exclude: Vec<String>,
     pub repo: Repo,
     pub repo_origin: Origin,
     pub history: bool,
@@ -147,6 +149,7 @@ impl Settings {
             verify_timeout: r.or("verify_timeout", |l| &l.verify_timeout, Seconds::new(600)).into(),
             personas: r.or("personas", |l| &l.personas, vec![]),
             checks: r.or("checks", |l| &l.checks, vec![]),
+            exclude: r.all("exclude", |l| &l.exclude),
             repo,
             repo_origin,
             history: r.or("history", |l| &l.history, true),

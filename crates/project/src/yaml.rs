@@ -1,9 +1,13 @@
 //! Parses YAML and JSON, which may be hostile.
 
+mod shape;
+
 use std::fmt;
 
 use serde::de::DeserializeOwned;
 use serde_saphyr::{Error as Cause, MessageFormatter, UserMessageFormatter};
+
+pub use shape::Shape;
 
 use crate::Suggestion;
 use crate::text::Limit;

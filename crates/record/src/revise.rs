@@ -30,10 +30,13 @@ pub struct Revision {
     pub questions: Vec<Question>,
     /// The editors', including those that another made good.
     pub failures: Vec<Failure>,
-    /// The document after the last round.
+    /// The document after the last round, with a mask for each secret.
     pub text: String,
     /// A unified diff from the file's own bytes. Empty if nothing changed.
     pub diff: String,
+    /// Where `diff` cannot do without a mask, the one that applies. It is never stored.
+    #[serde(skip)]
+    pub unmasked_diff: Option<String>,
     /// The file was changed.
     pub written: bool,
     /// Why it was not, though that was asked for.

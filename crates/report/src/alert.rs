@@ -4,10 +4,11 @@ mod location;
 
 use std::collections::HashMap;
 
+use record::words::count;
 use record::{Check, Finding, Outcome, Record, Review, Status};
 use verdict::{CheckStatus, Severity, Verdict};
 
-use crate::review::{also, checked, gaps, mark, place};
+use crate::review::{also, checked, gaps, mark, place, withheld};
 use crate::text::{head, plain};
 use crate::{Batch, footer, summary};
 pub use location::Location;
@@ -41,6 +42,8 @@ pub enum Rule {
     Tag(String),
     Check,
     Reference,
+    /// Files that no reviewer was shown.
+    Withheld,
     /// The result of a run, where no other alert explains it.
     Result,
 }
@@ -56,6 +59,7 @@ impl Rule {
             }
             Self::Check => "check-failed".into(),
             Self::Reference => "broken-reference".into(),
+            Self::Withheld => "not-reviewed".into(),
             Self::Result => "result".into(),
         }
     }
@@ -160,6 +164,13 @@ fn of_review(review: &Review, map: &Map) -> Vec<Alert> {
         let title = format!("Broken reference: {}", reference.message);
         Alert::new(Rule::Reference, Level::Note, &title, location, &identity)
     }));
+    if let Some(files) = withheld(review) {
+        let identity = format!("withheld\n{}", map.subject());
+        let title = format!("{} not reviewed", count(review.withheld().count(), "file"));
+        let mut alert = Alert::new(Rule::Withheld, Level::Note, &title, map.start(), &identity);
+        alert.add("Skipped", &files);
+        alerts.push(alert);
+    }
 
     // A list without it could look like a pass, or like all that there is to find.
     let level = Level::of(review.verdict);

@@ -14,7 +14,7 @@ use verdict::{Answer, Role, State};
 use crate::markdown::{code, prose};
 use crate::page::Page;
 use crate::{Summary, View};
-pub(crate) use coverage::{gaps, tally};
+pub(crate) use coverage::{gaps, tally, withheld};
 pub(crate) use terminal::write_headline;
 
 impl View for Review {

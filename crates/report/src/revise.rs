@@ -41,12 +41,21 @@ fn answers(revision: &Revision) -> Vec<String> {
 
 /// The diff, under comments that `git apply` and `patch` pass over. Empty if nothing changed.
 pub fn patch(revision: &Revision) -> String {
-    if revision.diff.is_empty() {
+    under_comments(revision, &revision.diff)
+}
+
+/// As [`patch`], with any secrets that its lines hold. It is for the user's own file only.
+pub fn exact_patch(revision: &Revision) -> String {
+    under_comments(revision, revision.unmasked_diff.as_ref().unwrap_or(&revision.diff))
+}
+
+fn under_comments(revision: &Revision, diff: &str) -> String {
+    if diff.is_empty() {
         return String::new();
     }
     let warning = (!revision.is_reviewed()).then(|| "These edits were not fully reviewed.".into());
     let comments = answers(revision).into_iter().chain(warning);
-    comments.map(|line| format!("# {}\n", plain(&line))).collect::<String>() + &revision.diff
+    comments.map(|line| format!("# {}\n", plain(&line))).collect::<String>() + diff
 }
 
 /// The patch, harmless and in colour.
@@ -144,7 +153,7 @@ pub struct Report<'a> {
     written: bool,
     /// For `git apply` or `patch -p1`. Empty if nothing changed.
     patch: String,
-    /// The whole document after the last round, with LF line ends.
+    /// The whole document after the last round, with LF line ends and `[masked]` for each secret.
     text: &'a str,
     /// Of the document as it was given.
     first_verdict: Verdict,

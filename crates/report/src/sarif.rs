@@ -130,6 +130,11 @@ fn descriptor(id: String, rule: &Rule) -> Descriptor {
             "The document names a path, line or script that the repository lacks.",
             "Correct the reference, or say in the document that it is to be created.",
         ),
+        Rule::Withheld => (
+            "files not reviewed".into(),
+            "No reviewer was shown the text of these files.",
+            "Check them yourself.",
+        ),
         Rule::Result => (
             "result of the run".into(),
             "How the run ended, where no other result shows it.",

@@ -45,6 +45,7 @@ pub enum Reason {
     NothingDone,
     PastDeadline,
     Unreviewed(Vec<String>),
+    FilesUnread,
     StepsUnjudged(usize),
     SeriousUnanswered,
     CheckUnfinished,
@@ -64,7 +65,7 @@ impl Reason {
         use Reason::*;
         match self {
             SeriousVerified | CheckFailed | NothingDone => Verdict::RequestChanges,
-            PastDeadline | Unreviewed(_) | StepsUnjudged(_) | SeriousUnanswered
+            PastDeadline | Unreviewed(_) | FilesUnread | StepsUnjudged(_) | SeriousUnanswered
             | CheckUnfinished | FamiliesFailed(_) => Verdict::Inconclusive,
             SeriousOpen | MediumVerified | AllExcluded | TooFewReady(_) | Unconverged
             | NotReadWhole => Verdict::Discuss,
@@ -88,7 +89,7 @@ pub fn decide(facts: &Facts) -> Reason {
         (facts.nothing_done, Reason::NothingDone),
         (facts.past_deadline, Reason::PastDeadline),
         (owed && !unpaid.is_empty(), Reason::Unreviewed(unpaid)),
-        (facts.unread_files > 0, Reason::Unreviewed(Vec::new())),
+        (facts.unread_files > 0, Reason::FilesUnread),
         (facts.unjudged_steps > 0, Reason::StepsUnjudged(facts.unjudged_steps)),
         (any(|state, s| state == State::Unanswered && s.is_serious()), Reason::SeriousUnanswered),
         (checked(CheckStatus::TimedOut) || checked(CheckStatus::Errored), Reason::CheckUnfinished),

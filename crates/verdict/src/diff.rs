@@ -2,15 +2,20 @@
 //!
 //! The parser is our own because the diff crates do not read the combined diffs of merges.
 
+mod long_lines;
 mod names;
 mod notes;
+mod surroundings;
+mod withholding;
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use crate::source::line_ranges;
 use crate::{Exclusion, Mark, Role, Source};
+pub(crate) use long_lines::shorten;
 pub(crate) use names::{of_command as path_of_command, of_pair as path_of_pair};
+pub(crate) use surroundings::follows_preamble;
+pub use surroundings::{begins_as_diff, without_colour};
 
 /// The name under which commit messages, and any other text between files, are shown.
 pub const MESSAGE: &str = "(commit message)";
@@ -35,6 +40,8 @@ pub enum DiffError {
     NoFiles,
     #[error("is cut off or damaged at line {0}: a hunk does not match its `@@` line")]
     BadHunk(usize),
+    #[error("is no unified diff at line {0}")]
+    NotUnified(usize),
 }
 
 #[derive(Debug, Clone)]
@@ -42,6 +49,8 @@ pub struct ChangedFile {
     pub source: Source,
     pub added: u32,
     pub deleted: u32,
+    /// The diff has no lines for it, since its bytes are not text.
+    pub is_binary: bool,
     pub exclusion: Option<Exclusion>,
 }
 
@@ -51,58 +60,31 @@ pub struct Diff {
     pub message: Option<Source>,
 }
 
-/// Whether the text begins as a diff does. A plan that only shows one further down does not.
-pub fn begins_as_diff(text: &str) -> bool {
-    let head: String = text.trim_start().chars().take(4096).collect();
-    let head = without_colour(&head);
-    let mut lines = head.lines();
-    let (first, second) = (lines.next().unwrap_or(""), lines.next().unwrap_or(""));
-    first.starts_with("diff -")
-        || first.starts_with("--- ") && second.starts_with("+++ ")
-        || first.starts_with("Index: ") && second.starts_with("====")
-        || first.starts_with("Only in ") && first.contains(": ")
-        || first.starts_with("Binary files ") && first.ends_with(" differ")
-        || notes::submodule(first).is_some()
-        || names_commit(first) && text.contains("diff --")
-}
-
 /// Whether `git show`, `git log` or `git format-patch` would begin a commit with this line.
 fn names_commit(line: &str) -> bool {
     let hash = |rest: &str| rest.bytes().take_while(u8::is_ascii_hexdigit).count() >= 7;
     ["commit ", "From ", ""].iter().any(|start| line.strip_prefix(start).is_some_and(hash))
 }
 
-/// Drops colours, such as those of `git diff --color`.
-pub fn without_colour(text: &str) -> String {
-    let mut pieces = text.split("\x1b[");
-    let mut plain = pieces.next().unwrap_or("").to_owned();
-    for piece in pieces {
-        match piece.trim_start_matches(|c: char| c.is_ascii_digit() || c == ';').strip_prefix('m') {
-            Some(rest) => plain.push_str(rest),
-            None => plain.extend(["\x1b[", piece]),
-        }
-    }
-    plain
-}
-
 pub fn parse(text: &str) -> Result<Diff, DiffError> {
-    // In a diff without colour an escape is content, and never starts a line.
-    let coloured = text.starts_with('\x1b') || text.contains("\n\x1b[");
-    let text: Arc<str> = if coloured { without_colour(text).into() } else { text.into() };
+    let text: Arc<str> = surroundings::bare(text).into();
     let is_history = names_commit(text.trim_start());
-    let mut parser = Parser { text: &text, lines: line_ranges(&text).collect(), at: 0, is_history };
+    let mut parser = Parser { text: &text, offset: 0, number: 1, is_history };
     let mut message = Source::empty(MESSAGE.into(), Role::Context, text.clone());
     let mut files = Vec::new();
     while let Some(line) = parser.peek(0) {
+        let is_other_format = |next: &str| is_normal_hunk(next) || next.starts_with("*** ");
         if let Some(file) = parser.file()? {
             files.push(file);
         } else if !files.is_empty() && hunk_counts(line).is_some() {
-            return Err(DiffError::BadHunk(parser.at + 1));
+            return Err(DiffError::BadHunk(parser.number));
+        } else if line.starts_with("diff ") && parser.peek(1).is_some_and(is_other_format) {
+            return Err(DiffError::NotUnified(parser.number + 1));
         } else {
             if !line.trim().is_empty() && !line.starts_with("diff -") {
-                parser.keep(&mut message, parser.at as u32 + 1, Mark::Plain, 0);
+                parser.keep(&mut message, parser.number as u32, Mark::Plain, 0);
             }
-            parser.at += 1;
+            parser.skip(1);
         }
     }
     if files.is_empty() {
@@ -113,8 +95,10 @@ pub fn parse(text: &str) -> Result<Diff, DiffError> {
 
 struct Parser<'a> {
     text: &'a Arc<str>,
-    lines: Vec<Range<usize>>,
-    at: usize,
+    /// Where the current line starts.
+    offset: usize,
+    /// The current line's, from 1.
+    number: usize,
     /// Git wrote it, so a line that reads like one of `diff -r`'s notes is part of a message.
     is_history: bool,
 }
@@ -174,13 +158,27 @@ pub(crate) fn is_git_note(line: &str) -> bool {
 }
 
 impl<'a> Parser<'a> {
-    fn peek(&self, ahead: usize) -> Option<&'a str> {
-        self.lines.get(self.at + ahead).map(|bytes| &self.text[bytes.clone()])
+    /// The current line and those after it.
+    fn rest(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        let rest = &self.text[self.offset..];
+        line_ranges(rest).map(move |bytes| &rest[bytes])
     }
 
+    fn peek(&self, ahead: usize) -> Option<&'a str> {
+        self.rest().nth(ahead)
+    }
+
+    fn skip(&mut self, lines: usize) {
+        for line in self.text[self.offset..].split_inclusive('\n').take(lines) {
+            self.offset += line.len();
+            self.number += 1;
+        }
+    }
+
+    /// Adds the current line to a source, without its first `skip` bytes.
     fn keep(&self, source: &mut Source, number: u32, mark: Mark, skip: usize) {
-        let bytes = &self.lines[self.at];
-        source.push(number, mark, (bytes.start + skip).min(bytes.end)..bytes.end);
+        let length = self.peek(0).map_or(0, str::len);
+        source.push(number, mark, self.offset + skip.min(length)..self.offset + length);
     }
 
     fn name_pair(&self) -> Option<(&'a str, &'a str)> {
@@ -192,7 +190,8 @@ impl<'a> Parser<'a> {
         let line = self.peek(0).unwrap_or("");
         let mut source = Source::empty(String::new(), Role::Artifact, self.text.clone());
         source.is_change = true;
-        let mut file = ChangedFile { source, added: 0, deleted: 0, exclusion: None };
+        let mut file =
+            ChangedFile { source, added: 0, deleted: 0, is_binary: false, exclusion: None };
         let (mut old_path, mut has_hunks) = (None, true);
         let combined = line.strip_prefix("diff --cc ").or(line.strip_prefix("diff --combined "));
         if let Some(names) = line.strip_prefix("diff --git ") {
@@ -205,62 +204,43 @@ impl<'a> Parser<'a> {
             }
         } else if let Some(name) = combined {
             file.source.path = names::unquote(name);
-            let first = self.lines[self.at].clone();
+            let first = self.offset..self.offset + line.len();
             self.git_headers(&mut file);
             // Git names a merged file even when it has no hunk to show.
-            let names =
-                (0..).map_while(|ahead| self.peek(ahead)).take_while(|l| is_name(l)).count();
+            let names = self.rest().take_while(|l| is_name(l)).count();
             if names > 1 && !self.peek(names).is_some_and(|line| line.starts_with("@@")) {
                 file.source.push(0, Mark::Header, first);
-                self.at += names;
+                self.skip(names);
                 has_hunks = false;
             }
         } else if let Some((old, new)) = self.name_pair() {
             file.source.path = names::of_pair(old, new);
-        } else if let Some((old, new)) = notes::binary(line).filter(|_| !self.is_history) {
-            file.source.path = names::of_pair(old, new);
-            file.exclusion = Some(Exclusion::Binary);
-            self.at += 1;
-        } else if let Some(path) =
-            notes::submodule(line).or_else(|| notes::of_diff_r(line).filter(|_| !self.is_history))
-        {
+        } else if let Some(path) = notes::binary_file(self.rest()).filter(|_| !self.is_history) {
+            (file.source.path, file.is_binary) = (path, true);
+            self.skip(1);
+        } else if let Some(path) = notes::submodule(line) {
+            (file.source.path, file.exclusion) = (path, Some(Exclusion::Submodule));
+            self.skip(1);
+            return Ok(Some(file));
+        } else if let Some(path) = notes::of_diff_r(line).filter(|_| !self.is_history) {
+            file.exclusion = Exclusion::of_path(&path).or(Some(Exclusion::NotShown));
             file.source.path = path;
-            self.keep(&mut file.source, 0, Mark::Header, 0);
-            self.at += 1;
+            self.skip(1);
             return Ok(Some(file));
         } else {
             return Ok(None);
         }
-        if has_hunks && file.exclusion != Some(Exclusion::Binary) {
+        if has_hunks && !file.is_binary {
             self.hunks(&mut file)?;
         }
-        if notes::is_submodule(&file.source) {
-            file.exclusion = Some(Exclusion::Submodule);
-        }
-        let opens_key =
-            |line: crate::Line| line.number <= 1 && Exclusion::opens_private_key(line.text);
-        if file.source.lines().any(opens_key) {
-            file.exclusion = Some(Exclusion::Secret);
-        }
-        let by_name = match (
-            old_path.as_deref().map(Exclusion::of_path),
-            Exclusion::of_path(&file.source.path),
-        ) {
-            (Some(Some(Exclusion::Secret)), _) | (_, Some(Exclusion::Secret)) => {
-                Some(Exclusion::Secret)
-            }
-            // A new name must not hide what became of a file that is reviewed.
-            (Some(None), _) => None,
-            (_, now) => now,
-        };
-        file.exclusion = file.exclusion.or(by_name);
+        file.exclusion = withholding::reason(&file, old_path.as_deref());
         Ok(Some(file))
     }
 
     /// Gives the file's old path, if it was renamed or copied.
     fn git_headers(&mut self, file: &mut ChangedFile) -> Option<String> {
         let mut old_path = None;
-        self.at += 1;
+        self.skip(1);
         while let Some(line) = self.peek(0) {
             let after = |prefixes: [&str; 2]| prefixes.iter().find_map(|p| line.strip_prefix(p));
             if let Some(name) = after(["rename to ", "copy to "]) {
@@ -271,16 +251,16 @@ impl<'a> Parser<'a> {
             if FILE_NOTES.iter().any(|note| line.starts_with(note)) {
                 self.keep(&mut file.source, 0, Mark::Header, 0);
             } else if line.starts_with("Binary files ") || line == "GIT binary patch" {
-                file.exclusion = Some(Exclusion::Binary);
-            } else if file.exclusion.is_some() && after(["literal ", "delta "]).is_some() {
+                file.is_binary = true;
+            } else if file.is_binary && after(["literal ", "delta "]).is_some() {
                 // The encoded content runs to the next empty line.
                 while self.peek(0).is_some_and(|line| !line.is_empty()) {
-                    self.at += 1;
+                    self.skip(1);
                 }
             } else if !IGNORED_HEADERS.iter().any(|header| line.starts_with(header)) {
                 break;
             }
-            self.at += 1;
+            self.skip(1);
         }
         old_path
     }
@@ -289,21 +269,21 @@ impl<'a> Parser<'a> {
         // `--combined-all-paths` names the file once for each parent.
         let named = self.peek(0).is_some_and(|line| line.starts_with("--- "));
         while named && self.peek(0).is_some_and(is_name) {
-            self.at += 1;
+            self.skip(1);
         }
         let mut hunks = 0;
         while let Some((parents, result)) = self.peek(0).and_then(hunk_counts) {
-            self.hunk(file, parents, result).ok_or(DiffError::BadHunk(self.at + 1))?;
+            self.hunk(file, parents, result).ok_or(DiffError::BadHunk(self.number))?;
             hunks += 1;
         }
         // A change that the counts leave out would pass unreviewed. `-- ` ends a mail.
         let stray = |line: &str| line.starts_with(['+', '-']) && line.trim_end() != "--";
-        let mut after = (0..).map_while(|ahead| self.peek(ahead));
+        let mut after = self.rest();
         let spills = hunks > 0
             && self.name_pair().is_none()
             && after.find(|line| !line.starts_with(' ')).is_some_and(stray);
         if spills || hunks == 0 && (named || file.source.is_empty()) {
-            return Err(DiffError::BadHunk(self.at.min(self.lines.len() - 1) + 1));
+            return Err(DiffError::BadHunk(self.number - usize::from(self.peek(0).is_none())));
         }
         Ok(())
     }
@@ -317,11 +297,11 @@ impl<'a> Parser<'a> {
         let header = self.peek(0)?;
         let heading = hunk_header(header)?.heading;
         self.keep(&mut file.source, 0, Mark::Gap, header.len() - heading.len());
-        self.at += 1;
+        self.skip(1);
         loop {
             if self.peek(0).is_some_and(|line| line.starts_with('\\')) {
                 self.keep(&mut file.source, 0, Mark::Gap, 0);
-                self.at += 1;
+                self.skip(1);
                 continue;
             }
             if result.left == 0 && parents.iter().all(|parent| parent.left == 0) {
@@ -354,7 +334,7 @@ impl<'a> Parser<'a> {
                 (result.take()?, Mark::Plain)
             };
             self.keep(&mut file.source, number, mark, parents.len());
-            self.at += 1;
+            self.skip(1);
         }
     }
 }

@@ -2,7 +2,7 @@
 
 mod credentials;
 
-use crate::FileName;
+use crate::{FileName, mask};
 
 crate::words! {
     /// Why a file's text is not sent to anyone.
@@ -20,6 +20,8 @@ crate::words! {
         OwnFile = "own_file",
         /// It is in a folder under review, and git ignores it.
         Ignored = "ignored",
+        /// It is a link in a folder, and leads out of it.
+        Link = "link",
         /// It is in a folder under review, and is no Markdown.
         NotMarkdown = "not_markdown",
         /// It is a submodule or a nested repository.
@@ -103,9 +105,15 @@ impl Exclusion {
         }
     }
 
-    /// Whether a file that begins with this line is a private key, whatever its name.
-    pub fn opens_private_key(line: &str) -> bool {
-        line.starts_with("-----BEGIN ") && line.contains("PRIVATE KEY")
+    /// Whether these lines are a private key and nothing else. In any other file, a key is masked.
+    pub fn is_private_key<'a>(lines: impl Iterator<Item = &'a str>) -> bool {
+        let is_marker = |line: &str| {
+            let label = line.strip_prefix("-----").and_then(|line| line.strip_suffix("-----"));
+            label.is_some_and(|label| label.bytes().all(|b| b.is_ascii_uppercase() || b == b' '))
+        };
+        let mut lines = lines.map(str::trim).filter(|line| !line.is_empty());
+        lines.next().is_some_and(|first| is_marker(first) && first.contains("PRIVATE KEY"))
+            && lines.all(|line| is_marker(line) || line == mask::MASK || mask::is_key_line(line))
     }
 
     /// Whether the file should have been read, so that no review is complete without it.
@@ -123,7 +131,8 @@ impl Exclusion {
             Self::Untracked => "untracked data or tool file; `git add -N` includes it",
             Self::OwnFile => "written by challenge-plans",
             Self::Ignored => "ignored by git",
-            Self::NotMarkdown => "not Markdown",
+            Self::Link => "a link out of the folder",
+            Self::NotMarkdown => "only Markdown is read",
             Self::Submodule => "a submodule or nested repository: review it from inside",
             Self::Unreadable => "source that cannot be shown as text",
             Self::NotShown => "its text is not in the input",

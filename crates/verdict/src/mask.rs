@@ -15,6 +15,7 @@ use aho_corasick::{AhoCorasick, MatchKind};
 
 use assignments::Syntax;
 use keys::Keys;
+pub(crate) use keys::is_key_line;
 use sections::Sections;
 
 /// What stands in place of a secret value.

@@ -4,7 +4,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 /// A longer line is held as several pieces with one number, so that any text can be split.
-const LONGEST_PIECE: usize = 4096;
+pub(crate) const LONGEST_PIECE: usize = 4096;
+/// Of a longer run of blank lines in a document, the rest say nothing and are not held.
+const MOST_BLANK_LINES: usize = 100;
 
 crate::words! {
     /// Why a source is shown. A quote found in several is anchored in the earliest here.
@@ -43,11 +45,18 @@ pub struct Line<'a> {
     pub text: &'a str,
 }
 
+/// Kept small, since there is one for each line. No input comes near 4 GB.
 #[derive(Debug, Clone)]
 struct Slot {
     number: u32,
     mark: Mark,
-    bytes: Range<usize>,
+    bytes: Range<u32>,
+}
+
+impl Slot {
+    fn new(number: u32, mark: Mark, bytes: Range<usize>) -> Self {
+        Self { number, mark, bytes: bytes.start as u32..bytes.end as u32 }
+    }
 }
 
 /// One file, or some lines of one. Excerpts share its text.
@@ -73,8 +82,12 @@ pub(crate) fn line_ranges(text: &str) -> impl Iterator<Item = Range<usize>> {
 impl Source {
     pub fn document(path: impl Into<String>, role: Role, text: &str) -> Self {
         let mut source = Self::empty(path.into(), role, text.into());
+        let mut blank_lines = 0;
         for (number, bytes) in (1..).zip(line_ranges(text)) {
-            source.push(number, Mark::Plain, bytes);
+            blank_lines = if text[bytes.clone()].trim().is_empty() { blank_lines + 1 } else { 0 };
+            if blank_lines <= MOST_BLANK_LINES {
+                source.push(number, Mark::Plain, bytes);
+            }
         }
         source
     }
@@ -87,7 +100,7 @@ impl Source {
         let mut text = String::new();
         let slots = lines.into_iter().map(|Line { number, mark, text: line }| {
             text.push_str(line);
-            Slot { number, mark, bytes: text.len() - line.len()..text.len() }
+            Slot::new(number, mark, text.len() - line.len()..text.len())
         });
         let slots = slots.collect();
         Self { slots, ..Self::empty(path.into(), role, text.into()) }
@@ -102,10 +115,15 @@ impl Source {
             let most = (0..=LONGEST_PIECE).rfind(|n| self.text.is_char_boundary(bytes.start + n));
             let piece = &self.text[bytes.start..bytes.start + most.unwrap_or(0)];
             let end = bytes.start + piece.rfind(' ').map_or(piece.len(), |space| space + 1);
-            self.slots.push(Slot { number, mark, bytes: bytes.start..end });
+            self.slots.push(Slot::new(number, mark, bytes.start..end));
             bytes.start = end;
         }
-        self.slots.push(Slot { number, mark, bytes });
+        self.slots.push(Slot::new(number, mark, bytes));
+    }
+
+    /// How many bytes of text its lines hold.
+    pub fn size(&self) -> usize {
+        self.slots.iter().map(|slot| slot.bytes.len()).sum()
     }
 
     pub fn len(&self) -> usize {
@@ -118,7 +136,11 @@ impl Source {
 
     pub fn line(&self, index: usize) -> Line<'_> {
         let Slot { number, mark, bytes } = &self.slots[index];
-        Line { number: *number, mark: *mark, text: &self.text[bytes.clone()] }
+        Line {
+            number: *number,
+            mark: *mark,
+            text: &self.text[bytes.start as usize..bytes.end as usize],
+        }
     }
 
     pub fn lines(&self) -> impl ExactSizeIterator<Item = Line<'_>> + Clone {

@@ -1,5 +1,7 @@
 //! Cuts an artifact into parts at the most natural places: files, then headings, then paragraphs.
 
+mod markdown;
+
 use std::ops::Range;
 
 use crate::{Artifact, Line, Mark, Source};
@@ -25,38 +27,7 @@ pub fn boundaries(source: &Source) -> Vec<Boundary> {
             .map(|l| if l.mark == Mark::Gap { Boundary::Block } else { Boundary::Line })
             .collect();
     }
-    let text =
-        |index: usize| if index < source.len() { source.line(index).text.trim() } else { "" };
-    let underline = |line: &str, c: char| line.len() >= 2 && line.chars().all(|x| x == c);
-    let front_matter = (1..source.len().min(200)).find(|&i| text(0) == "---" && text(i) == "---");
-    let mut fence: Option<(char, usize)> = None;
-    let mut in_table = false;
-    let classify = |index: usize| {
-        let (line, next) = (text(index), text(index + 1));
-        let run = |c: char| line.chars().take_while(|&x| x == c).count();
-        if let Some((c, length)) = fence {
-            fence = fence.filter(|_| run(c) < length || run(c) < line.len());
-            return Boundary::Inside;
-        }
-        in_table &= line.contains('|');
-        if in_table || front_matter.is_some_and(|end| (1..=end).contains(&index)) {
-            return Boundary::Inside;
-        }
-        let opens = |&(c, n): &(char, usize)| n >= 3 && (c == '~' || !line[n..].contains('`'));
-        fence = ['`', '~'].map(|c| (c, run(c))).into_iter().find(opens);
-        in_table =
-            line.contains('|') && next.contains('-') && next.chars().all(|c| "|-: ".contains(c));
-        let starts_block = !line.is_empty() && (index == 0 || text(index - 1).is_empty());
-        match run('#') {
-            level @ 1..=6 if line[level..].starts_with(' ') => Boundary::Heading(level as u8),
-            _ if !starts_block => Boundary::Line,
-            _ if fence.is_some() || in_table => Boundary::Block,
-            _ if underline(next, '=') => Boundary::Heading(1),
-            _ if underline(next, '-') => Boundary::Heading(2),
-            _ => Boundary::Block,
-        }
-    };
-    (0..source.len()).map(classify).collect()
+    markdown::boundaries(source)
 }
 
 /// The size and the boundary of every line of an artifact.

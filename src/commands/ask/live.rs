@@ -52,6 +52,7 @@ impl Written {
                 (State::Writing(text), backend::Event::Restart) => text.clear(),
                 _ => {}
             },
+            Event::Announced { .. } => {}
             Event::Finished { id, call } => {
                 *self.state(id)? = State::Failed(call.failure.as_ref()?.to_string());
             }

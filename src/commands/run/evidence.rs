@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use engine::Options;
-use engine::review::{Instructions, read_beside};
+use engine::review::Instructions;
 use project::settings::Seconds;
 
 use crate::flags::{RepoFlags, read_against};
@@ -27,6 +27,9 @@ pub struct EvidenceFlags {
     /// Background that reviewers may quote, but do not review (repeatable)
     #[arg(long, value_name = "FILE")]
     context: Vec<PathBuf>,
+    /// Leave out the files that match, as a line of .gitignore does, and name them (repeatable)
+    #[arg(long, value_name = "GLOB")]
+    exclude: Vec<String>,
     #[command(flatten)]
     repo: RepoFlags,
     /// Only check the paths, lines and scripts that a plan names: no model, no verdict
@@ -45,6 +48,7 @@ fn steps(text: &str) -> Result<RangeInclusive<usize>, &'static str> {
 impl EvidenceFlags {
     pub fn apply(&self, options: &mut Options) {
         options.flags.verify_timeout = self.verify_timeout;
+        options.flags.exclude = Some(self.exclude.clone()).filter(|globs| !globs.is_empty());
         self.repo.apply(options);
     }
 
@@ -52,7 +56,7 @@ impl EvidenceFlags {
         instructions.against = read_against(self.against.as_deref(), cwd)?;
         instructions.steps = self.steps.clone();
         instructions.checks = self.verify.clone();
-        instructions.context = read_beside(&self.context, cwd)?;
+        instructions.read_context(&self.context, cwd)?;
         Ok(())
     }
 }

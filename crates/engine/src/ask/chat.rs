@@ -234,6 +234,7 @@ impl<'s> Chat<'s> {
             date: started.date(),
             uncached: self.uncached,
         };
+        let job = self.session.admit(job);
         match ask::too_small(&self.roles, &job) {
             None => Ok(job),
             Some(member) => Err(Error::input(format!(

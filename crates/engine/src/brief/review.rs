@@ -107,8 +107,7 @@ impl ReviewBrief {
         let review = record.review()?;
         let with = |status| review.findings.iter().filter(move |f| f.status() == status);
         let silent = review.seats.iter().filter(|seat| !seat.answered);
-        let skipped = review.files.iter().filter(|file| file.exclusion.is_some());
-        let skipped: Vec<_> = skipped.map(|file| &*file.path).collect();
+        let skipped: Vec<_> = review.withheld().map(|file| file.path).collect();
         let gaps = (silent.map(|seat| missing(&seat.name(), &seat.failures)))
             .chain((!skipped.is_empty()).then(|| format!("Not reviewed: {}", skipped.join(", "))))
             .chain(review.references.iter().map(|broken| format!("Broken reference: {broken}")));

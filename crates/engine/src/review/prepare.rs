@@ -8,6 +8,7 @@ use record::Reference;
 use verdict::{Artifact, ArtifactType, Document, Invalid, Role, Source};
 
 use super::Request;
+use crate::admission::AdmittedReview;
 use crate::reading::Topic;
 use crate::{Error, Session, dismiss};
 
@@ -16,36 +17,41 @@ pub(super) async fn prepare(
     session: &Session,
     request: &Request,
 ) -> Result<(Job, Option<Invalid>), Error> {
+    let artifact_hash = review::artifact_hash(&request.target.documents);
     let kind = request
         .instructions
         .kind
         .map_or_else(|| verdict::detect_type(&request.target.documents), Ok)
         .map_err(Error::input)?;
-    let (artifact, invalid) =
-        match Artifact::new(kind, &request.target.documents, &request.target.generated) {
-            Ok(artifact) => (artifact, None),
-            // Against a plan, an empty change is work that was not done.
-            Err(Invalid::EmptyDiff) if request.instructions.against.is_some() => {
-                (Artifact::nothing(kind), None)
-            }
-            Err(invalid) => (Artifact::nothing(kind), Some(invalid)),
-        };
-    let rules = reviewers::rules(&session.files).map_err(Error::input)?;
+    let mut admitted = AdmittedReview::new(session, request)?;
+    let rules = admitted.admit(reviewers::rules(&session.files).map_err(Error::input)?);
+    let personas = admitted.admit(personas(session, request, kind)?);
+    // From here on, only admitted text is at hand.
+    let request = &admitted.request;
+    let (artifact, invalid) = match admitted.artifact(session, kind) {
+        Ok(artifact) => (artifact, None),
+        // Against a plan, an empty change is work that was not done.
+        Err(Invalid::EmptyDiff) if request.instructions.against.is_some() => {
+            (Artifact::nothing(kind), None)
+        }
+        Err(invalid) => (Artifact::nothing(kind), Some(invalid)),
+    };
     let mut job = Job {
         profile: session.settings.profile,
         min_families: session.settings.min_families,
         language: session.language(),
         focus: request.instructions.focus.clone(),
-        personas: personas(session, request, kind)?,
+        personas,
         rules: rules.map(|text| Source::document(reviewers::RULES_FILE, Role::Context, &text)),
         context: request
             .instructions
             .context
             .iter()
             .map(|document| document.source(Role::Context))
+            .chain(artifact.left_out_names())
             .collect(),
         dismissals: dismiss::in_force(session, request, &artifact)?,
-        ..Job::new(&request.target.name, artifact, review::artifact_hash(&request.target.documents))
+        ..Job::new(&request.target.name, artifact, artifact_hash)
     };
     if let Some(document) = &request.instructions.against {
         job.hold_to(document, &request.instructions.steps).map_err(Error::input)?;

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use project::documents;
-use verdict::{ArtifactType, Document, Exclusion};
+use verdict::{ArtifactType, Document, Exclusion, Withheld};
 
 use crate::Error;
 use crate::target::Target;
@@ -27,6 +27,8 @@ pub struct Instructions {
     pub personas: Vec<String>,
     /// Background that reviewers may quote, but do not review.
     pub context: Vec<Document>,
+    /// What else is in the folders of the context.
+    pub left_out: Vec<Withheld>,
     /// The earlier document that the artifact must answer.
     pub against: Option<Document>,
     /// Which of its steps, counted from 1. Empty means all.
@@ -39,33 +41,46 @@ pub struct Instructions {
     pub accept_dismissals: bool,
 }
 
+/// The documents, and the files that their folders leave out.
 pub(crate) fn read_documents(
     inputs: &[PathBuf],
     cwd: &Path,
     stdin: impl Read,
-) -> Result<Vec<Document>, Error> {
-    let documents = documents::read(inputs, cwd, stdin).map_err(Error::input)?;
-    Ok(documents.into_iter().map(|document| Document::new(document.path, document.text)).collect())
+) -> Result<(Vec<Document>, Vec<Withheld>), Error> {
+    let found = documents::read(inputs, cwd, stdin).map_err(Error::input)?;
+    let documents = found.documents.into_iter().map(|file| Document::new(file.path, file.text));
+    Ok((documents.collect(), found.left_out))
 }
 
-/// Reads files that go beside the artifact: context, or an earlier document.
+/// Reads files that go beside the artifact, such as an earlier document.
 pub fn read_beside(inputs: &[PathBuf], cwd: &Path) -> Result<Vec<Document>, Error> {
+    Ok(read_files(inputs, cwd)?.0)
+}
+
+fn read_files(inputs: &[PathBuf], cwd: &Path) -> Result<(Vec<Document>, Vec<Withheld>), Error> {
     if inputs.iter().any(|input| input == Path::new("-")) {
         return Err(Error::input(
             "only the artifact can come from stdin; save the other text to a file",
         ));
     }
-    read_background(inputs, cwd, std::io::empty())
+    let (documents, left_out) = read_documents(inputs, cwd, std::io::empty())?;
+    refuse_secret_changes(&documents)?;
+    Ok((documents, left_out))
 }
 
-/// Reads texts that are sent whole. Nothing is left out of them as it is from a diff under
-/// review, so one that holds a secret file is refused.
+/// Reads texts that are sent whole.
 pub fn read_background(
     inputs: &[PathBuf],
     cwd: &Path,
     stdin: impl Read,
 ) -> Result<Vec<Document>, Error> {
-    let documents = read_documents(inputs, cwd, stdin)?;
+    let (documents, _) = read_documents(inputs, cwd, stdin)?;
+    refuse_secret_changes(&documents)?;
+    Ok(documents)
+}
+
+/// Background is sent whole, so it cannot be a diff of which a file would be withheld as secret.
+fn refuse_secret_changes(documents: &[Document]) -> Result<(), Error> {
     for document in documents.iter().filter(|document| document.is_diff()) {
         let files = verdict::diff::parse(&document.text).map(|diff| diff.files).unwrap_or_default();
         if let Some(secret) = files.iter().find(|file| file.exclusion == Some(Exclusion::Secret)) {
@@ -75,10 +90,16 @@ pub fn read_background(
             )));
         }
     }
-    Ok(documents)
+    Ok(())
 }
 
 impl Instructions {
+    /// Takes these files and folders as the context.
+    pub fn read_context(&mut self, inputs: &[PathBuf], cwd: &Path) -> Result<(), Error> {
+        (self.context, self.left_out) = read_files(inputs, cwd)?;
+        Ok(())
+    }
+
     /// These instructions for a change from git, which is always a diff.
     pub(crate) fn for_change(self) -> Result<Self, Error> {
         if self.kind.is_some_and(|kind| kind != ArtifactType::Diff) {
@@ -109,6 +130,8 @@ impl Request {
 
     /// Whether it is for an empty change, with no plan that needed one.
     pub fn has_nothing_to_review(&self) -> bool {
-        self.target.documents.is_empty() && self.instructions.against.is_none()
+        self.target.documents.is_empty()
+            && self.target.left_out.is_empty()
+            && self.instructions.against.is_none()
     }
 }

@@ -5,18 +5,11 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use project::dirs::slashed;
-use project::text::{self, Limit};
+use project::text::{Decoded, Limit};
 use project::{Readers, Replacement};
 
 use super::patch;
 use crate::Error;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Encoding {
-    Utf8,
-    Utf16Le,
-    Utf16Be,
-}
 
 #[derive(Debug, Clone)]
 pub(super) struct Original {
@@ -25,9 +18,7 @@ pub(super) struct Original {
     /// As it was named.
     named: PathBuf,
     bytes: Vec<u8>,
-    encoding: Encoding,
-    /// With its byte order mark and its own line ends.
-    raw: String,
+    decoded: Decoded,
 }
 
 impl Original {
@@ -39,48 +30,44 @@ impl Original {
         let mut bytes = Vec::new();
         let file = File::open(&real).map_err(blame)?;
         file.take(Limit::ARTIFACT.bytes() as u64).read_to_end(&mut bytes).map_err(blame)?;
-        if text::decode(&bytes, &name).map_err(Error::input)? != text {
+        let decoded = Decoded::new(&bytes);
+        if decoded.clone().into_text() != text {
             return Err(Error::input(format!("{name} changed while it was read; run again")));
         }
-        let utf16 = |unit: fn([u8; 2]) -> u16| {
-            let units: Vec<_> = bytes.as_chunks().0.iter().copied().map(unit).collect();
-            String::from_utf16_lossy(&units)
-        };
-        let (encoding, raw) = match bytes[..] {
-            [0xff, 0xfe, ..] => (Encoding::Utf16Le, utf16(u16::from_le_bytes)),
-            [0xfe, 0xff, ..] => (Encoding::Utf16Be, utf16(u16::from_be_bytes)),
-            _ => (Encoding::Utf8, String::from_utf8_lossy(&bytes).into_owned()),
-        };
-        Ok(Self { real, named, bytes, encoding, raw })
+        Ok(Self { real, named, bytes, decoded })
     }
 
     pub fn is_read_only(&self) -> bool {
         fs::metadata(&self.real).is_ok_and(|metadata| metadata.permissions().readonly())
     }
 
-    /// The diff to `text`, and what to know before applying it.
-    pub fn diff(&self, text: &str, cwd: &Path) -> (String, Option<String>) {
+    /// The folder in which a patch applies, and the file's path from there.
+    fn place<'a>(&'a self, cwd: &'a Path) -> (&'a Path, String) {
         // Neither `git apply` nor `patch` follows a link, or leaves its folder.
-        let cwd = cwd.canonicalize().unwrap_or_else(|_| cwd.into());
-        let folder = self.real.parent().filter(|_| !self.real.starts_with(&cwd)).unwrap_or(&cwd);
-        let path = slashed(self.real.strip_prefix(folder).unwrap_or(&self.real));
-        let caveat = match self.encoding {
-            Encoding::Utf8 => {
-                (folder != cwd).then(|| format!("Apply the patch in {}.", folder.display()))
-            }
-            _ => Some(format!("{path} is UTF-16, which no patch applies to. Use --write.")),
-        };
-        (patch::diff(&path, &self.raw, &patch::restyle(&self.raw, text)), caveat)
+        let folder = self.real.parent().filter(|_| !self.real.starts_with(cwd)).unwrap_or(cwd);
+        (folder, slashed(self.real.strip_prefix(folder).unwrap_or(&self.real)))
+    }
+
+    /// The diff to `text`. `cwd` has its links resolved.
+    pub fn diff(&self, text: &str, cwd: &Path, context: usize) -> String {
+        let raw = &self.decoded.raw;
+        let [old, new] = [raw, &patch::restyle(raw, text)].map(|raw| self.decoded.with_mark(raw));
+        patch::diff(&self.place(cwd).1, &old, &new, context)
+    }
+
+    /// What to know before applying a diff. `cwd` has its links resolved.
+    pub fn caveat(&self, cwd: &Path) -> Option<String> {
+        let (folder, path) = self.place(cwd);
+        if self.decoded.is_utf8() {
+            (folder != cwd).then(|| format!("Apply the patch in {}.", folder.display()))
+        } else {
+            Some(format!("{path} is UTF-16, which no patch applies to. Use --write."))
+        }
     }
 
     /// Replaces the file in one step, unless it has changed. The error says why not.
     pub fn write(&self, text: &str) -> Result<(), String> {
-        let raw = patch::restyle(&self.raw, text);
-        let bytes = match self.encoding {
-            Encoding::Utf8 => raw.into_bytes(),
-            Encoding::Utf16Le => raw.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-            Encoding::Utf16Be => raw.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-        };
+        let bytes = self.decoded.encode(&patch::restyle(&self.decoded.raw, text));
         match self.replace(&bytes) {
             Ok(true) => Ok(()),
             Ok(false) => {

@@ -1,10 +1,9 @@
-//! Carries edits over to a file's own lines, with their ends and byte order mark.
+//! Carries edits over to a file's own lines, with their ends.
 
 use similar::{Algorithm, DiffTag};
 
-const BOM: &str = "\u{feff}";
 /// Unchanged lines around each change, as `diff -u` has.
-const CONTEXT: usize = 3;
+pub(super) const CONTEXT: usize = 3;
 
 fn lines(text: &str) -> Vec<&str> {
     text.split_inclusive('\n').collect()
@@ -13,14 +12,13 @@ fn lines(text: &str) -> Vec<&str> {
 /// `new`, whose lines end in LF, as the file that holds `raw` would hold it. An unchanged line
 /// keeps its bytes, and any other ends as the line that it replaces or follows.
 pub(super) fn restyle(raw: &str, new: &str) -> String {
-    let (bom, raw) = raw.strip_prefix(BOM).map_or(("", raw), |rest| (BOM, rest));
     // Only in a text with no LF does a lone CR end a line.
     if raw.contains('\r') && !raw.contains('\n') {
-        return format!("{bom}{}", new.replace('\n', "\r"));
+        return new.replace('\n', "\r");
     }
     let old = raw.replace("\r\n", "\n");
     let (raw, old, new) = (lines(raw), lines(&old), lines(new));
-    let mut text = String::from(bom);
+    let mut text = String::new();
     for op in similar::capture_diff_slices(Algorithm::Patience, &old, &new) {
         if op.tag() == DiffTag::Equal {
             text.extend(raw[op.old_range()].iter().copied());
@@ -45,11 +43,11 @@ fn header(side: &str, path: &str) -> String {
 
 /// A unified diff, or nothing if the texts are equal. Only LF ends a line in it, as for `git
 /// apply` and `patch`; the formatter of `similar` takes a lone CR for an end too.
-pub(super) fn diff(path: &str, old: &str, new: &str) -> String {
+pub(super) fn diff(path: &str, old: &str, new: &str, context: usize) -> String {
     let (old, new) = (lines(old), lines(new));
     let ops = similar::capture_diff_slices(Algorithm::Patience, &old, &new);
     let (mut diff, mut shift) = (String::new(), 0);
-    for hunk in similar::group_diff_ops(ops, CONTEXT) {
+    for hunk in similar::group_diff_ops(ops, context) {
         let (mut body, mut removed, mut added) = (String::new(), 0, 0);
         let mut write = |sign: &str, lines: &[&str]| {
             for line in lines {

@@ -10,8 +10,8 @@ use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use verdict::tone::{Banned, Lexicon};
 
-use super::shapes::Shape;
 use crate::Error;
+use project::yaml::Shape;
 
 /// Where a project keeps the folder, under its root.
 pub const FOLDER: &str = ".challenge-plans/solve";
@@ -65,9 +65,22 @@ struct DepartmentsFile {
     other: OtherKeys,
 }
 
+type WordsShape = Shape<Option<String>, BTreeMap<String, Words>>;
+
 #[derive(Deserialize)]
-#[serde(transparent)]
-struct Words(Shape<Option<String>, BTreeMap<String, Words>>);
+#[serde(try_from = "WordsShape")]
+struct Words(WordsShape);
+
+impl TryFrom<WordsShape> for Words {
+    type Error = &'static str;
+
+    fn try_from(shape: WordsShape) -> Result<Self, Self::Error> {
+        match shape {
+            Shape::Typed => Err("expected words; put a number in quotation marks"),
+            shape => Ok(Self(shape)),
+        }
+    }
+}
 
 impl Words {
     fn entries(self, category: Option<String>) -> Vec<Banned> {
@@ -78,6 +91,7 @@ impl Words {
                 .filter(|entry| !entry.trim().is_empty())
                 .map(|entry| banned(entry.into()))
                 .collect(),
+            Shape::Null | Shape::Typed => Vec::new(),
             Shape::List(entries) => entries.into_iter().flatten().map(banned).collect(),
             Shape::Map(groups) => {
                 groups.into_iter().flat_map(|(name, words)| words.entries(Some(name))).collect()

@@ -9,9 +9,9 @@ use project::yaml;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::shapes::Shape;
 use super::{Mode, Request};
 use crate::Error;
+use project::yaml::Shape;
 
 type Entry = Shape<IgnoredAny, Task>;
 
@@ -50,7 +50,9 @@ pub fn read_tasks(path: &Path, defaults: &Request) -> Result<Vec<Request>, Error
         let Task { id, task, dept, rounds, mode } = match entry {
             Shape::Text(task) => Task { task, ..Task::default() },
             Shape::Map(task) => task,
-            Shape::List(_) => return Err(blame("write it as `- task: TEXT`".into())),
+            Shape::Null | Shape::Typed | Shape::List(_) => {
+                return Err(blame("write it as `- task: TEXT`".into()));
+            }
         };
         let id = id.unwrap_or_else(|| number.to_string());
         if !ids.insert(id.clone()) {

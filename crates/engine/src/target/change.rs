@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use project::admission::Admission;
 use project::dirs::slashed;
 use project::git::{self, Change, Commit, Repository, Tree};
 use project::text;
-use verdict::Document;
+use verdict::{Document, Exclusion, Withheld};
 
 use super::{Subject, Target};
 use crate::review::Instructions;
@@ -91,12 +92,13 @@ impl ResolvedChange {
         session: &Session,
         instructions: &Instructions,
     ) -> Result<Target, Error> {
-        self.read_target(session, instructions).await.map_err(Error::input)
+        self.read_target(session, &session.admission()?, instructions).await.map_err(Error::input)
     }
 
     async fn read_target(
         &self,
         session: &Session,
+        admission: &Admission,
         instructions: &Instructions,
     ) -> Result<Target, git::Error> {
         let mut pathspecs = self.paths.clone();
@@ -118,9 +120,9 @@ impl ResolvedChange {
             pathspecs.extend(pathspecs.is_empty().then(|| ":/".into()));
             pathspecs.push(format!(":(top,literal,exclude){path}").into());
         }
-        let diff = self.repository.diff(&self.change, &pathspecs).await?;
+        let diff = self.repository.diff_under(admission, &self.change, &pathspecs).await?;
         let tree = self.change.tree(diff.untracked);
-        let mut generated: Vec<_> = diff.generated.into_iter().collect();
+        let mut withheld = diff.withheld;
         let mut dismissals = None;
         let project = self.in_repository(session.files.root()).unwrap_or_default();
         let file = slashed(&Path::new(&project).join(crate::dismiss::FILE));
@@ -128,13 +130,14 @@ impl ResolvedChange {
             dismissals = self.read_text(&tree, &file).await?;
         }
         // Its entries are listed instead, and would only tell reviewers what to overlook.
-        generated.push(file);
+        withheld.push(Withheld { path: file, reason: Exclusion::OwnFile });
         let branch = self.repository.branch().await?;
         let document = (!diff.text.is_empty()).then(|| Document::new(&self.name, diff.text));
         Ok(Target {
             name: self.name.clone(),
             documents: document.into_iter().collect(),
-            generated,
+            withheld,
+            left_out: diff.left_out,
             tree,
             against_at_base,
             change: Some(ChangeDetails {

@@ -97,7 +97,7 @@ impl Reader<'_> {
     }
 
     fn options<'n>(&self, node: &'n Node) -> Result<Vec<(Choice, &'n Node)>, Error> {
-        let named = |(id, text): &'n (String, Node)| {
+        let named = |(id, text): (&String, &'n Node)| {
             Ok((Choice { id_is_name: true, ..Choice::new(id, self.text(text)?) }, text))
         };
         match node.shape() {

@@ -2,7 +2,7 @@
 
 use record::words::{count, list};
 use record::{Convergence, Finding, Objection, Review, Status};
-use verdict::{CheckStatus, Reason, Severity, State};
+use verdict::{CheckStatus, Exclusion, Reason, Severity, State};
 
 use super::obstacles;
 
@@ -66,6 +66,19 @@ pub(super) fn explain(reason: &Reason, review: &Review) -> (String, String) {
         ),
         Reason::Unreviewed(personas) => {
             (format!("No complete review arrived for {}.", list(personas)), RESUME)
+        }
+        Reason::FilesUnread => {
+            let unread: Vec<_> = review.withheld().filter(|file| file.reason.is_unread()).collect();
+            let what = match &unread[..] {
+                [only] => only.path.clone(),
+                several => count(several.len(), "file"),
+            };
+            let next_step = if unread.iter().any(|file| file.reason == Exclusion::Unreadable) {
+                "Make it plain text, or check it yourself and pass --exclude."
+            } else {
+                "Name it too (`diff -ruN` shows new files), or pass --exclude."
+            };
+            (format!("Nobody could read {what}."), next_step)
         }
         Reason::StepsUnjudged(steps) => {
             (format!("{} of the earlier document went unjudged.", count(*steps, "step")), RESUME)

@@ -1,6 +1,7 @@
 //! Finds where an edit stands in a text, and makes it.
 
 use record::revise::Edit;
+use verdict::mask::MASK;
 
 /// How much of a passage a complaint repeats, in characters.
 const SHOWN: usize = 60;
@@ -18,6 +19,11 @@ impl Placed {
     }
 }
 
+/// From the first mask to the last. While an edit keeps it, each mask keeps its value.
+fn masked_part(text: &str) -> Option<&str> {
+    Some(&text[text.find(MASK)?..text.rfind(MASK)?])
+}
+
 pub(super) struct Text<'a> {
     text: &'a str,
     line_starts: Vec<usize>,
@@ -31,6 +37,11 @@ impl<'a> Text<'a> {
 
     fn line_at(&self, at: usize) -> u32 {
         self.line_starts.partition_point(|&start| start <= at) as u32
+    }
+
+    fn cuts_mask(&self, at: usize) -> bool {
+        let mut starts = at.saturating_sub(MASK.len() - 1)..at;
+        starts.any(|start| self.text.as_bytes()[start..].starts_with(MASK.as_bytes()))
     }
 
     /// `line` only chooses among several matches. The error is a complaint for the model.
@@ -59,6 +70,15 @@ impl<'a> Text<'a> {
         let [start] = starts[..] else {
             return Err(format!("{shown:?} stands in several places, so quote more of it"));
         };
+        if masked_part(&old) != masked_part(&new)
+            || self.cuts_mask(start)
+            || self.cuts_mask(start + old.len())
+        {
+            return Err(format!(
+                "the edit of {shown:?} adds, drops or moves a {MASK}, which stands for a value \
+                 that must stay where it is; edit the text around it"
+            ));
+        }
         let edit = Edit { findings, line: self.line_at(start), old, new, by: String::new() };
         Ok(Placed { start, edit })
     }

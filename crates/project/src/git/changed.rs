@@ -9,10 +9,16 @@ const LARGEST_TEXT: usize = 100 << 20;
 
 pub(super) struct Changed {
     pub path: String,
+    pub old_path: String,
     /// Before and after.
-    ids: [String; 2],
+    pub ids: [String; 2],
+    pub modes: [String; 2],
     /// Unknown for a submodule, or for what a partial clone lacks.
     sizes: [Option<usize>; 2],
+}
+
+fn is_absent(id: &str) -> bool {
+    id.bytes().all(|digit| digit == b'0')
 }
 
 impl Changed {
@@ -20,13 +26,17 @@ impl Changed {
     pub async fn list(scratch: &Scratch<'_>, raw: &[u8]) -> Result<Vec<Self>, Error> {
         let (mut fields, mut files) = (fields(raw).map(lossy), Vec::new());
         while let Some(entry) = fields.next() {
-            let [_, _, old, new, status] = entry.split(' ').collect::<Vec<_>>()[..] else { break };
-            let path = fields.nth(usize::from(status.starts_with('R'))).unwrap_or_default();
-            files.push(Self { path, ids: [old, new].map(String::from), sizes: [None; 2] });
+            let words: Vec<_> = entry.trim_start_matches(':').split(' ').collect();
+            let [old_mode, new_mode, old, new, status] = words[..] else { break };
+            let old_path = fields.next().unwrap_or_default();
+            let new_path = status.starts_with('R').then(|| fields.next()).flatten();
+            let path = new_path.unwrap_or_else(|| old_path.clone());
+            let [ids, modes] =
+                [[old, new], [old_mode, new_mode]].map(|pair| pair.map(String::from));
+            files.push(Self { path, old_path, ids, modes, sizes: [None; 2] });
         }
-        let is_absent = |id: &str| id.bytes().all(|digit| digit == b'0');
-        let ids = files.iter().flat_map(|file| &file.ids).filter(|id| !is_absent(id));
-        let ids: String = ids.flat_map(|id| [id, "\n"]).collect();
+        let ids: String =
+            files.iter().flat_map(Self::present_ids).flat_map(|id| [id, "\n"]).collect();
         let ask = scratch.detached("cat-file").args(["--batch-check=%(objectsize)"]);
         let answers = match ask.env("GIT_NO_LAZY_FETCH", "1").stdin(ids).text().await {
             // Some versions of git stop at what a partial clone lacks. The diff fetches it.
@@ -41,6 +51,17 @@ impl Changed {
         Ok(files)
     }
 
+    /// Those of the sides on which the file exists.
+    pub fn present_ids(&self) -> impl Iterator<Item = &str> {
+        self.ids.iter().map(String::as_str).filter(|id| !is_absent(id))
+    }
+
+    pub async fn start_of_blob(scratch: &Scratch<'_>, id: &str) -> Result<Vec<u8>, Error> {
+        // Above the threshold git streams a file instead of loading it.
+        let read = scratch.detached("cat-file").setting("core.bigFileThreshold=1m");
+        read.args(["blob", id]).start().await
+    }
+
     pub fn size(&self) -> usize {
         self.sizes.into_iter().flatten().max().unwrap_or(0)
     }
@@ -53,9 +74,7 @@ impl Changed {
             return Ok(());
         }
         for (id, _) in self.ids.iter().zip(self.sizes).filter(|(_, size)| *size > Some(0)) {
-            // Above the threshold git streams a file instead of loading it.
-            let read = scratch.detached("cat-file").setting("core.bigFileThreshold=1m");
-            if read.args(["blob", id]).start().await?.iter().take(SNIFFED_BYTES).any(|&b| b == 0) {
+            if Self::start_of_blob(scratch, id).await?.iter().take(SNIFFED_BYTES).any(|&b| b == 0) {
                 return Ok(());
             }
         }

@@ -62,7 +62,7 @@ impl Repository {
 }
 
 /// Takes one answer of `cat-file --batch`: a line, which may end in the size of what follows it.
-fn next_blob(rest: &mut &[u8]) -> Option<Vec<u8>> {
+pub(super) fn next_blob(rest: &mut &[u8]) -> Option<Vec<u8>> {
     let end = rest.iter().position(|&byte| byte == b'\n')?;
     let header = lossy(&rest[..end]);
     *rest = &rest[end + 1..];

@@ -5,12 +5,14 @@ use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use verdict::Exclusion;
+use verdict::{Exclusion, Withheld};
 
+use super::binary::Binaries;
 use super::changed::Changed;
 use super::command::Git;
 use super::scratch::Scratch;
 use super::{Change, Error, Repository, lossy};
+use crate::admission::Admission;
 use crate::dirs::slashed;
 use crate::text::{self, Limit};
 
@@ -30,8 +32,10 @@ const FORMAT: &[&str] = &[
 pub struct Diff {
     /// Empty when nothing changed. It holds secret files too, which the caller must leave out.
     pub text: String,
-    /// The changed paths that `.gitattributes` marked `linguist-generated` before the change.
-    pub generated: BTreeSet<String>,
+    /// Files in `text` that only the repository shows to be generated or unreadable.
+    pub withheld: Vec<Withheld>,
+    /// Excluded files that are too large to put in `text`.
+    pub left_out: Vec<Withheld>,
     /// The change's files that git does not track, in order.
     pub untracked: Vec<String>,
 }
@@ -39,6 +43,16 @@ pub struct Diff {
 impl Repository {
     /// `paths` narrow the change. They are git's pathspecs, relative to the current folder.
     pub async fn diff(&self, change: &Change, paths: &[PathBuf]) -> Result<Diff, Error> {
+        self.diff_under(&Admission::default(), change, paths).await
+    }
+
+    /// As [`Self::diff`]. What `admission` withholds does not count towards the limit on size.
+    pub async fn diff_under(
+        &self,
+        admission: &Admission,
+        change: &Change,
+        paths: &[PathBuf],
+    ) -> Result<Diff, Error> {
         let scratch = Scratch::new(self)?;
         let pathspecs: Vec<_> = paths.iter().map(|path| self.pathspec(path)).collect();
         let (after, untracked) = scratch.tree_after(change, &pathspecs).await?;
@@ -69,26 +83,41 @@ impl Repository {
         }
 
         let raw = compare(&["-z", "--raw"], &before, &after, &pathspecs).bytes().await?;
-        let mut changed = Changed::list(&scratch, &raw).await?;
+        let changed = Changed::list(&scratch, &raw).await?;
+        let (huge, changed): (Vec<_>, Vec<_>) = changed.iter().partition(|file| {
+            file.size() > Limit::ARTIFACT.bytes() && admission.excludes(&file.path)
+        });
+        let pathspecs = without(&pathspecs, &huge);
         for file in &changed {
             file.require_comparable(&scratch).await?;
         }
         let generated = generated(&scratch, &before, &changed).await?;
-        let patch = |pathspecs: &[OsString], limit: Limit| {
-            compare(FORMAT, &before, &after, pathspecs).most_output(limit.bytes()).bytes()
-        };
-        changed.retain(|file| {
-            generated.contains(&file.path) || Exclusion::of_path(&file.path).is_some()
+        let (unsent, sent): (Vec<_>, Vec<_>) = changed.into_iter().partition(|file| {
+            generated.contains(&file.path) || admission.withholds(&file.path).is_some()
         });
-        let bytes = match patch(&pathspecs, Limit::ARTIFACT).await {
-            // Files that are never sent are no part of the artifact, so the rest may still fit.
-            Err(Error::TooLarge) if !changed.is_empty() => {
-                patch(&without(&pathspecs, changed), Limit::ARTIFACT).await?;
-                patch(&pathspecs, Limit::CHANGE).await?
-            }
-            bytes => bytes?,
+        let rest = without(&pathspecs, &unsent);
+        let patch = |before: &str, after: &str| {
+            let of = |pathspecs: &[OsString], limit: Limit| {
+                compare(FORMAT, before, after, pathspecs).most_output(limit.bytes())
+            };
+            let larger = [of(&rest, Limit::ARTIFACT), of(&pathspecs, Limit::CHANGE)];
+            read_patch(of(&pathspecs, Limit::ARTIFACT), (!unsent.is_empty()).then_some(larger))
         };
-        Ok(Diff { text: text::decode_lossy(&bytes), generated, untracked })
+        let mut text = patch(&before, &after).await?;
+        let binaries = Binaries::of(&scratch, &text, sent).await?;
+        if let Some([before, after]) = binaries.decoded_trees(&scratch, [&before, &after]).await? {
+            text = patch(&before, &after).await?;
+        }
+        let generated =
+            generated.into_iter().map(|path| Withheld { path, reason: Exclusion::Generated });
+        let excluded =
+            |file: &&Changed| Withheld { path: file.path.clone(), reason: Exclusion::Excluded };
+        Ok(Diff {
+            text,
+            withheld: generated.chain(binaries.unreadable).collect(),
+            left_out: huge.iter().map(excluded).collect(),
+            untracked,
+        })
     }
 
     /// Git runs in another folder, where an absolute path would be outside the tree.
@@ -101,20 +130,35 @@ impl Repository {
     }
 }
 
+/// Files that are never sent are no part of the artifact. So if `all` is too large, `larger` checks
+/// that the rest fits, and then gives all under a higher limit.
+async fn read_patch(all: Git, larger: Option<[Git; 2]>) -> Result<String, Error> {
+    let bytes = match (all.bytes().await, larger) {
+        (Err(Error::TooLarge), Some([rest, all])) => {
+            rest.bytes().await?;
+            all.bytes().await?
+        }
+        (bytes, _) => bytes?,
+    };
+    Ok(text::decode_lossy(&bytes))
+}
+
 /// The pathspecs, less the largest of these files: as many as any command line can hold.
-fn without(pathspecs: &[OsString], mut files: Vec<Changed>) -> Vec<OsString> {
+fn without(pathspecs: &[OsString], files: &[&Changed]) -> Vec<OsString> {
     const MOST: usize = 100;
+    let mut files = files.to_vec();
     files.sort_by_key(|file| Reverse(file.size()));
     let left_out =
         files.iter().take(MOST).map(|file| format!(":(top,literal,exclude){}", file.path).into());
-    let everything = pathspecs.is_empty().then(|| ":/".into());
+    let everything = (pathspecs.is_empty() && !files.is_empty()).then(|| ":/".into());
     pathspecs.iter().cloned().chain(everything).chain(left_out).collect()
 }
 
+/// The changed paths that `.gitattributes` marks `linguist-generated` in this tree.
 async fn generated(
     scratch: &Scratch<'_>,
     tree: &str,
-    changed: &[Changed],
+    changed: &[&Changed],
 ) -> Result<BTreeSet<String>, Error> {
     scratch.detached("read-tree").args([tree]).bytes().await?;
     let check =

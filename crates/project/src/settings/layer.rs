@@ -15,9 +15,9 @@ use super::{AskLayer, Error, PROJECT_FILE, keys};
 use crate::yaml;
 
 /// All that a repository, which is untrusted, may choose.
-pub(super) const PROJECT_KEYS: &[&str] = &["profile", "lang", "personas", "checks"];
+pub(super) const PROJECT_KEYS: &[&str] = &["profile", "lang", "personas", "checks", "exclude"];
 
-/// Settings for challenge-plans. A project's file may set profile, lang, personas and checks.
+/// Settings for challenge-plans. A project's file may set profile, lang, personas, checks and exclude.
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[schemars(title = "challenge-plans settings")]
@@ -43,6 +43,8 @@ pub struct Layer {
     pub personas: Option<Vec<String>>,
     /// Shell commands that check the project. They run only when you ask for them.
     pub checks: Option<Vec<String>>,
+    /// Files to leave out of reviews, as lines of a `.gitignore`. Those of all sources add up.
+    pub exclude: Option<Vec<String>>,
     /// Whether models read the repository. Default: auto, which is when the artifact is about it.
     /// A project's file may set only false.
     pub repo: Option<Repo>,

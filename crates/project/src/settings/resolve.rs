@@ -96,6 +96,14 @@ impl Resolver {
         (value, origin)
     }
 
+    /// The items of every layer, the weakest first. It is shown with its strongest origin.
+    pub fn all(&mut self, key: &str, field: Field<Vec<String>>) -> Vec<String> {
+        let lists = self.layers.iter().rev().filter_map(|(_, layer)| field(layer).clone());
+        let items: Vec<_> = lists.flatten().collect();
+        self.note(key, &items, self.find(field).map_or(Origin::Default, |(_, origin)| origin));
+        items
+    }
+
     /// Sections come first, as in a file.
     pub fn into_shown(mut self) -> impl Iterator<Item = Shown> {
         self.shown.sort_by_key(|shown| !shown.key.contains('.'));

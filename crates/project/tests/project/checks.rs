@@ -8,7 +8,7 @@ use crate::folder::Folder;
 async fn run(command: &str) -> Outcome {
     let folder = Folder::new();
     folder.write("here", "");
-    checks::run(command, folder.path(), Duration::from_secs(120)).await
+    checks::run(command, folder.path(), Duration::from_secs(120), &Default::default()).await
 }
 
 #[tokio::test]
@@ -28,7 +28,13 @@ async fn the_status_follows_the_command() {
 
 #[tokio::test]
 async fn a_slow_command_times_out() {
-    let outcome = checks::run("sleep 600", Folder::new().path(), Duration::from_millis(50)).await;
+    let outcome = checks::run(
+        "sleep 600",
+        Folder::new().path(),
+        Duration::from_millis(50),
+        &Default::default(),
+    )
+    .await;
     assert_eq!((outcome.status, outcome.exit_code), (TimedOut, None));
 }
 

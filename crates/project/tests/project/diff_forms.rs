@@ -6,7 +6,7 @@ use std::process::Command;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use verdict::{Exclusion, Mark, diff};
+use verdict::{Mark, diff};
 
 use crate::repo::Repo;
 
@@ -104,9 +104,9 @@ fn commit(repo: &Repo, (steps, message): &(Vec<(&str, Step)>, &str)) {
 
 fn ours(text: &str) -> Vec<String> {
     let files = diff::parse(text).unwrap_or_else(|error| panic!("{error}\n{text}")).files;
-    let row = |file: &diff::ChangedFile| match file.exclusion {
-        Some(Exclusion::Binary) => format!("-\t-\t{}", file.source.path),
-        _ => format!("{}\t{}\t{}", file.added, file.deleted, file.source.path),
+    let row = |file: &diff::ChangedFile| match file.is_binary {
+        true => format!("-\t-\t{}", file.source.path),
+        false => format!("{}\t{}\t{}", file.added, file.deleted, file.source.path),
     };
     files.iter().map(row).collect()
 }

@@ -136,7 +136,10 @@ async fn only_the_base_says_what_is_generated() {
         ("c.py", "c"),
     ]);
     let diff = since_main(&repo.open_in("api").await, &[]).await.unwrap();
-    assert_eq!(Vec::from_iter(diff.generated), ["a.g", "api/b.ts"]);
+    assert_eq!(
+        Vec::from_iter(diff.withheld.into_iter().map(|file| file.path)),
+        ["a.g", "api/b.ts"]
+    );
 }
 
 #[tokio::test]

@@ -1,6 +1,7 @@
 //! One test binary, since linking is what takes the time.
 
 #[cfg(unix)]
+mod admission;
 mod checks;
 #[cfg(unix)]
 mod diff_forms;

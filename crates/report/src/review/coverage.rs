@@ -16,6 +16,14 @@ pub(crate) fn some_of(mut items: Vec<String>) -> String {
     list(&items)
 }
 
+/// Names the withheld files, those that should have been read first.
+pub(crate) fn withheld(review: &Review) -> Option<String> {
+    let mut files: Vec<_> = review.withheld().collect();
+    files.sort_by_key(|file| !file.reason.is_unread());
+    let files: Vec<_> = files.iter().map(ToString::to_string).collect();
+    (!files.is_empty()).then(|| format!("Not reviewed: {}", some_of(files)))
+}
+
 /// What was not reviewed, and who was missing or moved, each after a one-word label.
 pub(crate) fn gaps(review: &Review) -> Vec<(&'static str, String)> {
     let mut gaps = Vec::new();
@@ -26,13 +34,12 @@ pub(crate) fn gaps(review: &Review) -> Vec<(&'static str, String)> {
             false => ("Missing", format!("{}. {causes}", seat.name())),
         });
     }
-    let excluded = review
-        .files
-        .iter()
-        .filter_map(|file| Some(format!("{} ({})", file.path, file.exclusion?.describe())));
-    let excluded: Vec<_> = excluded.collect();
-    if !excluded.is_empty() {
-        gaps.push(("Skipped", format!("Not reviewed: {}", some_of(excluded))));
+    gaps.extend(withheld(review).map(|files| ("Skipped", files)));
+    if review.masks > 0 {
+        gaps.push((
+            "Masked",
+            format!("{}, which no model saw", count(review.masks, "likely secret")),
+        ));
     }
     let coverage = &review.coverage;
     if !coverage.unread.is_empty() && !review.families.is_empty() {

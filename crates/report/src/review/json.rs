@@ -32,6 +32,10 @@ pub struct Report<'a> {
     /// Only for a diff.
     #[serde(skip_serializing_if = "Option::is_none")]
     files: Option<Vec<File<'a>>>,
+    /// Each file whose text no reviewer was shown.
+    withheld: Vec<verdict::Withheld>,
+    /// How many likely secrets reviewers saw as `[masked]`.
+    masks: usize,
     coverage: &'a record::Coverage,
     /// What the plan names, and the repository lacks.
     references: &'a [record::Reference],
@@ -357,6 +361,8 @@ impl<'a> Report<'a> {
             project_checks: review.checks.iter().map(Into::into).collect(),
             concerns: review.findings.iter().map(|finding| concern(finding, review)).collect(),
             files: (review.artifact_type == ArtifactType::Diff).then(|| files.collect()),
+            withheld: review.withheld().collect(),
+            masks: review.masks,
             coverage: &review.coverage,
             references: &review.references,
             against: review.steps.as_ref().map(against),

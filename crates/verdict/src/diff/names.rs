@@ -67,10 +67,10 @@ pub(super) fn same_file(named: &str, path: &str) -> bool {
 
 /// The path in a line such as `diff --git a/x b/x` or `diff -r old/x new/x`.
 pub(crate) fn of_command(line: &str) -> Option<String> {
-    let (option, rest) = line.strip_prefix("diff -")?.split_once(' ')?;
+    let (option, rest) = line.strip_prefix("diff ")?.split_once(' ')?;
     Some(match option {
-        "-git" => of_git_header(rest),
-        "-cc" | "-combined" => unquote(rest),
+        "--git" => of_git_header(rest),
+        "--cc" | "--combined" => unquote(rest),
         _ => unquote(rest.rsplit(' ').next()?),
     })
 }

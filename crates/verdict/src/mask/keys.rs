@@ -43,6 +43,12 @@ fn content(line: &str) -> Range<usize> {
     start..start + inner.len()
 }
 
+/// Whether a line between a key's markers is part of it. A command such as `reboot` is not.
+pub(crate) fn is_key_line(text: &str) -> bool {
+    text.bytes().all(|byte| is_base64(byte) || b"<>_-".contains(&byte))
+        && text.contains(|c: char| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '=')
+}
+
 fn is_full_line(text: &str) -> bool {
     FULL_WIDTHS.contains(&text.len())
         && text.bytes().all(is_base64)
@@ -73,16 +79,11 @@ impl Keys {
         if text.is_empty() || HEADERS.iter().any(|header| text.starts_with(header)) {
             return;
         }
-        let is_encoded = text.bytes().all(|byte| is_base64(byte) || b"<>_-".contains(&byte));
         let is_key = match self {
             Self::Outside => is_full_line(text),
-            Self::Public if is_encoded => return,
+            Self::Public if text.bytes().all(is_base64) => return,
             Self::Public => false,
-            // A command such as `reboot` has the letters of base64 too.
-            Self::Opened | Self::Inside => {
-                is_encoded
-                    && text.contains(|c: char| c.is_ascii_uppercase() || "0123456789=".contains(c))
-            }
+            Self::Opened | Self::Inside => is_key_line(text),
         };
         *self = match self {
             _ if !is_key => Self::Outside,

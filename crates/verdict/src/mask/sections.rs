@@ -22,6 +22,8 @@ struct File {
     marks: usize,
     /// It was renamed or copied from a store of credentials.
     was_store: bool,
+    /// A plan may show a `diff` command with no output after it.
+    is_only_a_command: bool,
 }
 
 impl Sections {
@@ -53,10 +55,13 @@ impl Sections {
             (file.left, file.marks, file.was_store) = (hunk.lines, hunk.parents, false);
             return (line.len() - hunk.heading.len(), file.syntax);
         }
+        file.is_only_a_command &= !diff::is_normal_hunk(rest) && !rest.starts_with("*** ");
         // A diff that was typed by hand has no counts, and one made without `-u` has other marks.
         match line.as_bytes().get(file.margin) {
             _ if rest == "---" => (line.len(), self.outside),
-            Some(b'+' | b'-' | b' ' | b'<' | b'>' | b'!') => (file.margin + 1, file.syntax),
+            Some(b'+' | b'-' | b' ' | b'<' | b'>' | b'!') if !file.is_only_a_command => {
+                (file.margin + 1, file.syntax)
+            }
             Some(_) if rest.starts_with(['@', '*']) || diff::is_normal_hunk(rest) => {
                 (0, self.outside)
             }
@@ -79,13 +84,16 @@ impl Sections {
             let is_pair = line.starts_with("+++ ");
             let was_store = is_pair && self.file.as_ref().is_some_and(|file| file.was_store);
             let syntax = if was_store { Syntax::Store } else { Syntax::of(&path) };
-            self.file = Some(File { syntax, margin, left: (0, 0), marks: 1, was_store: false });
+            let is_only_a_command = !is_pair && !line.starts_with("diff --");
+            let (left, marks) = ((0, 0), 1);
+            self.file =
+                Some(File { syntax, margin, left, marks, was_store: false, is_only_a_command });
             return true;
         }
         self.old_name = line.strip_prefix("--- ").map(String::from);
         let Some(file) = &mut self.file else { return false };
         let origin = line.strip_prefix("rename from ").or(line.strip_prefix("copy from "));
         file.was_store |= origin.is_some_and(|origin| Syntax::of(origin) == Syntax::Store);
-        self.old_name.is_some() || diff::is_git_note(line)
+        self.old_name.is_some() && file.syntax == Syntax::Store || diff::is_git_note(line)
     }
 }

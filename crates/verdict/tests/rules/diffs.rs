@@ -124,7 +124,7 @@ fn excluded_files_are_listed_and_their_text_is_gone() {
     let text = [
         file("Cargo.lock", "hidden"),
         file(".env", "hidden"),
-        file("deploy", "-----BEGIN OPENSSH PRIVATE KEY----- hidden"),
+        file("deploy", "-----BEGIN OPENSSH PRIVATE KEY-----"),
         "diff --git a/i.png b/i.png\nGIT binary patch\nliteral 3\nhidden\n\nliteral 0\nHcmV\n\n"
             .into(),
         "diff --git a/run.sh b/run.sh\nold mode 100644\nnew mode 100755\n".into(),
@@ -135,10 +135,10 @@ fn excluded_files_are_listed_and_their_text_is_gone() {
     assert_eq!(exclusions, [Some(LockFile), Some(Secret), Some(Secret), Some(Binary), None]);
     let shown: Vec<_> =
         artifact.sources().iter().chain(&artifact.messages).flat_map(|s| s.lines()).collect();
-    assert_eq!(
-        shown.iter().map(|line| line.text).collect::<Vec<_>>(),
-        ["old mode 100644", "new mode 100755"]
-    );
+    let shown: Vec<_> = shown.iter().map(|line| line.text.split(", and").next().unwrap()).collect();
+    let named = ["Cargo.lock", ".env", "deploy", "i.png"].map(|path| format!("{path} changed too"));
+    assert_eq!(shown[..2], ["old mode 100644", "new mode 100755"]);
+    assert_eq!(shown[2..], named);
 }
 
 #[test]
@@ -183,13 +183,24 @@ fn a_name_cannot_hide_a_change_to_another_file() {
 
 #[test]
 fn a_change_that_is_only_noted_is_a_file_unless_a_message_says_it() {
-    for (note, path) in [
-        ("Submodule vendor/lib 1234567..89abcde:", "vendor/lib"),
-        ("Submodule lib 0000000...89abcde (new submodule)", "lib"),
-        ("Symbolic links old/l and new/l differ", "l"),
-        ("File old/x is a directory while file new/x is a regular file", "x"),
+    for (note, file) in [
+        ("Submodule vendor/lib 1234567..89abcde:", "vendor/lib Some(0) Some(0) Some(Submodule)"),
+        ("Submodule lib 0000000...89abcde (new submodule)", "lib Some(0) Some(0) Some(Submodule)"),
+        ("Only in new: migrations", "new/migrations Some(0) Some(0) Some(NotShown)"),
+        ("Only in new: .env", "new/.env Some(0) Some(0) Some(Secret)"),
+        ("Files old/a.c and new/a.c differ", "a.c Some(0) Some(0) Some(NotShown)"),
+        ("Symbolic links old/l and new/l differ", "l Some(0) Some(0) Some(NotShown)"),
+        (
+            "File old/x is a directory while file new/x is a regular file",
+            "x Some(0) Some(0) Some(NotShown)",
+        ),
+        ("diff -r 1234567 i.png\nBinary file i.png has changed", "i.png None None Some(Binary)"),
+        (
+            "Index: a.js\n====\nCannot display: file marked as a binary type.",
+            "a.js None None Some(Unreadable)",
+        ),
     ] {
-        assert_eq!(files(&format!("{PAY}{note}\n"))[1], format!("{path} Some(0) Some(0) None"));
+        assert_eq!(files(&format!("{PAY}{note}\n"))[1], file);
     }
     let mail = "From 1234567890abcdef Mon Sep 17 00:00:00 2001\n\nOnly in tests: skip it\n---\n";
     assert_eq!(files(&format!("{mail}{PAY}")), files(PAY));

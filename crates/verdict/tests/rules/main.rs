@@ -7,6 +7,7 @@ mod objections;
 mod quotes;
 mod splitting;
 mod steps;
+mod withholding;
 
 /// Seeded, so that a failure repeats.
 fn seeded() -> proptest::test_runner::Config {

@@ -31,6 +31,16 @@ fn headings_are_found_outside_fences_and_tables() {
 }
 
 #[test]
+fn a_long_document_has_the_boundaries_of_its_short_parts() {
+    let of = |text: &str| boundaries(&Source::document("p", Role::Artifact, text));
+    let section = "## Two\n\ntext\n\n```\n# code\n\n```\n\na | b\n--|--\n1 | 2\n\n";
+    assert!(of(&section.repeat(8000)) == of(section).repeat(8000));
+    let fence = of(&format!("---\na: b\n---\n```\n{}```\n# End\n", "# code\n".repeat(60_000)));
+    let outside = fence.into_iter().filter(|&boundary| boundary != Boundary::Inside);
+    assert_eq!(Vec::from_iter(outside), [Boundary::Block, Boundary::Line, Boundary::Heading(1)]);
+}
+
+#[test]
 fn parts_start_at_headings_and_keep_real_line_numbers() {
     let artifact = plan(&format!("## Section\n{}", "Some words of a step.\n".repeat(9)).repeat(12));
     let parts = Layout::new(&artifact).split(artifact.whole(), 1200);

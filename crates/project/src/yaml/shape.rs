@@ -1,4 +1,4 @@
-//! The YAML values that people write in more than one shape.
+//! A YAML value that people write in more than one shape.
 //!
 //! An untagged enum would do, but it loses a fault's line, and reads `1.10` as a number.
 
@@ -9,8 +9,11 @@ use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{Error, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
-pub(super) enum Shape<Item, Map> {
+pub enum Shape<Item, Map> {
+    Null,
     Text(String),
+    /// A number or a boolean. Its value would lose the `0` of `1.10`, so read it from the source.
+    Typed,
     List(Vec<Item>),
     Map(Map),
 }
@@ -23,6 +26,14 @@ impl<'de, Item: Deserialize<'de>, Map: Deserialize<'de>> Deserialize<'de> for Sh
 
 struct Reader<T>(PhantomData<T>);
 
+macro_rules! typed {
+    ($($method:ident($kind:ty)),+) => {
+        $(fn $method<E>(self, _: $kind) -> Result<Self::Value, E> {
+            Ok(Shape::Typed)
+        })+
+    };
+}
+
 impl<'de, Item: Deserialize<'de>, Map: Deserialize<'de>> Visitor<'de> for Reader<Shape<Item, Map>> {
     type Value = Shape<Item, Map>;
 
@@ -30,8 +41,11 @@ impl<'de, Item: Deserialize<'de>, Map: Deserialize<'de>> Visitor<'de> for Reader
         f.write_str("text, a list, or keys and values")
     }
 
+    typed!(visit_bool(bool), visit_f64(f64));
+    typed!(visit_i64(i64), visit_u64(u64), visit_i128(i128), visit_u128(u128));
+
     fn visit_unit<E: Error>(self) -> Result<Self::Value, E> {
-        Ok(Shape::List(Vec::new()))
+        Ok(Shape::Null)
     }
 
     fn visit_str<E: Error>(self, text: &str) -> Result<Self::Value, E> {
