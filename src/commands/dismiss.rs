@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use engine::dismiss::{self, Added};
+use engine::dismiss;
 use engine::{Options, Session};
 use report::page::{BOLD, DIM, GOOD, PLAIN, Page, WARN};
 use verdict::dismissal::Dismissal;
@@ -12,9 +12,9 @@ use crate::runtime::interruptible;
 /// Record your decision that a finding is not a problem, so that it stops counting
 #[derive(clap::Args)]
 pub struct Args {
-    /// The finding's key, as the report shows it
-    #[arg(required_unless_present = "list")]
-    key: Option<String>,
+    /// The key of each finding, as the report shows it
+    #[arg(value_name = "KEY", required_unless_present = "list")]
+    keys: Vec<String>,
     /// Why it is not a problem
     #[arg(long, value_name = "TEXT", required_unless_present_any = ["list", "undo"])]
     reason: Option<String>,
@@ -32,11 +32,14 @@ pub struct Args {
 pub fn run(args: Args) -> Exit {
     let session = interruptible(async { Ok(Session::open(Options::default()).await?) })?;
     let mut page = output::page();
-    match (args.key, args.reason) {
-        (Some(key), Some(reason)) => {
-            let Added { dismissal, left } =
-                dismiss::add(&session, &key, &reason, args.from.as_deref())?;
-            write(&dismissal, &mut page);
+    match (&args.keys[..], args.reason) {
+        ([], _) => match &dismiss::load(&session)?[..] {
+            [] => page.paragraph(0, &[(PLAIN, "Nothing is dismissed in this project.")]),
+            all => all.iter().for_each(|dismissal| write(dismissal, &mut page)),
+        },
+        (keys, Some(reason)) => {
+            let added = dismiss::add(&session, keys, &reason, args.from.as_deref())?;
+            added.iter().for_each(|one| write(&one.dismissal, &mut page));
             page.paragraph(
                 0,
                 &[
@@ -44,21 +47,17 @@ pub fn run(args: Args) -> Exit {
                     (PLAIN, &format!(" Commit {} to share this.", dismiss::FILE)),
                 ],
             );
-            for title in left {
+            for title in added.iter().flat_map(|one| &one.left) {
                 let more = format!(
                     " “{title}” is shown in the same finding, but may be another problem. Run this again to dismiss it too."
                 );
                 page.paragraph(0, &[(WARN, "Still counts:"), (PLAIN, &more)]);
             }
         }
-        (Some(key), None) => {
-            dismiss::undo(&session, &key)?.iter().for_each(|dismissal| write(dismissal, &mut page));
+        (keys, None) => {
+            dismiss::undo(&session, keys)?.iter().for_each(|dismissal| write(dismissal, &mut page));
             page.paragraph(0, &[(GOOD, "Undone."), (PLAIN, " It counts again.")]);
         }
-        (None, _) => match &dismiss::load(&session)?[..] {
-            [] => page.paragraph(0, &[(PLAIN, "Nothing is dismissed in this project.")]),
-            all => all.iter().for_each(|dismissal| write(dismissal, &mut page)),
-        },
     }
     output::print(&page.finish())?;
     Ok(ExitStatus::Success)

@@ -194,3 +194,32 @@ fn of_two_equal_lines_it_follows_the_one_that_was_dismissed() {
     script.set(at(7));
     assert_eq!(sandbox.review("--no-history").verdict(), "request_changes");
 }
+
+#[test]
+fn several_keys_go_at_once_or_not_at_all_and_parallel_dismissals_are_all_kept() {
+    let steps = ["tickets", "hotel", "insurance", "visas", "luggage", "camera"];
+    let line = |thing: &str| format!("Arrange the {thing} somehow");
+    let plan: String = steps.iter().map(|thing| line(thing) + "\n").collect();
+    let objection = move |(n, thing): (u32, &str)| {
+        Objection::new(n, &line(thing), thing).failure(thing).severity("low")
+    };
+    let sandbox = sandbox(move |call| call.review((1..).zip(steps).map(objection)));
+    sandbox.write("plan.md", plan);
+    let keys: Vec<String> = serde_json::from_value(sandbox.review("").each("key")).unwrap();
+    let listed = || sandbox.cli("dismiss --list").stdout.matches("Because").count();
+
+    assert_refused(&sandbox.cli(&format!("dismiss {} nokey --reason r", keys[0])), "nokey");
+    assert_eq!(listed(), 0);
+    sandbox.cli(&format!("dismiss {} --reason r", keys.join(" ")));
+    assert_eq!(listed(), steps.len());
+    sandbox.cli(&format!("dismiss {} --undo", keys.join(" ")));
+    assert_eq!(listed(), 0);
+
+    let start = |key: &String| {
+        let mut command = sandbox.command(BINARY);
+        command.args(["dismiss", key, "--reason=r"]).stdout(std::process::Stdio::null()).spawn()
+    };
+    let children: Vec<_> = keys.iter().map(start).collect();
+    assert!(children.into_iter().all(|child| child.unwrap().wait().unwrap().success()));
+    assert_eq!(listed(), steps.len());
+}

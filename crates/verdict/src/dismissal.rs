@@ -1,9 +1,12 @@
 //! A user's decision that a problem is not one, and whether it covers an objection.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
-use crate::merge::{Claim, Place, same_problem};
-use crate::{Anchor, Index, Occurrence, Quote};
+use crate::merge::{Claim, has_title_word_only_from, same_problem_with};
+use crate::objection::Objection;
+use crate::{Anchor, Index, LinesHash, Occurrence, Passage, Quote, Role, Severity, Source};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -22,7 +25,17 @@ pub struct Wording {
     pub title: String,
     pub failure: String,
     pub tag: String,
+    /// As the user saw it. None in format 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub severity: Option<Severity>,
+    /// The reviewer's own, if a verifier lowered it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub raised_severity: Option<Severity>,
+    /// From the artifact and the earlier document.
     pub quotes: Vec<QuotedText>,
+    /// From the rest of the repository.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub code: Vec<QuotedText>,
     /// The file that it is about, if it has no quote to say so.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub file: Option<String>,
@@ -37,6 +50,9 @@ pub struct QuotedText {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub occurrence: Option<Occurrence>,
     pub text: String,
+    /// None in format 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lines_hash: Option<LinesHash>,
 }
 
 /// The text that merging compares.
@@ -44,7 +60,28 @@ pub fn claim_text(title: &str, failure: &str) -> String {
     format!("{}. {failure}", title.trim_end_matches('.'))
 }
 
-/// A wording whose quotes all still stand.
+/// Whether a quote from this source is in every later review of the artifact.
+pub fn is_lasting(role: Role) -> bool {
+    matches!(role, Role::Artifact | Role::Against)
+}
+
+impl QuotedText {
+    /// Where it stands now, if all of its lines are unchanged.
+    fn find(&self, index: &Index) -> Option<Anchor> {
+        let Self { file, line, occurrence, text, lines_hash } = self;
+        let quote = Quote { text: text.clone(), path: Some(file.clone()), line: Some(*line) };
+        index.find_again(&quote, *occurrence).filter(|anchor| {
+            // With a copy more or fewer, nothing says which of them was meant.
+            (anchor.path(), anchor.occurrence()) == (file, *occurrence)
+                && lines_hash.as_ref().is_none_or(|hash| hash == anchor.lines_hash())
+        })
+    }
+}
+
+/// Gives a file of the repository, in a review that reads it.
+pub type ReadFile<'a> = &'a dyn Fn(&str) -> Option<Arc<str>>;
+
+/// A wording whose quoted lines all still stand.
 pub struct Applicable<'a> {
     pub dismissal: &'a Dismissal,
     wording: &'a Wording,
@@ -52,39 +89,89 @@ pub struct Applicable<'a> {
 }
 
 impl Dismissal {
-    /// Its wordings that apply to this text. One lapses when anything that it quotes changes.
-    pub fn applicable<'a>(&'a self, index: &'a Index) -> impl Iterator<Item = Applicable<'a>> {
-        self.objections.iter().filter_map(move |wording| {
-            let anchors =
-                wording.quotes.iter().map(|QuotedText { file, line, occurrence, text }| {
-                    let quote =
-                        Quote { text: text.clone(), path: Some(file.clone()), line: Some(*line) };
-                    // With a copy more or fewer, nothing says which of them was meant.
-                    let is_sure = |anchor: &Anchor| {
-                        anchor.path() == file && anchor.occurrence() == *occurrence
-                    };
-                    index.find_again(&quote, *occurrence).filter(is_sure)
-                });
-            Some(Applicable { dismissal: self, wording, anchors: anchors.collect::<Option<_>>()? })
-        })
+    /// Its wordings that apply to this text. One lapses when any line that it quotes changes.
+    pub fn applicable(&self, index: &Index, repository: Option<ReadFile>) -> Vec<Applicable<'_>> {
+        let stands = |quote: &QuotedText| {
+            let Some(read) = repository else { return true };
+            let source = read(&quote.file)
+                .map(|text| Source::document(&quote.file, Role::Repository, &text));
+            quote.find(&Index::new(source.into_iter().collect())).is_some()
+        };
+        let applicable = self.objections.iter().filter_map(|wording| {
+            let anchors = wording.quotes.iter().map(|q| q.find(index)).collect::<Option<_>>()?;
+            wording.code.iter().all(stands).then_some(Applicable {
+                dismissal: self,
+                wording,
+                anchors,
+            })
+        });
+        applicable.collect()
     }
 }
 
 impl Applicable<'_> {
-    pub fn covers(&self, objection: &Claim) -> bool {
-        let places =
-            self.anchors.iter().map(|a| Place { path: Some(a.path()), lines: Some(a.lines()) });
-        let Wording { title, failure, tag, .. } = self.wording;
-        let dismissed =
-            Claim { text: claim_text(title, failure), places: places.collect(), tag: Some(tag) };
-        // The same words about another place are another problem.
-        let shares = |place: &Place| dismissed.places.iter().any(|other| overlap(place, other));
-        let unanchored = dismissed.places.is_empty() && objection.places.is_empty();
-        (unanchored || objection.places.iter().any(shares)) && same_problem(&dismissed, objection)
+    pub fn covers(&self, objection: &Objection) -> bool {
+        let text = claim_text(&self.wording.title, &self.wording.failure);
+        let dismissed = Claim { text, places: Vec::new(), tag: None };
+        let raised = Claim { places: Vec::new(), ..objection.claim() };
+        let is_verbatim = dismissed.text == raised.text;
+        self.is_at(&objection.passages)
+            && objection.severity <= self.most_severe(is_verbatim)
+            && same_problem_with(&self.lines(objection), &dismissed, &raised)
+            && !self.may_be_about_an_edit(&dismissed, &raised)
     }
-}
 
-fn overlap(a: &Place, b: &Place) -> bool {
-    let lines = a.lines.as_ref().zip(b.lines.as_ref());
-    a.path == b.path && lines.is_some_and(|(a, b)| a.start() <= b.end() && b.start() <= a.end())
+    /// The same words about another place are another problem.
+    fn is_at(&self, passages: &[Passage]) -> bool {
+        let mut lasting = passages.iter().filter(|passage| is_lasting(passage.role)).peekable();
+        if self.anchors.is_empty() {
+            let is_known = |passage: &Passage| {
+                let is_same = |quote: &QuotedText| quote.lines_hash == passage.lines_hash;
+                self.wording.code.iter().any(is_same)
+            };
+            return lasting.peek().is_none()
+                && (self.wording.code.is_empty() || passages.iter().any(is_known));
+        }
+        lasting.any(|passage| {
+            let lines = passage.range().unwrap_or(0..=0);
+            self.anchors.iter().any(|anchor| {
+                anchor.path() == passage.path
+                    && anchor.lines().start() <= lines.end()
+                    && lines.start() <= anchor.lines().end()
+            })
+        })
+    }
+
+    /// The very objection that was dismissed need not be paid for again to have it lowered again.
+    /// An entry with no severity cannot show that the user accepted a critical problem.
+    fn most_severe(&self, is_verbatim: bool) -> Severity {
+        match (self.wording.severity, is_verbatim) {
+            (Some(seen), true) => self.wording.raised_severity.unwrap_or(seen),
+            (Some(seen), false) => seen,
+            (None, true) => Severity::Critical,
+            (None, false) => Severity::High,
+        }
+    }
+
+    /// The text of the lines that both quote, whose words name the subject and not the problem.
+    fn lines(&self, objection: &Objection) -> String {
+        let is_shared = |anchor: &&Anchor| {
+            objection.passages.iter().any(|p| p.lines_hash.as_ref() == Some(anchor.lines_hash()))
+        };
+        let spans = self.anchors.iter().filter(is_shared).flat_map(Anchor::spans);
+        spans.map(|span| format!("{}{}{}\n", span.before, span.quoted, span.after)).collect()
+    }
+
+    /// An entry with no hash cannot tell whether the rest of its line was edited. A title that
+    /// takes a new word from there suggests that it was.
+    fn may_be_about_an_edit(&self, dismissed: &Claim, raised: &Claim) -> bool {
+        let mut quotes = self.wording.quotes.iter().zip(&self.anchors);
+        quotes.any(|(quote, anchor)| {
+            let spans = anchor.spans().iter();
+            let rest: String =
+                spans.map(|span| format!("{} {} ", span.before, span.after)).collect();
+            let known = format!("{} {}", dismissed.text, quote.text);
+            quote.lines_hash.is_none() && has_title_word_only_from(raised, &rest, &known)
+        })
+    }
 }

@@ -101,6 +101,13 @@ pub fn same_problem_with(lines: &str, a: &Claim<'_>, b: &Claim<'_>) -> bool {
         && (a.text == b.text || sameness::is_same(&a.text, &b.text, lines))
 }
 
+/// Whether a claim's title has a word that `source` has and `known` lacks.
+pub(crate) fn has_title_word_only_from(claim: &Claim<'_>, source: &str, known: &str) -> bool {
+    let (title, _) = tokens::title_and_failure(&claim.text);
+    let [title, source, known] = [&*title, source, known].map(tokens::Words::new);
+    title.iter().any(|word| source.has(word) && !known.has(word))
+}
+
 /// The groups to start from, with each claim in exactly one. Lists that share a claim are joined.
 fn seeds(count: usize, together: &[Vec<usize>]) -> Vec<Vec<usize>> {
     let mut seeds: Vec<Vec<usize>> = (0..count).map(|claim| vec![claim]).collect();

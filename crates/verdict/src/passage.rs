@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use serde::{Deserialize, Serialize};
 use unicode_segmentation::UnicodeSegmentation;
 
-use crate::{Anchor, Occurrence, Quote, Role};
+use crate::{Anchor, LinesHash, Occurrence, Quote, Role};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct QuotedLine {
@@ -26,6 +26,9 @@ pub struct Passage {
     pub lines: Vec<QuotedLine>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub occurrence: Option<Occurrence>,
+    /// None in a record of format 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lines_hash: Option<LinesHash>,
 }
 
 impl From<&Anchor> for Passage {
@@ -42,6 +45,7 @@ impl From<&Anchor> for Passage {
             removed: anchor.is_removed(),
             lines: lines.collect(),
             occurrence: anchor.occurrence(),
+            lines_hash: Some(anchor.lines_hash().clone()),
         }
     }
 }

@@ -1,12 +1,15 @@
 //! Finds a model's quote in the text that it was shown.
 
 mod fold;
+mod lines_hash;
 
 use std::collections::BinaryHeap;
 use std::ops::{Range, RangeInclusive};
 use std::sync::OnceLock;
 
 use fold::Links;
+
+pub use lines_hash::LinesHash;
 
 use crate::split::{self, Boundary};
 use crate::{Mark, Role, Source};
@@ -74,6 +77,7 @@ pub struct Anchor {
     removed: bool,
     ground: Ground,
     spans: Vec<Span>,
+    lines_hash: LinesHash,
     occurrence: Option<Occurrence>,
 }
 
@@ -98,6 +102,10 @@ impl Anchor {
     /// None if the text stands only once.
     pub fn occurrence(&self) -> Option<Occurrence> {
         self.occurrence
+    }
+
+    pub fn lines_hash(&self) -> &LinesHash {
+        &self.lines_hash
     }
 
     /// One for each line, and never none.
@@ -278,7 +286,17 @@ impl Index {
         } else {
             copies[number - 1]
         };
-        Some(Anchor { occurrence, ..chosen.clone() })
+        Some(Anchor { occurrence, lines_hash: self.hash_lines(chosen), ..chosen.clone() })
+    }
+
+    fn hash_lines(&self, anchor: &Anchor) -> LinesHash {
+        let is_named = |source: &&Source| source.path == anchor.path && source.role == anchor.role;
+        let lines = self.sources.iter().filter(is_named).flat_map(Source::lines);
+        LinesHash::of(lines.filter(|line| {
+            anchor.lines().contains(&line.number)
+                && line.mark != Mark::Gap
+                && (line.mark == Mark::Removed) == anchor.removed
+        }))
     }
 
     fn is_heading(&self, row: &Row) -> bool {
@@ -356,6 +374,8 @@ impl Index {
                 removed,
                 ground: self.ground(rows),
                 spans,
+                // Only the match that is chosen is worth hashing.
+                lines_hash: LinesHash::default(),
                 occurrence: None,
             },
             whole_lines,

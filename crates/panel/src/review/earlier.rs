@@ -177,11 +177,13 @@ impl ReviewMaterial<'_> {
 
     /// Sets aside the objections that the user dismissed, and the notes.
     pub fn set_aside(&self, items: &mut [TrackedObjection]) {
+        let read = self.job.repository.as_ref().map(|tree| |path: &str| tree.text(path));
+        let read = read.as_ref().map(|read| read as verdict::dismissal::ReadFile);
+        let dismissals = self.job.dismissals.iter();
         let dismissals: Vec<_> =
-            self.job.dismissals.iter().flat_map(|d| d.applicable(&self.everything)).collect();
+            dismissals.flat_map(|d| d.applicable(&self.everything, read)).collect();
         for TrackedObjection { objection, key, .. } in items {
-            let claim = objection.claim();
-            let covering = dismissals.iter().find(|known| known.covers(&claim));
+            let covering = dismissals.iter().find(|known| known.covers(objection));
             objection.set_dismissal(covering.map(|known| &*known.dismissal.reason));
             if key.is_none() {
                 objection.note_if_minor(&self.inheritance.baseline.changes);

@@ -2,6 +2,7 @@
 
 mod decision;
 mod diffs;
+mod dismissals;
 mod masks;
 mod objections;
 mod quotes;
