@@ -71,6 +71,10 @@ impl Exchange {
         self.seen.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    pub(super) fn folder(&self) -> &Path {
+        &self.folder
+    }
+
     pub(super) fn checkout(&self) -> &Path {
         &self.checkout
     }

@@ -11,6 +11,7 @@ use engine::review::Instructions;
 use engine::target::{GitRevision, Selection, Target};
 use engine::{Options, Session, review, revise};
 use panel::{Member, Roster};
+use project::dirs::UserDirs;
 use project::settings::Layer;
 use record::{Purpose, Record};
 use verdict::Profile;
@@ -87,7 +88,10 @@ impl Run {
             jobs: NonZeroUsize::new(panel::Limits::default().max_calls),
             ..Layer::default()
         };
+        // Never created, so that no setting or reviewer of the user's changes the measurement.
+        let nowhere = self.exchange.folder().join("no-settings");
         Ok(Options {
+            dirs: Some(UserDirs { config: nowhere.clone(), data: nowhere }),
             cwd: Some(self.exchange.checkout().into()),
             flags,
             roster: Some(Roster(FAMILIES.into_iter().map(member).collect::<Result<_, _>>()?)),

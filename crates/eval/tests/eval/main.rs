@@ -4,6 +4,7 @@
 mod cases;
 mod exchange;
 mod live;
+mod real;
 mod recorded;
 mod scoring;
 mod support;
