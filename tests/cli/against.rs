@@ -2,7 +2,7 @@
 
 use crate::support::*;
 
-const STEPS: &str = "# Rate limits\n\n- [ ] Count requests for each key\n- [ ] Return 429 over the limit\n- [ ] Document the limits\n";
+const STEPS: &str = "- [ ] Count requests for each key\n- [ ] Return 429 over the limit\n- [ ] Document the limits\n";
 const CODE: &str = "def count(key):\n    return redis.incr(key)\n\ndef reject():\n    pass  # TODO return 429\n\ndef dark_mode():\n    theme.toggle_colours()\n";
 const DONE: (&str, &str, &str) = ("s1", "done", "return redis.incr(key)");
 
@@ -49,7 +49,7 @@ fn done_stubbed_missing_and_exceeded_are_told_apart() {
     );
     assert_eq!(
         (run.each("artifact_span"), run.each("severity_verified")),
-        (json!(["plan.md:4", "plan.md:5"]), json!([true, true]))
+        (json!(["plan.md:2", "plan.md:3"]), json!([true, true]))
     );
     assert_eq!(run.json()["against"]["unrequested"].as_array().unwrap().len(), 1);
     assert!(
@@ -58,8 +58,8 @@ fn done_stubbed_missing_and_exceeded_are_told_apart() {
     let report = sandbox.cli("run --base main --against plan.md --sink terminal");
     assert_eq!(report.calls.len(), 0);
     [
-        "1 done Count requests for each key limit.py:2",
-        "3 missing Document the limits",
+        "Held to plan.md: 1 phantom, 1 missing, 1 done phantom 2 Return 429",
+        "missing 3 Document the limits",
         "unrequested A dark mode limit.py:8",
     ]
     .iter()
@@ -111,7 +111,7 @@ fn steps_narrows_it_to_the_first_change_of_a_stack() {
     assert_refused(&sandbox.cli("run --base main --against plan.md --steps 0"), "counted from 1");
     assert_says(
         &sandbox.cli("run --base main --against plan.md --dry-run").stdout,
-        "Step 2, line 4: Return 429",
+        "Step 2, line 2: Return 429",
     );
 }
 
@@ -153,7 +153,7 @@ fn a_step_that_leaves_the_plan_is_no_longer_owed() {
     let sandbox = judging(&[DONE, ("s2", "missing", "")], "confirmed");
     sandbox.write("plan.md", STEPS.replace("- [ ] Return 429 over the limit\n", ""));
     assert_eq!(sandbox.cli("run --base main --against plan.md").verdict(), "request_changes");
-    sandbox.write("plan.md", "# Rate limits\n\n- [ ] Count requests for each key\n");
+    sandbox.write("plan.md", "- [ ] Count requests for each key\n");
     assert_eq!(sandbox.cli("run --base main --against plan.md").verdict(), "approve");
 }
 

@@ -24,11 +24,11 @@ use std::ops::RangeInclusive;
 use record::{Baseline, Reference};
 use sha2::{Digest, Sha256};
 use verdict::dismissal::Dismissal;
-use verdict::{Artifact, Profile, Role, Source};
+use verdict::{Artifact, Profile, Source};
 
 pub use baseline::{baseline, carry_over};
 pub use conclude::{ReviewState, invalid};
-pub use step_list::{NoSuchSteps, StepList};
+pub use step_list::{Against, NoSuchSteps, StepList};
 
 use crate::{Panel, Persona, Planned, Repository, digest};
 use material::ReviewMaterial;
@@ -96,8 +96,10 @@ impl Job {
         document: &verdict::Document,
         only: &[RangeInclusive<usize>],
     ) -> Result<(), NoSuchSteps> {
+        let only: Vec<_> = only.iter().cloned().map(Into::into).collect();
+        let documents = std::slice::from_ref(document);
         self.against =
-            Some(StepList::new(document.source(Role::Against), self.artifact.kind, only)?);
+            Some(StepList::new(Against { documents, only: &only, ..Against::default() })?);
         Ok(())
     }
 

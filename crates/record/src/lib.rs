@@ -11,6 +11,7 @@ mod reading;
 mod review;
 pub mod revise;
 pub mod solve;
+mod steps;
 pub mod summary;
 mod text;
 pub mod validate;
@@ -24,10 +25,8 @@ pub use call::{BackendUse, Call, Cause, Failure, Purpose, Usage, Window};
 pub use finding::{Aside, Change, Finding, Objection, Passage, QuotedLine, Ruling, Status};
 pub use key::Key;
 pub use reading::{Lookup, Served};
-pub use review::{
-    Baseline, Check, Convergence, Coverage, Reference, Review, Seat, Step, StepStatus, Steps,
-    Unrequested,
-};
+pub use review::{Baseline, Check, Convergence, Coverage, Reference, Review, Seat};
+pub use steps::{Step, StepBlock, StepStatus, Steps, Unrequested};
 pub use text::Text;
 
 /// Format 2 gives each call a purpose, and lets a store leave out what it holds already.

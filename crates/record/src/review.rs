@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use verdict::objection::Terms;
 use verdict::{ArtifactType, CheckStatus, Family, FileChange, Profile, Verdict, Withheld};
 
-use crate::{Failure, Finding, Passage, Text};
+use crate::{Failure, Finding, Steps, Text};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Review {
@@ -127,49 +127,6 @@ impl std::fmt::Display for Reference {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "{}:{} {}", self.path, self.line, self.message)
     }
-}
-
-/// How the artifact answers an earlier document.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Steps {
-    pub against: String,
-    pub steps: Vec<Step>,
-    pub unrequested: Vec<Unrequested>,
-}
-
-verdict::words! {
-    /// Where parts of an artifact disagree about a step, the later in this list holds.
-    StepStatus {
-        /// The text asks for nothing.
-        Background = "background",
-        Missing = "missing",
-        /// No valid judgement arrived.
-        Unjudged = "unjudged",
-        Partial = "partial",
-        Done = "done",
-        /// There is only a stub, a TODO, a comment, or a test that proves nothing.
-        Phantom = "phantom",
-        Contradicted = "contradicted",
-    }
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Step {
-    pub number: usize,
-    pub line: u32,
-    pub text: String,
-    pub status: StepStatus,
-    pub reason: String,
-    pub passages: Vec<Passage>,
-    /// The verifier refuted the objection that this status raised.
-    pub refuted: bool,
-}
-
-/// Work that nobody asked for.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Unrequested {
-    pub what: String,
-    pub passage: Passage,
 }
 
 /// What a review took from an earlier run. It is kept whole, so that the review can be replayed

@@ -20,6 +20,7 @@ pub mod revise;
 mod sarif;
 pub mod solve;
 pub mod stats;
+mod steps;
 pub mod text;
 pub mod validate;
 pub mod weigh;

@@ -136,6 +136,10 @@ impl ReviewState<'_> {
             ),
             is_document: job.artifact.kind != ArtifactType::Diff,
         });
+        if let Some(steps) = &mut self.steps {
+            let passed = checks.iter().filter(|check| check.status == verdict::CheckStatus::Passed);
+            steps.credit_checks(|command| passed.clone().any(|check| check.command == command));
+        }
         for step in self.steps.iter_mut().flat_map(|steps| &mut steps.steps) {
             let refuted = |item: &TrackedObjection| {
                 item.step == Some(step.number) && item.objection.state == State::Refuted

@@ -73,7 +73,7 @@ impl<'a> ReviewMaterial<'a> {
             self.outline
                 .get_or_init(|| split::outline(artifact, (self.least_room() / 12).min(16_000)))
         };
-        let against = against.iter().map(|list| list.source.clone());
+        let against = against.iter().flat_map(|list| list.sources()).cloned();
         let shown: [Vec<Source>; 4] = [
             artifact.excerpt(parts),
             artifact.messages.iter().chain(context).cloned().collect(),
@@ -111,7 +111,6 @@ impl<'a> ReviewMaterial<'a> {
             severities => prompt::render(template!("severities.md"), context! { kind }),
             language => prompt::language(self.job.language.as_deref()),
             repository => repository.is_some() && member.can_read(),
-            loose => self.job.against.as_ref().is_some_and(|list| list.has_loose_steps()),
         };
         Query { label, system: prompt::render(template, values), repository, ..Query::default() }
     }

@@ -144,7 +144,7 @@ impl<'a> ReviewMaterial<'a> {
         let size_of = |part: &Range<usize>| {
             let (query, sources) = self.query_for(seat, member, part, known);
             if seat.duty == Duty::JudgeSteps {
-                self.first_steps_query(query, &sources).size()
+                self.steps_queries(&query, &sources).iter().map(Query::size).max().unwrap_or(0)
             } else {
                 query.size()
             }
@@ -160,19 +160,20 @@ impl<'a> ReviewMaterial<'a> {
 
     /// How many calls a seat takes, if nothing fails.
     pub fn calls(&self, seat: &Seat, known: &[String]) -> usize {
-        self.parts(seat, seat.line_up[0], self.job.artifact.whole(), known).len()
+        let list = self.job.against.as_ref().filter(|_| seat.duty == Duty::JudgeSteps);
+        let batches = list.map_or(1, |list| list.batches().len());
+        self.parts(seat, seat.line_up[0], self.job.artifact.whole(), known).len() * batches
     }
 
     /// A seat's calls, if nothing fails.
     pub fn queries(&self, seat: &Seat<'a>, known: &[String]) -> Vec<(&'a Member, Query)> {
         let member = seat.line_up[0];
-        let query = |part| match (self.query_for(seat, member, &part, known), &seat.duty) {
-            ((query, sources), Duty::JudgeSteps) => {
-                (member, self.first_steps_query(query, &sources))
-            }
-            ((query, _), Duty::Object(_)) => (member, query),
+        let queries = |part| match (self.query_for(seat, member, &part, known), &seat.duty) {
+            ((query, sources), Duty::JudgeSteps) => self.steps_queries(&query, &sources),
+            ((query, _), Duty::Object(_)) => vec![query],
         };
-        self.parts(seat, member, self.job.artifact.whole(), known).into_iter().map(query).collect()
+        let parts = self.parts(seat, member, self.job.artifact.whole(), known);
+        parts.into_iter().flat_map(queries).map(|query| (member, query)).collect()
     }
 
     /// Has the seat's member read the artifact, and the next in line whatever that one fails on.

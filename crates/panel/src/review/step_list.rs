@@ -1,221 +1,197 @@
-//! Finds the steps or requirements of an earlier document, so that none can be skipped in silence.
+//! The earlier documents of a review, and the blocks of them that are to be judged.
 
-use std::ops::RangeInclusive;
+use std::collections::BTreeMap;
 
-use record::{Step, StepStatus, Steps};
-use verdict::split::{Boundary, PHASE_WORDS, boundaries, is_numbered};
-use verdict::{ArtifactType, Source};
-
-const TASK_WORDS: &[&str] = &["task", "step", "任务", "步骤"];
-/// Lists under headings with these words hold no steps.
-const NOT_STEPS: &[&str] = &[
-    "alternative",
-    "background",
-    "current state",
-    "non-goal",
-    "not in scope",
-    "open question",
-    "out of scope",
-    "references",
-    "risks",
-];
+use record::{Step, StepBlock, StepStatus, Steps};
+use verdict::steps::{self, Block, NoSuchStep, Selector};
+use verdict::{Document, Role, Source};
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum NoSuchSteps {
     #[error("{0} has no text to hold the artifact to. Check the path given to --against")]
     Empty(String),
-    #[error(
-        "{path} has {count} steps, so --steps cannot ask for step {wanted}. --dry-run lists them"
-    )]
-    OutOfRange { path: String, count: usize, wanted: usize },
+    #[error("{0} {1}")]
+    Unknown(String, NoSuchStep),
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Form {
-    /// `### Task 2`
-    Heading,
-    Checkbox,
-    Numbered,
-    /// `## Phase 2`, which only counts where nothing finer does.
-    Phase,
-    /// A bullet or a paragraph, which may or may not ask for anything.
-    Loose,
+/// What an artifact is held to.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Against<'a> {
+    pub documents: &'a [Document],
+    /// Those of them that the change under review edits, as they were before it.
+    pub before: &'a [Document],
+    /// Empty means all of them.
+    pub only: &'a [Selector],
+    /// The `--verify` commands.
+    pub checks: &'a [String],
 }
 
 #[derive(Debug, Clone)]
 pub(super) struct Entry {
-    pub number: usize,
-    /// Of its first line in the source.
-    pub index: usize,
-    pub text: String,
-    form: Form,
+    /// Before anyone has judged it.
+    pub step: Step,
+    /// The line that its objection is anchored in.
+    pub title_line: Source,
 }
 
-impl Entry {
-    pub fn is_loose(&self) -> bool {
-        self.form == Form::Loose
-    }
-}
-
-/// An earlier document, and the steps of it that are to be judged.
 #[derive(Debug, Clone)]
 pub struct StepList {
-    pub(super) source: Source,
+    name: String,
+    /// The documents, and then what the change took out of them.
+    sources: Vec<Source>,
     pub(super) entries: Vec<Entry>,
+    left_out: usize,
+    pub(super) checks: Vec<String>,
+    /// What the documents' own last review left open, a line each.
+    pub open_findings: Vec<String>,
 }
 
-fn heading_form(title: &str) -> Option<Form> {
-    let forms = [(TASK_WORDS, Form::Heading), (PHASE_WORDS, Form::Phase)];
-    forms.into_iter().find(|(words, _)| is_numbered(title, words)).map(|(_, form)| form)
+/// A document, with the first index of each of its lines, which may be held in several pieces.
+struct Numbered {
+    source: Source,
+    indices: BTreeMap<u32, usize>,
 }
 
-/// The form of the list item that this line starts, and its text.
-fn list_item(line: &str) -> Option<(Form, &str)> {
-    let after_digits = line.trim_start_matches(|c: char| c.is_ascii_digit());
-    let (form, text) = match (1..=3).contains(&(line.len() - after_digits.len())) {
-        true => (
-            Form::Numbered,
-            [". ", ") ", "、"].iter().find_map(|mark| after_digits.strip_prefix(mark))?,
-        ),
-        false => (Form::Loose, ["- ", "* ", "+ "].iter().find_map(|mark| line.strip_prefix(mark))?),
-    };
-    let task = ["[ ]", "[x]", "[X]"].iter().find_map(|mark| text.trim_start().strip_prefix(mark));
-    Some(task.map_or((form, text.trim()), |text| (Form::Checkbox, text.trim())))
-}
-
-fn candidates(source: &Source) -> Vec<Entry> {
-    let mut entries = Vec::new();
-    let mut skipped_below: Option<u8> = None;
-    for (index, (line, boundary)) in source.lines().zip(boundaries(source)).enumerate() {
-        let text = line.text.trim();
-        let found = match boundary {
-            Boundary::Heading(level) => {
-                let title = text.trim_start_matches(['#', '*', ' ']);
-                let lower = title.to_lowercase();
-                let form = heading_form(&lower);
-                let aside = form.is_none()
-                    && level > 1
-                    && NOT_STEPS.iter().any(|words| lower.contains(words));
-                skipped_below =
-                    skipped_below.filter(|&above| level > above).or(aside.then_some(level));
-                form.map(|form| (form, title))
-            }
-            Boundary::Inside => None,
-            _ if !text.chars().any(char::is_alphanumeric)
-                || text.starts_with("```")
-                || text.starts_with("~~~") =>
-            {
-                None
-            }
-            _ => {
-                let nested = line.text.starts_with("  ") || line.text.starts_with('\t');
-                let item = list_item(text).filter(|(form, _)| !nested || *form == Form::Checkbox);
-                let after_heading = index > 0 && source.line(index - 1).text.starts_with('#');
-                item.or((!nested && (boundary == Boundary::Block || after_heading))
-                    .then_some((Form::Loose, text)))
-            }
-        };
-        if let Some((form, text)) = found.filter(|_| skipped_below.is_none()) {
-            entries.push(Entry { number: 0, index, text: text.replace("**", ""), form });
-        }
-    }
-    entries
-}
-
-impl StepList {
-    /// A change answers a plan's explicit steps. A plan answers all that its request says.
-    pub fn new(
-        source: Source,
-        artifact: ArtifactType,
-        only: &[RangeInclusive<usize>],
-    ) -> Result<Self, NoSuchSteps> {
-        let mut entries = candidates(&source);
-        let has = |forms: &&[Form]| entries.iter().any(|entry| forms.contains(&entry.form));
-        let finest: [&[Form]; 3] =
-            [&[Form::Heading], &[Form::Checkbox, Form::Numbered], &[Form::Phase]];
-        if let Some(forms) = finest.into_iter().find(has).filter(|_| artifact == ArtifactType::Diff)
-        {
-            entries.retain(|entry| forms.contains(&entry.form));
-        }
-        if entries.is_empty() {
-            let first = source.lines().enumerate().find(|(_, line)| !line.text.trim().is_empty());
-            let (index, line) = first.ok_or_else(|| NoSuchSteps::Empty(source.path.clone()))?;
-            entries.push(Entry {
-                number: 0,
-                index,
-                text: line.text.trim_start_matches(['#', ' ']).into(),
-                form: Form::Heading,
-            });
-        }
-        (1..).zip(&mut entries).for_each(|(number, entry)| entry.number = number);
-        if let Some(wanted) =
-            only.iter().map(|range| *range.end()).find(|&last| last > entries.len())
-        {
-            return Err(NoSuchSteps::OutOfRange {
-                path: source.path,
-                count: entries.len(),
-                wanted,
-            });
-        }
-        entries.retain(|entry| {
-            only.is_empty() || only.iter().any(|range| range.contains(&entry.number))
-        });
-        Ok(Self { source, entries })
+impl Numbered {
+    fn new(source: Source) -> Self {
+        let indices = (0..source.len()).rev().map(|n| (source.line(n).number, n)).collect();
+        Self { source, indices }
     }
 
-    pub(super) fn numbers(&self) -> Vec<usize> {
-        self.entries.iter().map(|entry| entry.number).collect()
+    fn index(&self, line: u32) -> usize {
+        self.indices.get(&line).copied().unwrap_or(self.source.len())
     }
 
-    pub(super) fn has_loose_steps(&self) -> bool {
-        self.entries.iter().any(Entry::is_loose)
+    fn excerpt<'b>(&self, blocks: impl Iterator<Item = &'b Block>) -> Source {
+        let lines =
+            |block: &Block| self.index(*block.lines.start())..self.index(block.lines.end() + 1);
+        self.source.excerpt(blocks.flat_map(lines))
     }
 
-    /// Every step, before anyone has judged it. Against an empty change each is missing.
-    pub fn unjudged(&self, change_is_empty: bool) -> Steps {
-        let step = |entry: &Entry| Step {
-            number: entry.number,
-            line: self.source.line(entry.index).number,
-            text: entry.text.clone(),
-            status: if change_is_empty { StepStatus::Missing } else { StepStatus::Unjudged },
+    fn entry(&self, block: &Block, label: String, removed: bool) -> Entry {
+        let (line, line_end) = block.lines.clone().into_inner();
+        let path = self.source.path.clone();
+        let step = Step {
+            number: 0,
+            line,
+            text: crate::prompt::shortened(&block.title, 400),
+            block: Some(StepBlock { label, path, line_end, task: block.task, removed }),
+            status: StepStatus::Unjudged,
             reason: String::new(),
             passages: Vec::new(),
             refuted: false,
+            preexisting: false,
+            checks: Vec::new(),
         };
-        Steps {
-            against: self.source.path.clone(),
-            steps: self.entries.iter().map(step).collect(),
-            unrequested: Vec::new(),
-        }
+        Entry { step, title_line: self.source.excerpt([self.index(block.title_line)]) }
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn steps(text: &str, artifact: ArtifactType) -> Vec<String> {
-        let list =
-            StepList::new(Source::document("p", verdict::Role::Against, text), artifact, &[])
-                .unwrap();
-        list.entries.into_iter().map(|entry| entry.text).collect()
+impl StepList {
+    pub fn new(against: Against) -> Result<Self, NoSuchSteps> {
+        let name = match against.documents {
+            [] => String::new(),
+            [only] => only.path.clone(),
+            [first, rest @ ..] => format!("{} and {} more", first.path, rest.len()),
+        };
+        let (mut sources, mut blocks, mut entries) = (Vec::new(), Vec::new(), Vec::new());
+        for document in against.documents {
+            let numbered = Numbered::new(document.source(Role::Against));
+            let own = steps::cut(&document.text);
+            entries.extend(own.iter().map(|block| numbered.entry(block, String::new(), false)));
+            blocks.extend(own);
+            sources.push(numbered.source);
+        }
+        if blocks.is_empty() {
+            return Err(NoSuchSteps::Empty(name));
+        }
+        for (entry, label) in entries.iter_mut().zip(steps::labels(&blocks)) {
+            entry.step.block.iter_mut().for_each(|block| block.label.clone_from(&label));
+        }
+        let chosen = steps::select(&blocks, against.only)
+            .map_err(|error| NoSuchSteps::Unknown(name.clone(), error))?;
+        let mut list = Self {
+            name,
+            sources,
+            entries,
+            left_out: 0,
+            checks: against.checks.to_vec(),
+            open_findings: Vec::new(),
+        };
+        list.add_removed(against);
+        list.number();
+        let all = list.entries.len();
+        if !against.only.is_empty() {
+            list.entries = chosen.into_iter().map(|n| list.entries[n].clone()).collect();
+        }
+        list.left_out = all - list.entries.len();
+        Ok(list)
     }
 
-    #[test]
-    fn a_plans_steps_are_its_tasks_or_else_its_lists() {
-        let tasks = "# Plan\nIntro.\n### Task 1: Cache\n- [ ] Write the test\n### Task 2: Docs\n";
-        assert_eq!(steps(tasks, ArtifactType::Diff), ["Task 1: Cache", "Task 2: Docs"]);
-        let lists = "Intro.\n## Phase 1\n1. **Add** it\n   1. detail\n```\n2. code\n```\n- [x] Test it\n## Open questions\n1. Why?\n## Last\n2) Ship";
-        assert_eq!(steps(lists, ArtifactType::Diff), ["Add it", "Test it", "Ship"]);
+    /// A change cannot free itself of a step by deleting it.
+    fn add_removed(&mut self, against: Against) {
+        let after: Vec<_> = against.documents.iter().map(|document| &*document.text).collect();
+        for before in against.before {
+            let lost = steps::lost(&before.text, &after);
+            if lost.is_empty() {
+                continue;
+            }
+            let path = format!("{} (before the change)", before.path);
+            let numbered = Numbered::new(Source::document(path, Role::Against, &before.text));
+            for block in &lost {
+                let label = block.id.clone().unwrap_or(format!("line {}", block.lines.start()));
+                self.entries.push(numbered.entry(block, label, true));
+            }
+            self.sources.push(numbered.excerpt(lost.iter()));
+        }
     }
 
-    #[test]
-    fn every_paragraph_of_a_request_may_be_a_requirement() {
-        let request = "# Export\nUsers need CSV\nexport.\n\n1. Keep it fast\n- Log each export\n";
-        assert_eq!(
-            steps(request, ArtifactType::Plan),
-            ["Users need CSV", "Keep it fast", "Log each export"]
-        );
-        assert_eq!(steps("# Add CSV export", ArtifactType::Plan), ["Add CSV export"]);
+    /// The tasks come first, so that a task's number is its position among them.
+    fn number(&mut self) {
+        let mut steps: Vec<_> = self.entries.iter_mut().map(|entry| &mut entry.step).collect();
+        steps.sort_by_key(|step| (step.is_removed(), !step.is_task()));
+        (1..).zip(steps).for_each(|(number, step)| step.number = number);
+    }
+
+    pub fn sources(&self) -> &[Source] {
+        &self.sources
+    }
+
+    /// Whether this is the path of an earlier document, whose own words do no step. The tree's
+    /// paths start at its root, and a document's wherever the user stood.
+    pub(super) fn has_path(&self, path: &str) -> bool {
+        let ends_with = |long: &str, short: &str| std::path::Path::new(long).ends_with(short);
+        self.sources.iter().any(|source| {
+            let own = source.path.trim_start_matches(['.', '/']);
+            let path = path.trim_start_matches(['.', '/']);
+            let is_within = |long: &str, short: &str| {
+                ends_with(long, short) || ends_with(long, &format!(".{short}"))
+            };
+            is_within(own, path) || is_within(path, own)
+        })
+    }
+
+    /// All that it adds to a review's terms, beside its sources.
+    pub(super) fn terms(&self) -> (Vec<usize>, &[String], &[String]) {
+        let numbers = self.entries.iter().map(|entry| entry.step.number);
+        (numbers.collect(), &self.checks, &self.open_findings)
+    }
+
+    /// Every step, before anyone has judged it. Against an empty change each task is missing.
+    pub fn unjudged(&self, change_is_empty: bool) -> Steps {
+        let has_tasks = self.entries.iter().any(|entry| entry.step.is_task());
+        let step = |entry: &Entry| {
+            let mut step = entry.step.clone();
+            if change_is_empty && (step.is_task() || !has_tasks) {
+                step.status = StepStatus::Missing;
+            }
+            step
+        };
+        Steps {
+            against: self.name.clone(),
+            steps: self.entries.iter().map(step).collect(),
+            unrequested: Vec::new(),
+            left_out: self.left_out,
+        }
     }
 }

@@ -1,61 +1,30 @@
-//! Holds the artifact to an earlier document, step by step.
+//! Holds the artifact to an earlier document, block by block.
 
-use std::sync::{Mutex, PoisonError};
+mod judgement;
 
+use std::sync::Arc;
+
+use futures_util::future::join_all;
 use minijinja::context;
-use record::{Failure, StepStatus, Steps, Unrequested};
-use schemars::JsonSchema;
-use serde::Deserialize;
-use verdict::{Anchor, ArtifactType, Index, Mark, Quote, Role, Severity, Source};
+use record::{Failure, Step, StepStatus, Steps, Unrequested};
+use verdict::{ArtifactType, Index, Mark, Quote, Role, Severity, Source};
 
 use super::material::ReviewMaterial;
 use super::read::Readings;
 use super::seating::Seat;
 use super::step_list::{Entry, StepList};
-use super::stubs::{is_about_words, is_comment, is_prose, is_stub};
+use super::stubs::is_stub;
 use super::tracked::{Raised, TrackedObjection};
-use crate::evidence::{self, Evidence};
 use crate::persona::STEPS;
 use crate::prompt::{self, template};
-use crate::reply::{self, lenient};
 use crate::schema::Shape;
-use crate::{Member, Query};
+use crate::{Member, Query, reply};
+use judgement::{Checker, Judgement, RawSteps};
 
-const MOST_LEADS: usize = 30;
-
-#[derive(Deserialize, JsonSchema)]
-struct RawSteps {
-    steps: Vec<RawStep>,
-    #[serde(default)]
-    unrequested: Vec<RawUnrequested>,
-}
-
-#[derive(Deserialize, JsonSchema)]
-struct RawStep {
-    #[serde(default, deserialize_with = "lenient::word")]
-    id: String,
-    #[serde(default, deserialize_with = "lenient::quotes")]
-    evidence: Vec<Evidence>,
-    #[serde(default, deserialize_with = "lenient::text")]
-    reason: String,
-    #[serde(default, deserialize_with = "lenient::word")]
-    status: String,
-}
-
-#[derive(Deserialize, JsonSchema)]
-struct RawUnrequested {
-    #[serde(default, deserialize_with = "lenient::quotes")]
-    evidence: Vec<Evidence>,
-    #[serde(default, deserialize_with = "lenient::text")]
-    what: String,
-}
-
-#[derive(Clone)]
-struct Judgement {
-    status: StepStatus,
-    reason: String,
-    anchors: Vec<Anchor>,
-}
+const MOST_STUB_LINES: usize = 30;
+/// Each batch pays for the artifact again, but a longer reply is slow and gets careless. This also
+/// keeps the schema's list of ids far below what vendors allow.
+const MOST_IN_BATCH: usize = 60;
 
 /// What one part of the artifact does about each step.
 #[derive(Default)]
@@ -64,49 +33,75 @@ pub(super) struct Judged {
     unrequested: Vec<Unrequested>,
 }
 
-fn id(entry: &Entry) -> String {
-    format!("s{}", entry.number)
+impl StepList {
+    /// As few as may be, and of about one size.
+    pub(super) fn batches(&self) -> impl ExactSizeIterator<Item = &[Entry]> {
+        let count = self.entries.len().div_ceil(MOST_IN_BATCH).max(1);
+        self.entries.chunks(self.entries.len().div_ceil(count).max(1))
+    }
+
+    /// How the judge is told of a step.
+    fn listed(&self, step: &Step) -> String {
+        let title = prompt::shortened(&prompt::one_line(&step.text), 80);
+        let mut notes = Vec::new();
+        if let Some(block) = step.block.as_ref().filter(|_| self.sources().len() > 1) {
+            notes.push(format!("in {}", prompt::one_line(&block.path)));
+        }
+        notes.extend((step.line_end() > step.line).then(|| format!("to line {}", step.line_end())));
+        notes.extend(step.is_task().then(|| "task".into()));
+        let notes =
+            if notes.is_empty() { String::new() } else { format!(" [{}]", notes.join(", ")) };
+        format!("{} line {}: {title}{notes}", step.id(), step.line)
+    }
+
+    /// `query`, asking about these steps of the batch with this index.
+    fn query(&self, query: &Query, stubs: &[String], batch: usize, steps: &[&Step]) -> Query {
+        let task = context! {
+            stubs => stubs.to_vec(),
+            checks => self.checks.iter().map(|command| prompt::one_line(command)).collect::<Vec<_>>(),
+            removed => steps.iter().any(|step| step.is_removed()),
+            is_first => batch == 0,
+            steps => steps.iter().map(|step| self.listed(step)).collect::<Vec<_>>(),
+        };
+        let statuses = ["done", "partial", "missing", "contradicted", "phantom", "manual"]
+            .into_iter()
+            .chain(steps.iter().any(|step| !step.is_task()).then_some("background"));
+        let ids = steps.iter().map(|step| step.id());
+        Query {
+            label: match self.batches().len() {
+                1 => query.label.clone(),
+                batches => format!("{} {}/{batches}", query.label, batch + 1),
+            },
+            // The steps come last, so that batches share a prefix that vendors can cache.
+            text: format!("{}\n\n{}", query.text, prompt::render(template!("steps-task.md"), task)),
+            schema: Some(
+                Shape::of::<RawSteps>().allow("id", ids).allow("status", statuses).strict(),
+            ),
+            ..query.clone()
+        }
+    }
+}
+
+/// The places of the lines that the artifact writes, and that look like stubs.
+fn stub_lines(sources: &[Source]) -> Vec<String> {
+    let artifact = sources.iter().filter(|source| source.role == Role::Artifact);
+    let places = artifact.flat_map(|source| {
+        let written = if source.is_change { Mark::Added } else { Mark::Plain };
+        let stubs = source.lines().filter(move |line| line.mark == written && is_stub(line.text));
+        stubs.map(|line| prompt::one_line(&format!("{}:{}", source.path, line.number)))
+    });
+    places.take(MOST_STUB_LINES).collect()
 }
 
 impl ReviewMaterial<'_> {
-    fn entries(&self) -> &[Entry] {
-        self.job.against.as_ref().map_or(&[], |list| &list.entries)
-    }
-
-    fn steps_query(&self, mut query: Query, sources: &[Source], open: &[usize]) -> Query {
-        let Some(list) = &self.job.against else { return query };
-        let stubs =
-            sources.iter().filter(|source| source.role == Role::Artifact).flat_map(|source| {
-                let written = source.lines().filter(|line| {
-                    line.mark == if source.is_change { Mark::Added } else { Mark::Plain }
-                });
-                written
-                    .filter(|line| is_stub(line.text))
-                    .map(|line| prompt::one_line(&format!("{}:{}", source.path, line.number)))
-            });
-        let entries = || open.iter().map(|&n| &list.entries[n]);
-        let step = |entry: &Entry| {
-            let start = prompt::shortened(&prompt::one_line(&entry.text), 80);
-            format!("{} line {}: {start}", id(entry), list.source.line(entry.index).number)
-        };
-        let task = context! { leads => stubs.take(MOST_LEADS).collect::<Vec<_>>(), steps => entries().map(step).collect::<Vec<_>>() };
-        query.text += &format!("\n\n{}", prompt::render(template!("steps-task.md"), task));
-        let statuses = ["done", "partial", "missing", "contradicted", "phantom"]
-            .into_iter()
-            .chain(list.has_loose_steps().then_some("background"));
-        Query {
-            schema: Some(
-                Shape::of::<RawSteps>()
-                    .allow("id", entries().map(id))
-                    .allow("status", statuses)
-                    .strict(),
-            ),
-            ..query
-        }
-    }
-
-    pub fn first_steps_query(&self, query: Query, sources: &[Source]) -> Query {
-        self.steps_query(query, sources, &(0..self.entries().len()).collect::<Vec<_>>())
+    /// The judge's calls for one part of the artifact, one for each batch.
+    pub fn steps_queries(&self, query: &Query, sources: &[Source]) -> Vec<Query> {
+        let Some(list) = &self.job.against else { return Vec::new() };
+        let stubs = stub_lines(sources);
+        let batches = list.batches().enumerate().map(|(n, batch)| {
+            list.query(query, &stubs, n, &batch.iter().map(|entry| &entry.step).collect::<Vec<_>>())
+        });
+        batches.collect()
     }
 
     /// Fails only if no step at all was judged.
@@ -116,92 +111,35 @@ impl ReviewMaterial<'_> {
         query: Query,
         shown: &Index,
     ) -> Result<Judged, Failure> {
-        // A diff may add the earlier document itself, whose words do no step.
-        let is_plan =
-            |path: &str| self.job.against.as_ref().is_some_and(|list| path == list.source.path);
-        let work = shown
-            .sources()
-            .iter()
-            .filter(|source| source.role == Role::Artifact && !is_plan(&source.path));
-        let artifact = Index::new(work.cloned().collect());
-        let anchors = |evidence: &[Evidence]| -> Vec<Anchor> {
-            evidence::quotes(evidence).iter().filter_map(|quote| artifact.find(quote)).collect()
-        };
-        let unrequested = Mutex::new(Vec::new());
-        let read = |text: &str, open: &[usize]| {
-            let raw: RawSteps = reply::parse(text, "steps")?;
-            let extra = raw.unrequested.iter().filter_map(|extra| {
-                Some(Unrequested {
-                    what: extra.what.clone(),
-                    passage: anchors(&extra.evidence).first()?.into(),
-                })
-            });
-            let mut known = unrequested.lock().unwrap_or_else(PoisonError::into_inner);
-            if known.is_empty() {
-                known.extend(extra);
-            }
-            let judge = |n: usize| {
-                let entry = &self.entries()[n];
-                let about = raw
-                    .steps
-                    .iter()
-                    .filter(|step| step.id.trim_start_matches('s').parse() == Ok(entry.number));
-                let judgements = about.filter_map(|step| {
-                    Some(Judgement {
-                        status: step.status.parse().ok()?,
-                        reason: step.reason.clone(),
-                        anchors: anchors(&step.evidence),
-                    })
-                });
-                // Of two judgements in one reply, the one that lets nothing pass holds.
-                let mut judgement = judgements.min_by_key(|j| {
-                    matches!(j.status, StepStatus::Done | StepStatus::Background)
-                })?;
-                let only_stubs = judgement.anchors.iter().all(|anchor| {
-                    let mut lines = anchor
-                        .spans()
-                        .iter()
-                        .map(|s| format!("{}{}{}", s.before, s.quoted, s.after));
-                    let is_code = self.job.artifact.kind == ArtifactType::Diff
-                        && !is_prose(anchor.path())
-                        && !is_about_words(&entry.text);
-                    lines.all(|line| is_stub(&line) || is_code && is_comment(&line))
-                });
-                match judgement.status {
-                    StepStatus::Unjudged => return None,
-                    StepStatus::Background if !entry.is_loose() => return None,
-                    StepStatus::Done if judgement.anchors.is_empty() => return None,
-                    // Removing a stub, or adding the marker that the step asks for, is real work.
-                    StepStatus::Done
-                        if only_stubs
-                            && !judgement.anchors.iter().any(Anchor::is_removed)
-                            && !is_stub(&entry.text) =>
-                    {
-                        (judgement.status, judgement.reason) = (
-                            StepStatus::Phantom,
-                            "All that is quoted for it is a stub or a comment.".into(),
-                        );
-                    }
-                    _ => {}
-                }
-                Some((n, judgement))
+        let Some(list) = &self.job.against else { return Ok(Judged::default()) };
+        let checker = &Checker::new(self.job, list, shown.sources());
+        let (query, stubs) = (&query, &stub_lines(shown.sources()));
+        let calls = list.batches().enumerate().map(|(n, batch)| {
+            let ask = move |open: &[usize]| {
+                list.query(
+                    query,
+                    stubs,
+                    n,
+                    &open.iter().map(|&n| &batch[n].step).collect::<Vec<_>>(),
+                )
             };
-            Ok(open.iter().copied().filter_map(judge).collect())
+            let read = move |text: &str, open: &[usize]| {
+                let reply: RawSteps = reply::parse(text, "steps")?;
+                let unrequested = Arc::new(checker.unrequested(&reply));
+                let judge = |&n: &usize| {
+                    Some((n, (checker.judgement(&reply, &batch[n].step)?, unrequested.clone())))
+                };
+                Ok(open.iter().filter_map(judge).collect())
+            };
+            self.panel.call_each(member, batch.len(), ask, read)
+        });
+        let results: Vec<_> = join_all(calls).await.into_iter().flatten().collect();
+        let unrequested = match (results.iter().flatten().next(), results.first()) {
+            (None, Some(Err(failure))) => return Err(failure.clone()),
+            (first, _) => first.map(|(_, unrequested)| unrequested.to_vec()).unwrap_or_default(),
         };
-        let results = self
-            .panel
-            .call_each(
-                member,
-                self.entries().len(),
-                |open| self.steps_query(query.clone(), shown.sources(), open),
-                read,
-            )
-            .await;
-        if let (Some(Err(failure)), true) = (results.first(), results.iter().all(Result::is_err)) {
-            return Err(failure.clone());
-        }
-        let unrequested = unrequested.into_inner().unwrap_or_else(PoisonError::into_inner);
-        Ok(Judged { steps: results.into_iter().map(Result::ok).collect(), unrequested })
+        let steps = results.into_iter().map(|result| result.ok().map(|(judgement, _)| judgement));
+        Ok(Judged { steps: steps.collect(), unrequested })
     }
 
     /// Each step's status over all parts, and an objection for each that is not done.
@@ -219,19 +157,25 @@ impl ReviewMaterial<'_> {
                 .iter()
                 .filter_map(|reading| Some((reading, reading.judged.steps.get(n)?.as_ref()?)));
             let lines: usize = judged.clone().map(|(reading, _)| reading.part.len()).sum();
-            let Some((reading, judgement)) = judged.max_by_key(|(_, judgement)| judgement.status)
+            let Some((reading, judgement)) =
+                judged.max_by_key(|(_, judgement)| (judgement.status, !judgement.preexisting))
             else {
                 continue;
             };
             // A part that nobody judged may hold the step, or contradict it.
-            if lines < self.job.artifact.whole().len() && judgement.status < StepStatus::Phantom {
+            let is_final =
+                matches!(judgement.status, StepStatus::Phantom | StepStatus::Contradicted);
+            if lines < self.job.artifact.whole().len() && !is_final {
                 continue;
             }
-            (step.status, step.reason) = (judgement.status, judgement.reason.clone());
+            step.status = judgement.status;
+            step.reason.clone_from(&judgement.reason);
             step.passages = judgement.anchors.iter().map(Into::into).collect();
-            if let Some(raised) = self.step_objection(list, entry, judgement) {
+            step.preexisting = judgement.preexisting;
+            step.checks.clone_from(&judgement.checks);
+            if let Some(raised) = self.step_objection(entry, judgement) {
                 items.push(TrackedObjection {
-                    step: Some(entry.number),
+                    step: Some(step.number),
                     ..TrackedObjection::raised(raised, &reading.member.family, STEPS, seat.order)
                 });
             }
@@ -241,28 +185,36 @@ impl ReviewMaterial<'_> {
         (steps, items)
     }
 
-    fn step_objection(
-        &self,
-        list: &StepList,
-        entry: &Entry,
-        judgement: &Judgement,
-    ) -> Option<Raised> {
+    fn step_objection(&self, entry: &Entry, judgement: &Judgement) -> Option<Raised> {
         let (state, fix) = match judgement.status {
             StepStatus::Missing => ("is missing", "Add it"),
             StepStatus::Partial => ("is only partly done", "Finish it"),
             StepStatus::Phantom => ("is only a stub", "Replace the stub with the real work"),
             StepStatus::Contradicted => ("is contradicted", "Follow it"),
-            StepStatus::Done | StepStatus::Background | StepStatus::Unjudged => return None,
+            StepStatus::Done
+            | StepStatus::Manual
+            | StepStatus::Background
+            | StepStatus::Unjudged => return None,
         };
+        let Entry { step, title_line } = entry;
         let noun =
             if self.job.artifact.kind == ArtifactType::Diff { "Step" } else { "Requirement" };
-        let start = prompt::shortened(&entry.text, 70);
-        let own_line = Index::new(vec![list.source.excerpt([entry.index])])
-            .find(&Quote::new(list.source.line(entry.index).text));
+        let name = match step.label() {
+            label if label.starts_with("line ") => format!("{noun} at {label}"),
+            label if label.starts_with(|c: char| c.is_ascii_digit()) => format!("{noun} {label}"),
+            label => label,
+        };
+        let fix = if step.is_removed() {
+            format!("{fix}, or dismiss this finding. The change cannot drop a step by itself.")
+        } else {
+            format!("{fix}, or change {}.", title_line.path)
+        };
+        let own_line =
+            Index::new(vec![title_line.clone()]).find(&Quote::new(title_line.line(0).text));
         Some(Raised {
-            title: format!("{noun} {} {state}: {start}", entry.number),
+            title: format!("{name} {state}: {}", prompt::shortened(&step.text, 70)),
             failure: judgement.reason.clone(),
-            fix: format!("{fix}, or change {}.", list.source.path),
+            fix,
             tag: format!("step_{}", judgement.status),
             // The verifier lowers it where the gap matters less.
             severity: Severity::High,

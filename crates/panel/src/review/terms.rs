@@ -14,7 +14,7 @@ fn lines(source: &Source) -> Vec<&str> {
 impl Job {
     /// The texts beside the artifact, its commit messages aside, which change along with it.
     pub(super) fn background(&self) -> impl Iterator<Item = &Source> {
-        let against = self.against.iter().map(|list| &list.source);
+        let against = self.against.iter().flat_map(|list| list.sources());
         self.context.iter().chain(&self.rules).chain(against)
     }
 
@@ -24,7 +24,7 @@ impl Job {
         let personas: Vec<_> =
             personas.map(|p| (&p.name, &p.angle, &p.methods, &p.tags, &p.family)).collect();
         let background: Vec<_> = self.background().map(Text::from).collect();
-        let steps = self.against.as_ref().map(|list| list.numbers());
+        let steps = self.against.as_ref().map(|list| list.terms());
         let settings = (self.artifact.kind, self.min_families, self.repository.is_some());
         Key::of(&("terms", settings, personas, &self.focus, background, steps))
     }
