@@ -4,6 +4,8 @@ mod capture;
 #[cfg(target_os = "linux")]
 mod descendants;
 mod tree;
+#[cfg(unix)]
+mod watchdog;
 
 use std::io;
 use std::ops::ControlFlow;

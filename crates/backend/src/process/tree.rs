@@ -49,6 +49,8 @@ pub struct Tree {
     descendants: Descendants,
     grace: Grace,
     stopped: bool,
+    #[cfg(unix)]
+    _watched: Option<super::watchdog::Watched>,
 }
 
 impl Tree {
@@ -82,6 +84,8 @@ impl Tree {
             stderr: child.stderr().take(),
         };
         let tree = Self {
+            #[cfg(unix)]
+            _watched: child.id().map(super::watchdog::Watched::new),
             child,
             #[cfg(target_os = "linux")]
             descendants: Descendants::default(),
