@@ -8,7 +8,7 @@ use std::path::Path;
 
 use crate::hook::Answer;
 use clap::error::{ContextKind, ErrorKind};
-use clap::{CommandFactory, Parser};
+use clap::{CommandFactory, FromArgMatches, Parser};
 
 use crate::commands::{Command, hook};
 use crate::exit::{Exit, ExitStatus};
@@ -24,8 +24,14 @@ struct Cli {
 }
 
 pub fn run() -> Exit {
-    match Cli::try_parse() {
-        Ok(cli) => cli.command.run(),
+    let parsed = Cli::command()
+        .try_get_matches()
+        .and_then(|arguments| Ok((Cli::from_arg_matches(&arguments)?, arguments)));
+    match parsed {
+        Ok((cli, arguments)) => {
+            crate::output::guard::check(&arguments)?;
+            cli.command.run()
+        }
         Err(error) => explain(error),
     }
 }

@@ -1,8 +1,8 @@
 //! Where reports go, and in which sink.
 
 mod browser;
-mod settings;
-mod target;
+mod file;
+pub mod guard;
 
 use std::io::{ErrorKind, IsTerminal, Write};
 use std::path::{Path, PathBuf};
@@ -15,7 +15,7 @@ use report::text::plain;
 use report::{Batch, Sink};
 
 use crate::flags::word;
-use target::Target;
+use file::ReportFile;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Output")]
@@ -24,8 +24,8 @@ pub struct OutputFlags {
     #[arg(long, ignore_case = true, value_parser = sink())]
     sink: Option<Sink>,
     /// Also write the report to a file, such as sarif=review.sarif (repeatable)
-    #[arg(long = "output", value_name = "SINK=FILE", value_parser = Target::parse)]
-    targets: Vec<Target>,
+    #[arg(long = "output", value_name = "SINK=FILE", value_parser = ReportFile::parse)]
+    reports: Vec<ReportFile>,
     /// Show the report in your browser too
     #[arg(long)]
     open: bool,
@@ -81,7 +81,7 @@ impl OutputFlags {
 
     /// Whether the report also goes to a file or a browser.
     pub fn has_copies(&self) -> bool {
-        self.open || !self.targets.is_empty()
+        self.open || !self.reports.is_empty()
     }
 
     /// For a command that is read by people unless they ask otherwise.
@@ -89,17 +89,13 @@ impl OutputFlags {
         Self { sink: self.sink.or(Some(Sink::Terminal)), ..self }
     }
 
-    /// Fails if `--output` names one of these files. Those on the command line are safe already.
+    /// Fails if `--output` names one of these files, which git chose. [`guard::check`] has covered
+    /// all that the command line names.
     pub fn refuse_overwrite(
         &self,
         inputs: impl IntoIterator<Item = PathBuf>,
     ) -> anyhow::Result<()> {
-        if self.targets.iter().any(Target::exists) {
-            for input in inputs {
-                self.targets.iter().try_for_each(|target| target.refuse_overwrite(&input))?;
-            }
-        }
-        Ok(())
+        guard::refuse_overwrite(&self.reports, inputs)
     }
 
     pub fn emit(&self, record: &Record) -> anyhow::Result<()> {
@@ -116,8 +112,8 @@ impl OutputFlags {
     /// All but stdout: the files, the job summary and the browser.
     pub fn deliver(&self, records: &[Record], is_list: bool) -> anyhow::Result<()> {
         with_batch(records, is_list, |batch| {
-            let mut results: Vec<_> = self.targets.iter().map(|file| file.write(batch)).collect();
-            if self.sink() == Sink::Github || self.targets.iter().any(|t| t.sink == Sink::Github) {
+            let mut results: Vec<_> = self.reports.iter().map(|file| file.write(batch)).collect();
+            if self.sink() == Sink::Github || self.reports.iter().any(|t| t.sink == Sink::Github) {
                 results.push(add_job_summary(batch));
             }
             if self.open || self.is_page_on_terminal() {
@@ -133,8 +129,8 @@ impl OutputFlags {
     }
 
     fn show_page(&self, batch: Batch) -> anyhow::Result<()> {
-        let page = match self.targets.iter().find(|t| t.sink == Sink::Html && t.exists()) {
-            Some(target) => std::path::absolute(&target.path)?,
+        let page = match self.reports.iter().find(|t| t.sink == Sink::Html && t.path.is_file()) {
+            Some(report) => std::path::absolute(&report.path)?,
             None => browser::save(&batch.render(Sink::Html, 0))?,
         };
         announce_page(&page, self.open);

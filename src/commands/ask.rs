@@ -38,9 +38,6 @@ pub struct Args {
 
 pub fn run(args: Args) -> Exit {
     let request = request(&args)?;
-    args.flags
-        .output
-        .refuse_overwrite(request.attachments.iter().map(|file| file.path.clone().into()))?;
     interruptible(async {
         let session = Session::open(args.flags.options()).await?;
         if args.dry_run.is_on() {

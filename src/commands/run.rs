@@ -5,8 +5,9 @@ mod offline;
 
 use std::path::{Path, PathBuf};
 
-use engine::review::{self, Instructions, Preview};
-use engine::target::{Selection, Target};
+use anyhow::ensure;
+use engine::review::{self, Instructions, Preview, Request};
+use engine::target::{GitRevision, Selection, Target};
 use engine::{Options, Session};
 use record::words::count;
 use report::Sink;
@@ -28,12 +29,16 @@ use git::GitFlags;
 pub struct Args {
     /// Files or folders of Markdown files, which together are one artifact; `-` reads stdin
     ///
-    /// With --base, --staged or --commit, these paths narrow the change.
-    #[arg(value_name = "FILE", required_unless_present = "revision")]
+    /// With --base, --staged or --commit, these paths narrow the change. With none of those and no
+    /// file, this branch is reviewed against the default branch.
+    #[arg(value_name = "FILE", required_if_eq("offline", "true"))]
     inputs: Vec<PathBuf>,
-    /// Give each file its own review and verdict; the strictest sets the exit code
-    #[arg(long, conflicts_with_all = ["revision", "offline"])]
+    /// Give each file, or each commit of a range, its own review and verdict; the strictest sets the exit code
+    #[arg(long, conflicts_with_all = ["base", "staged", "offline"])]
     each: bool,
+    /// With --each, review each folder as one artifact
+    #[arg(long, requires = "each", conflicts_with = "commit")]
+    whole_folders: bool,
     /// What it is [default: diff if it reads as one, else its `artifact_type`, else plan]
     #[arg(long = "type", value_name = "TYPE", ignore_case = true, value_parser = word::<ArtifactType>(ArtifactType::WORDS, &[]))]
     kind: Option<ArtifactType>,
@@ -73,17 +78,25 @@ impl Args {
             ..Instructions::default()
         };
         self.evidence.read(&mut instructions, cwd)?;
-        self.output.refuse_overwrite(paths(&instructions.context))?;
         Ok(instructions)
+    }
+
+    /// Whether the command line names nothing to review.
+    fn is_bare(&self) -> bool {
+        self.inputs.is_empty() && self.git.revision().is_none()
     }
 
     fn selection(&self, cwd: &Path) -> anyhow::Result<Selection> {
         if let Some(revision) = self.git.revision() {
             return Ok(Selection::Change { revision, paths: self.inputs.clone() });
         }
-        let target = Target::read(&self.inputs, cwd, std::io::stdin())?;
-        self.output.refuse_overwrite(paths(&target.documents))?;
-        Ok(target.into())
+        if self.inputs.is_empty() {
+            return Ok(Selection::Change {
+                revision: GitRevision::DefaultBranch,
+                paths: Vec::new(),
+            });
+        }
+        Ok(Target::read(&self.inputs, cwd, std::io::stdin())?.into())
     }
 
     fn options(&self) -> (Options, Progress) {
@@ -93,10 +106,6 @@ impl Args {
         self.evidence.apply(&mut options);
         (options, progress)
     }
-}
-
-fn paths(documents: &[Document]) -> impl Iterator<Item = PathBuf> {
-    documents.iter().map(|document| PathBuf::from(&document.path))
 }
 
 /// The files that a diff from git touches.
@@ -110,7 +119,8 @@ pub fn run(args: Args) -> Exit {
     let (gate, cwd) = (args.gate.gate(), std::env::current_dir()?);
     let instructions = args.instructions(&cwd)?;
     if args.each {
-        return each::run(&args, &instructions, &cwd);
+        ensure!(!args.is_bare(), "--each needs files, or --commit with a range such as main..HEAD");
+        return each::run(&args, instructions, &cwd);
     }
     let selection = args.selection(&cwd)?;
     let (options, progress) = args.options();
@@ -123,19 +133,16 @@ pub fn run(args: Args) -> Exit {
                 args.output.sink(),
             );
         }
-        if request.target.is_change() {
-            if request.has_nothing_to_review() {
-                let name = plain(&request.target.name);
-                output::eprint_line(&format!(
-                    "challenge-plans: nothing to review: there are no {name}"
-                ));
-                // An earlier report must not be taken for this run's.
-                if !args.dry_run.is_on() {
-                    args.output.emit_all(&[], false)?;
-                }
-                return Ok(ExitStatus::Success);
-            }
+        if request.has_nothing_to_review() {
+            return empty_change(&args, &session, &request).await;
+        } else if request.target.is_change() {
             args.output.refuse_overwrite(changed_paths(&request.target.documents))?;
+        }
+        if args.is_bare() && !args.panel.quiet {
+            let name = plain(&request.target.name);
+            output::eprint_line(&format!(
+                "challenge-plans: no file was named, so this reviews the {name}"
+            ));
         }
         if args.dry_run.is_on() {
             let preview = review::preview(&session, &request).await?;
@@ -156,7 +163,29 @@ pub fn run(args: Args) -> Exit {
     })
 }
 
-fn summary(preview: &Preview) -> String {
+async fn empty_change(args: &Args, session: &Session, request: &Request) -> Exit {
+    let name = plain(&request.target.name);
+    // A script's list of files may have come out empty, and that must not pass a gate.
+    ensure!(
+        !args.is_bare(),
+        "there are no {name}; name a file to review, as in `challenge-plans run plan.md`"
+    );
+    if !args.dry_run.is_on() {
+        if let Some(record) = review::check_empty_change(session, request).await {
+            args.output.emit(&record)?;
+            return Ok(ExitStatus::of_run(&record, args.gate.gate()));
+        }
+        // An earlier report must not be taken for this run's.
+        args.output.emit_all(&[], false)?;
+    }
+    for notice in session.notices() {
+        output::eprint_line(&format!("challenge-plans: {}", plain(&notice)));
+    }
+    output::eprint_line(&format!("challenge-plans: nothing to review: there are no {name}"));
+    Ok(ExitStatus::Success)
+}
+
+pub(super) fn summary(preview: &Preview) -> String {
     let Preview { job, invalid, replay_of, calls, families } = preview;
     let what = format!("{} ({}, {})", job.name, job.artifact.kind, job.profile);
     let cost = match (invalid, replay_of) {

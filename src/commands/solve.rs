@@ -102,7 +102,6 @@ impl Args {
 pub fn run(args: Args) -> Exit {
     let requests = args.requests()?;
     let cwd = std::env::current_dir()?;
-    args.output.refuse_overwrite(Config::paths(args.config.as_deref(), &cwd))?;
     let config = Config::load(args.config.as_deref(), &cwd)?;
     let (mut options, progress) = args.panel.options();
     options.flags.panel.min_families = args.min_families;

@@ -32,7 +32,7 @@ pub struct Review {
     base: Option<String>,
     /// Review the staged changes.
     staged: bool,
-    /// Review one commit.
+    /// Review one commit, or a range A..B.
     commit: Option<String>,
     /// Detected if left out.
     #[serde(rename = "type")]

@@ -1,19 +1,10 @@
 //! Shows a page in the user's browser.
 
-use std::ffi::OsString;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::Context;
-
-const OPENER: &str = if cfg!(target_os = "macos") {
-    "open"
-} else if cfg!(windows) {
-    "explorer"
-} else {
-    "xdg-open"
-};
 
 /// Only this user can read the file. It stays, since the browser reads it after we have gone.
 pub fn save(page: &str) -> anyhow::Result<PathBuf> {
@@ -28,8 +19,9 @@ pub fn save(page: &str) -> anyhow::Result<PathBuf> {
 
 /// It does not wait, since some browsers return only when they are closed.
 pub fn open(page: &Path) -> anyhow::Result<()> {
-    let chosen = std::env::var_os("BROWSER").filter(|program| !program.is_empty());
-    let program = chosen.unwrap_or_else(|| OsString::from(OPENER));
+    let Some(program) = std::env::var_os("BROWSER").filter(|program| !program.is_empty()) else {
+        return open::that_detached(page).context("open that file yourself, or set BROWSER");
+    };
     let mut command = Command::new(&program);
     command.arg(page).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
     // So that closing the terminal does not close the browser.

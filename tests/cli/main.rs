@@ -29,5 +29,7 @@ mod reviewers;
 mod revise;
 mod sinks;
 mod solve;
+mod subjects;
+mod targets;
 mod verdicts;
 mod weigh;

@@ -11,7 +11,7 @@ use record::weigh::{Brief, Choice};
 use record::words::count;
 use verdict::{Document, mask};
 
-pub(crate) use review::AdmittedReview;
+pub(crate) use review::{AdmittedReview, is_excluded, some_of};
 
 use crate::review::Instructions;
 use crate::{Error, Session, weigh};

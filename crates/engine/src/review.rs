@@ -1,9 +1,11 @@
 //! Reviews an artifact: replays a stored run if it can, and asks the panel if not.
 
+mod each;
 mod history;
 mod prepare;
 mod request;
 mod series;
+mod unreviewed;
 
 use futures_util::future::join;
 use panel::review::{self, Job};
@@ -11,14 +13,17 @@ use panel::{Panel, Planned};
 use record::{Check, Outcome, Record};
 use verdict::{ArtifactType, Invalid, Verdict};
 
+pub use each::{Each, Folders, OpenEach, Unreviewed};
 pub use prepare::references;
 pub(crate) use request::read_documents;
 pub use request::{Instructions, Request, read_background, read_beside};
 pub(crate) use series::Series;
+pub use unreviewed::check_empty_change;
 
 use crate::life_cycle::{self, Finished, Mode, Needs, Plan};
 use crate::readiness::Unready;
 use crate::store_cache::Reuse;
+use crate::target::Target;
 use crate::{Error, Session, Started, validate};
 use history::ReviewHistory;
 use prepare::prepare;
@@ -31,6 +36,7 @@ struct ReviewTask<'a> {
     invalid: Option<Invalid>,
     history: ReviewHistory<'a>,
     is_gated: bool,
+    target: &'a Target,
     checks: &'a [String],
     started: Started,
 }
@@ -44,11 +50,20 @@ impl<'a> ReviewTask<'a> {
         let (job, invalid) = prepare(session, request).await?;
         let history = ReviewHistory::new(session, request, &job)?;
         let Instructions { gated, checks, .. } = &request.instructions;
-        Ok(Self { session, job, invalid, history, is_gated: *gated, checks, started })
+        Ok(Self {
+            session,
+            job,
+            invalid,
+            history,
+            target: &request.target,
+            is_gated: *gated,
+            checks,
+            started,
+        })
     }
 
     async fn run_checks(&self) -> Vec<Check> {
-        validate::run_checks(self.session, self.checks, self.started).await
+        self.target.as_evidence(validate::run_checks(self.session, self.checks, self.started).await)
     }
 }
 

@@ -6,7 +6,9 @@
 //! | [`GitRevision::Base`] | The working tree | That ref | The branch |
 //! | [`GitRevision::Staged`] | The index | `HEAD` | `HEAD` as parent |
 //! | [`GitRevision::Commit`] | That commit | Its parent | The parent |
+//! | A range `A..B` | `B` | `A` | Where `B` left `A` |
 
+pub(crate) mod background;
 mod change;
 mod index;
 mod subject;
@@ -17,15 +19,17 @@ use std::path::{Path, PathBuf};
 
 use project::dirs::slashed;
 use project::git::Tree;
-use verdict::{Document, Exclusion, Withheld};
+use record::Check;
+use verdict::{Artifact, CheckStatus, Document, Exclusion, FileChange, Withheld};
 
 pub use change::GitRevision;
+pub(crate) use change::ResolvedChange;
 pub(crate) use index::SubjectIndex;
 pub use subject::Subject;
 
 use crate::review::{Instructions, Request, read_documents};
 use crate::{Error, Options, Session};
-use change::{ChangeDetails, ResolvedChange};
+use change::ChangeDetails;
 
 /// One artifact, with all that follows from where it came from.
 #[derive(Debug, Clone)]
@@ -89,6 +93,46 @@ impl Target {
     /// Whether it is a change that was taken from git.
     pub fn is_change(&self) -> bool {
         self.change.is_some()
+    }
+
+    /// Whether it is a change in which nothing changed.
+    pub fn is_empty(&self) -> bool {
+        self.documents.is_empty() && self.left_out.is_empty() && self.repositories().is_empty()
+    }
+
+    fn repositories(&self) -> &[String] {
+        self.change.as_ref().map_or(&[], |change| &change.repositories)
+    }
+
+    /// The messages of a change's commits.
+    pub(crate) fn messages(&self) -> Option<Document> {
+        self.change.as_ref()?.messages.clone()
+    }
+
+    /// Lists the repositories that have work of their own among a change's files.
+    pub(crate) fn list_repositories(&self, artifact: &mut Artifact) {
+        for path in self.repositories() {
+            if artifact.files.iter().all(|file| file.path != *path) {
+                let exclusion = Some(Exclusion::Submodule);
+                artifact.files.push(FileChange {
+                    path: path.clone(),
+                    added: None,
+                    deleted: None,
+                    exclusion,
+                });
+            }
+        }
+    }
+
+    /// What these results of the working tree say about this target.
+    pub(crate) fn as_evidence(&self, mut checks: Vec<Check>) -> Vec<Check> {
+        if self.change.as_ref().is_some_and(|change| change.checks_miss_it) {
+            for check in checks.iter_mut().filter(|check| check.status == CheckStatus::Passed) {
+                check.status = CheckStatus::OtherTree;
+                check.output_tail.clear();
+            }
+        }
+        checks
     }
 
     pub fn subject(&self) -> &Subject {

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use verdict::{Exclusion, Withheld};
 
 use crate::dirs::slashed;
+use crate::own_output;
 use crate::text::{self, Decoded, Limit};
 
 /// What a document from standard input is called.
@@ -43,7 +44,7 @@ pub enum Error {
 /// `stdin`. A diff may hold bytes that are not UTF-8; any other document may not.
 pub fn read(inputs: &[PathBuf], cwd: &Path, stdin: impl Read) -> Result<Found, Error> {
     let mut found = Found::default();
-    let (mut stdin, mut left_out) = (Some(stdin), Vec::new());
+    let mut stdin = Some(stdin);
     for input in inputs {
         if input == Path::new("-") {
             if let Some(stdin) = stdin.take() {
@@ -56,19 +57,41 @@ pub fn read(inputs: &[PathBuf], cwd: &Path, stdin: impl Read) -> Result<Found, E
             found.add_file(&path, cwd)?;
             continue;
         }
-        let contents =
-            folder::contents(&path).map_err(|e| text::Error::io(shown(&path, cwd), e))?;
-        if contents.markdown.is_empty() {
-            return Err(Error::NoMarkdown(input.display().to_string()));
-        }
-        contents.markdown.iter().try_for_each(|file| found.add_file(file, cwd))?;
-        left_out.extend(contents.left_out);
+        let folder = list(input, cwd)?;
+        folder.markdown.iter().try_for_each(|file| found.add_file(file, cwd))?;
+        found.left_out.extend(folder.left_out);
     }
     // A file that was named too is read after all.
-    left_out.retain(|(path, _)| !path.canonicalize().is_ok_and(|real| found.files.contains(&real)));
-    let named = |(path, reason): (PathBuf, _)| Withheld { path: shown(&path, cwd), reason };
-    found.left_out = left_out.into_iter().map(named).collect();
+    let is_read = |file: &Withheld| {
+        cwd.join(&file.path).canonicalize().is_ok_and(|real| found.files.contains(&real))
+    };
+    found.left_out.retain(|file| !is_read(file));
     Ok(found)
+}
+
+/// What a folder stands for.
+#[derive(Debug)]
+pub struct Listed {
+    /// At least one.
+    pub markdown: Vec<PathBuf>,
+    pub left_out: Vec<Withheld>,
+}
+
+pub fn list(folder: &Path, cwd: &Path) -> Result<Listed, Error> {
+    let path = cwd.join(folder);
+    let mut contents =
+        folder::contents(&path).map_err(|e| text::Error::io(shown(&path, cwd), e))?;
+    // Not even by name, since each new report would then cost another review.
+    contents.markdown.retain(|file| !own_output::is_report(file));
+    contents.left_out.retain(|(file, _)| !own_output::is_own_file(file));
+    if contents.markdown.is_empty() {
+        return Err(Error::NoMarkdown(folder.display().to_string()));
+    }
+    let named = |(path, reason): (PathBuf, _)| Withheld { path: shown(&path, cwd), reason };
+    Ok(Listed {
+        markdown: contents.markdown,
+        left_out: contents.left_out.into_iter().map(named).collect(),
+    })
 }
 
 #[derive(Debug, Default)]

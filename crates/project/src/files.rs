@@ -14,6 +14,9 @@ pub(crate) const EVALUATORS_FOLDER: &str = ".adversarial/evaluators";
 /// What is read from a commit.
 pub(crate) const FOLDERS: [&str; 2] = [PROJECT_FOLDER, EVALUATORS_FOLDER];
 
+/// A repository's notes for coding agents, at its root. The first that it has counts.
+pub const GUIDANCE_FILES: [&str; 2] = ["AGENTS.md", "CLAUDE.md"];
+
 /// Each file's bytes by its path, or None for a link that leads to no file in the commit.
 pub(crate) type Committed = BTreeMap<String, Option<Vec<u8>>>;
 
@@ -37,6 +40,11 @@ impl ProjectFiles {
 
     pub fn root(&self) -> &Path {
         &self.root
+    }
+
+    /// Whether they are a commit's. Those include the repository's [`GUIDANCE_FILES`].
+    pub fn is_committed(&self) -> bool {
+        self.committed.is_some()
     }
 
     /// The text of a file of at most 1 MB, or None if there is no such file.

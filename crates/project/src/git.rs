@@ -4,10 +4,13 @@ mod binary;
 mod change;
 mod changed;
 mod command;
+mod commits;
 mod committed;
 mod diff;
 mod listing;
+mod locate;
 mod scratch;
+mod working;
 
 use std::path::{Component, Path, PathBuf};
 use std::{fmt, io};
@@ -16,8 +19,10 @@ use backend::PrivateFolder;
 
 pub use change::{Change, Tree};
 pub use command::HOOK_VARIABLES;
+pub use commits::{Base, LoggedCommit};
 pub use diff::Diff;
 pub use listing::Entry;
+pub use working::{Difference, WorkingFiles};
 
 use crate::dirs::slashed;
 use crate::text::Limit;
@@ -41,8 +46,14 @@ pub enum Error {
          --unshallow`, or in GitHub Actions set `fetch-depth: 0` on actions/checkout"
     )]
     Shallow(String),
-    #[error("`{0}` and HEAD share no history; name the branch that this one started from")]
-    Unrelated(String),
+    #[error("`{0}` and {1} share no history; name the branch that this one started from")]
+    Unrelated(String, String),
+    #[error("`{to}` is older than `{from}`, so that range is empty; did you mean `{to}..{from}`?")]
+    BackwardRange { from: String, to: String },
+    #[error("this repository's default branch is not known; name it with --base, or name a file")]
+    NoDefaultBranch,
+    #[error("{0}; name a file to review, as in `challenge-plans run plan.md`")]
+    NothingNamed(String),
     #[error("some files have merge conflicts; resolve them and `git add` them first")]
     Conflicts,
     #[error("{}: git knows no such file or folder; check the path", .0.display())]
@@ -90,33 +101,6 @@ pub struct Repository {
 }
 
 impl Repository {
-    pub async fn open(cwd: &Path) -> Result<Self, Error> {
-        // `--git-path` heeds the GIT_INDEX_FILE that git sets for a pre-commit hook.
-        let questions = "--show-toplevel --show-prefix --absolute-git-dir --git-path index \
-                         --git-path objects --is-shallow-repository";
-        let answers = match Git::new(cwd, "rev-parse").args(questions.split(' ')).text().await {
-            Err(Error::Failed { message, .. })
-                if message.contains("not a git repository") || message.contains("work tree") =>
-            {
-                return Err(Error::NotARepository(cwd.into()));
-            }
-            answers => answers?,
-        };
-        let [root, prefix, git_dir, index, objects, shallow] =
-            answers.lines().collect::<Vec<_>>()[..]
-        else {
-            return Err(Error::NotARepository(cwd.into()));
-        };
-        Ok(Self {
-            root: root.into(),
-            prefix: prefix.into(),
-            git_dir: git_dir.into(),
-            index: cwd.join(index),
-            objects: cwd.join(objects),
-            shallow: shallow == "true",
-        })
-    }
-
     /// The top of the working tree. Paths in diffs and lists are relative to it.
     pub fn root(&self) -> &Path {
         &self.root
@@ -158,6 +142,15 @@ impl Repository {
         Ok(list.text().await?.lines().map(String::from).collect())
     }
 
+    /// The same pathspec, but no error if a change lacks it.
+    pub fn optional_pathspec(&self, path: &Path) -> PathBuf {
+        match self.normalised(&[path.into()]).first() {
+            _ if slashed(path).starts_with(':') => path.into(),
+            Some(from_root) => format!(":(top){from_root}").into(),
+            None => ":/".into(),
+        }
+    }
+
     /// One spelling for each set of pathspecs: from the root, in order, and empty for everything.
     pub fn normalised(&self, pathspecs: &[PathBuf]) -> Vec<String> {
         let from_root = |pathspec: &PathBuf| {
@@ -170,6 +163,7 @@ impl Repository {
             }
             match pathspec.to_str() {
                 Some(":/") => String::new(),
+                Some(magic) if magic.starts_with(":(top)") => magic[":(top)".len()..].into(),
                 _ => slashed(path.strip_prefix(&self.root).unwrap_or(&path)),
             }
         };
@@ -183,10 +177,10 @@ impl Repository {
     pub async fn merge_base(&self, name: &str) -> Result<Commit, Error> {
         let other = self.commit(name).await?;
         let head = self.commit("HEAD").await?;
-        match self.git("merge-base").args([other.0, head.0]).answer().await? {
-            Some(id) => Ok(Commit(id)),
+        match self.common_ancestor(&other, &head).await? {
+            Some(fork) => Ok(fork),
             None if self.shallow => Err(Error::Shallow(name.into())),
-            None => Err(Error::Unrelated(name.into())),
+            None => Err(Error::Unrelated(name.into(), "HEAD".into())),
         }
     }
 

@@ -7,6 +7,7 @@ pub mod documents;
 mod files;
 pub mod git;
 mod lock;
+pub mod own_output;
 pub mod references;
 mod replace;
 pub mod reviewers;
@@ -17,7 +18,7 @@ pub mod text;
 pub mod tree;
 pub mod yaml;
 
-pub use files::ProjectFiles;
+pub use files::{GUIDANCE_FILES, ProjectFiles};
 pub use lock::EditLock;
 pub use replace::{Readers, Replacement};
 pub use suggest::Suggestion;

@@ -10,6 +10,8 @@ crate::words! {
         /// It could not be started.
         Errored = "errored",
         TimedOut = "timed_out",
+        /// It passed, but on other files than the commit under review has.
+        OtherTree = "other_tree",
     }
 }
 
@@ -49,6 +51,7 @@ pub enum Reason {
     StepsUnjudged(usize),
     SeriousUnanswered,
     CheckUnfinished,
+    CheckInOtherTree,
     FamiliesFailed(usize),
     SeriousOpen,
     MediumVerified,
@@ -66,7 +69,7 @@ impl Reason {
         match self {
             SeriousVerified | CheckFailed | NothingDone => Verdict::RequestChanges,
             PastDeadline | Unreviewed(_) | FilesUnread | StepsUnjudged(_) | SeriousUnanswered
-            | CheckUnfinished | FamiliesFailed(_) => Verdict::Inconclusive,
+            | CheckUnfinished | CheckInOtherTree | FamiliesFailed(_) => Verdict::Inconclusive,
             SeriousOpen | MediumVerified | AllExcluded | TooFewReady(_) | Unconverged
             | NotReadWhole => Verdict::Discuss,
             MediumUnanswered(_) => Verdict::ApproveWithUnverifiedTimeouts,
@@ -93,6 +96,7 @@ pub fn decide(facts: &Facts) -> Reason {
         (facts.unjudged_steps > 0, Reason::StepsUnjudged(facts.unjudged_steps)),
         (any(|state, s| state == State::Unanswered && s.is_serious()), Reason::SeriousUnanswered),
         (checked(CheckStatus::TimedOut) || checked(CheckStatus::Errored), Reason::CheckUnfinished),
+        (checked(CheckStatus::OtherTree), Reason::CheckInOtherTree),
         (owed && families < reachable, Reason::FamiliesFailed(families)),
         (any(|state, s| state == State::Open && s.is_serious()), Reason::SeriousOpen),
         (any(|state, s| state.is_confirmed() && s == Severity::Medium), Reason::MediumVerified),

@@ -33,7 +33,7 @@ pub struct EvidenceFlags {
     #[command(flatten)]
     repo: RepoFlags,
     /// Only check the paths, lines and scripts that a plan names: no model, no verdict
-    #[arg(long, conflicts_with_all = ["revision", "against", "verify", "enforce", "strict", "targets", "open"])]
+    #[arg(long, conflicts_with_all = ["revision", "against", "verify", "enforce", "strict", "reports", "open"])]
     pub offline: bool,
 }
 

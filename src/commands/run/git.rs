@@ -12,10 +12,10 @@ pub struct GitFlags {
     /// Review what is staged
     #[arg(long, group = "revision")]
     staged: bool,
-    /// Review one commit
+    /// Review one commit, or a range A..B as one change
     #[arg(long, value_name = "SHA", group = "revision")]
-    commit: Option<String>,
-    /// Read the project's settings, reviewers, rules and dismissals from REF [default: --base]
+    pub commit: Option<String>,
+    /// Read the project's settings, reviewers, rules and dismissals from REF [default: the change's base]
     #[arg(long, value_name = "REF")]
     settings_from: Option<String>,
     /// Under a gate, count the dismissals that the change itself adds

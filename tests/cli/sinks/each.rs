@@ -1,5 +1,7 @@
 //! `run --each`.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use super::{CI_FILES, alerts, pick, read, read_json};
 use crate::support::*;
 
@@ -55,6 +57,39 @@ fn a_bad_file_is_reported_and_fails_the_run_but_costs_no_other_result() {
     let run = sandbox.cli("run --each plans --enforce");
     assert_eq!(pick(&run.json(), "/verdict"), ["approve", "inconclusive"]);
     assert_eq!((run.code, run.calls.len()), (3, 0));
+}
+
+#[test]
+fn an_unreadable_file_costs_its_folder_no_other_review() {
+    let sandbox = plans();
+    sandbox.write("plans/aa.md", b"caf\xE9");
+    let run = sandbox.cli("run --each plans");
+    assert_eq!(pick(&run.json(), "/artifact"), ["plans/a.md", "plans/aa.md", "plans/b.md"]);
+    assert_eq!(pick(&run.json(), "/verdict"), ["approve", "schema_invalid", "request_changes"]);
+}
+
+#[test]
+fn a_whole_folder_can_be_one_of_the_artifacts() {
+    let run = plans().cli("run --each --whole-folders plans plan.md");
+    assert_eq!(pick(&run.json(), "/artifact"), ["plans", "plan.md"]);
+}
+
+#[test]
+fn files_are_reviewed_side_by_side_after_one_probe() {
+    let probes = |sandbox: &Sandbox| sandbox.spawns().len() - sandbox.calls().len();
+    let alone = plans();
+    alone.cli("run plans/a.md");
+
+    // No call about the first file is answered until one about the second has arrived.
+    let second_began = AtomicBool::new(false);
+    let sandbox = sandbox(move |call| {
+        second_began.fetch_or(call.mentions(DELETE), Ordering::SeqCst);
+        assert!(testkit::eventually(|| second_began.load(Ordering::SeqCst)));
+        clean(call)
+    });
+    sandbox.write("first.md", "# Paint the shed\n\n1. Buy green paint.\n");
+    assert_eq!(sandbox.cli("run --each first.md plan.md --enforce").code, 0);
+    assert_eq!(probes(&sandbox), probes(&alone));
 }
 
 #[test]

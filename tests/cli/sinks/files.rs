@@ -48,6 +48,12 @@ fn no_input_is_overwritten_under_any_name() {
         "run docs --each --output markdown=docs/a.md",
         "run --base main --output markdown=docs/a.md",
         "weigh plan.md --output json=plan.md",
+        "weigh Which? -o a -o b --context docs --output markdown=docs/a.md",
+        "revise other.md --context docs --output markdown=docs/a.md",
+        "revise docs --output markdown=docs/a.md",
+        "ask Why? --file docs --output markdown=docs/a.md",
+        "validate true --against plan.md --output markdown=soft",
+        "history show plan.md --output markdown=hard",
     ] {
         assert_refused(&sandbox.cli(words), "is an input too");
     }
@@ -85,6 +91,16 @@ fn no_file_that_runs_read_unasked_is_overwritten_or_made() {
     refuse("solve Hi -c cfg", "cfg/constitution.md");
     sandbox.write(".challenge-plans/report.md", "An older report");
     assert_eq!(sandbox.review("--output markdown=.challenge-plans/report.md").code, 0);
+}
+
+#[test]
+fn a_report_in_the_folder_under_review_is_no_part_of_it() {
+    let sandbox = sandbox(clean);
+    sandbox.write("docs/a.md", PLAN);
+    let review =
+        || sandbox.cli("run docs --output markdown=docs/review.md --output json=docs/r.json");
+    review();
+    assert_eq!(review().outcome(), "approve, exit 0, 0 calls");
 }
 
 #[test]

@@ -91,7 +91,7 @@ impl AdmittedReview {
 }
 
 /// For a path from the current folder. Globs start at the repository's root, as a diff's paths do.
-fn is_excluded(path: &str, admission: &Admission, session: &Session) -> bool {
+pub(crate) fn is_excluded(path: &str, admission: &Admission, session: &Session) -> bool {
     if session.settings.exclude.is_empty() {
         return false;
     }
@@ -115,8 +115,10 @@ fn take_excluded(
     excluded.map(|document| Withheld { path: document.path, reason: Exclusion::Excluded }).collect()
 }
 
-fn some_of<'a>(mut paths: impl Iterator<Item = &'a str>) -> Option<String> {
-    let mut named: Vec<_> = paths.by_ref().take(MOST_NAMED).map(String::from).collect();
+/// Names the first few, and counts the rest.
+pub(crate) fn some_of(paths: impl IntoIterator<Item = impl Into<String>>) -> Option<String> {
+    let mut paths = paths.into_iter();
+    let mut named: Vec<_> = paths.by_ref().take(MOST_NAMED).map(Into::into).collect();
     named.extend(Some(paths.count()).filter(|&more| more > 0).map(|more| format!("{more} more")));
     (!named.is_empty()).then(|| list(&named))
 }

@@ -10,6 +10,7 @@ use verdict::{Artifact, ArtifactType, Document, Invalid, Role, Source};
 use super::Request;
 use crate::admission::AdmittedReview;
 use crate::reading::Topic;
+use crate::target::background;
 use crate::{Error, Session, dismiss};
 
 /// The job, and why there is nothing to send if that is so.
@@ -26,16 +27,23 @@ pub(super) async fn prepare(
     let mut admitted = AdmittedReview::new(session, request)?;
     let rules = admitted.admit(reviewers::rules(&session.files).map_err(Error::input)?);
     let personas = admitted.admit(personas(session, request, kind)?);
+    let messages = admitted.admit(request.target.messages());
     // From here on, only admitted text is at hand.
     let request = &admitted.request;
-    let (artifact, invalid) = match admitted.artifact(session, kind) {
+    let (mut artifact, invalid) = match admitted.artifact(session, kind) {
         Ok(artifact) => (artifact, None),
-        // Against a plan, an empty change is work that was not done.
-        Err(Invalid::EmptyDiff) if request.instructions.against.is_some() => {
+        // Against a plan, an empty change is work that was not done. Work in another repository
+        // has no diff either.
+        Err(Invalid::EmptyDiff)
+            if request.target.is_change() && !request.target.is_empty()
+                || request.instructions.against.is_some() =>
+        {
             (Artifact::nothing(kind), None)
         }
         Err(invalid) => (Artifact::nothing(kind), Some(invalid)),
     };
+    request.target.list_repositories(&mut artifact);
+    artifact.messages.extend(messages.map(|messages| messages.source(Role::Context)));
     let mut job = Job {
         profile: session.settings.profile,
         min_families: session.settings.min_families,
@@ -59,6 +67,12 @@ pub(super) async fn prepare(
     job.references = broken_references(session, &job, &request.target.documents).await;
     if job.needs_models() {
         job.repository = session.repository(Topic::Target(&request.target, &job.artifact)).await?;
+    }
+    if let Some(notes) =
+        job.repository.as_ref().and_then(|tree| background::guidance(session, tree))
+        && request.instructions.context.iter().all(|given| given.text != notes.text)
+    {
+        job.context.push(notes.source(Role::Context));
     }
     Ok((job, invalid))
 }

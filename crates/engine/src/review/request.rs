@@ -130,8 +130,6 @@ impl Request {
 
     /// Whether it is for an empty change, with no plan that needed one.
     pub fn has_nothing_to_review(&self) -> bool {
-        self.target.documents.is_empty()
-            && self.target.left_out.is_empty()
-            && self.instructions.against.is_none()
+        self.target.is_empty() && self.instructions.against.is_none()
     }
 }

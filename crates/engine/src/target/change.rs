@@ -4,11 +4,13 @@ use std::path::{Path, PathBuf};
 
 use project::admission::Admission;
 use project::dirs::slashed;
-use project::git::{self, Change, Commit, Repository, Tree};
+use project::git::{self, Change, Commit, Difference, Repository, Tree};
 use project::text;
+use record::words::count;
 use verdict::{Document, Exclusion, Withheld};
 
-use super::{Subject, Target};
+use super::{Subject, Target, background};
+use crate::admission::some_of;
 use crate::review::Instructions;
 use crate::{Error, Options, Session};
 
@@ -17,7 +19,10 @@ use crate::{Error, Options, Session};
 pub enum GitRevision {
     /// All since the merge base with this ref, uncommitted and untracked work included.
     Base(String),
+    /// As `Base`, with the repository's default branch.
+    DefaultBranch,
     Staged,
+    /// One commit, or a range `A..B`.
     Commit(String),
 }
 
@@ -30,10 +35,17 @@ pub(crate) struct ChangeDetails {
     pub branches: Vec<String>,
     /// What format 1 called this change's subject, if it could review such a change.
     pub format_1_subject: Option<String>,
+    /// The messages of its commits.
+    pub messages: Option<Document>,
+    /// Nested repositories, and submodules with uncommitted work.
+    pub repositories: Vec<String>,
+    /// It is a commit, and checks run on other files than it has.
+    pub checks_miss_it: bool,
 }
 
 /// A change whose names have been resolved to commits. Its diff has not been read.
-pub(super) struct ResolvedChange {
+#[derive(Clone)]
+pub(crate) struct ResolvedChange {
     repository: Repository,
     change: Change,
     name: String,
@@ -42,6 +54,8 @@ pub(super) struct ResolvedChange {
     /// The commit whose settings, reviewers, rules and dismissals hold.
     trusted_base: Option<Commit>,
     paths: Vec<PathBuf>,
+    /// How the names were understood, where that is not obvious.
+    remarks: Vec<String>,
 }
 
 impl ResolvedChange {
@@ -60,21 +74,76 @@ impl ResolvedChange {
         revision: &GitRevision,
         paths: Vec<PathBuf>,
     ) -> Result<Self, git::Error> {
-        let repository = Repository::open(cwd).await?;
+        let repository = match (Repository::open(cwd).await, revision) {
+            (Err(git::Error::NotARepository(_)), GitRevision::DefaultBranch) => {
+                return Err(git::Error::NothingNamed("this folder is in no git repository".into()));
+            }
+            (repository, _) => repository?,
+        };
+        let mut remarks = Vec::new();
+        let mut since = async |name: &str| {
+            let base = repository.base(name).await?;
+            remarks.extend(base.upstream.map(|upstream| {
+                format!("{name} is behind {upstream}, so the change is counted from {upstream}.")
+            }));
+            Ok::<_, git::Error>((
+                Change::Since(base.fork),
+                format!("changes since {name}"),
+                Some(base.tip),
+            ))
+        };
         let (change, name, named_base) = match revision {
-            GitRevision::Base(base) => (
-                Change::Since(repository.merge_base(base).await?),
-                format!("changes since {base}"),
-                Some(repository.commit(base).await?),
-            ),
+            GitRevision::Base(name) => since(name).await?,
+            GitRevision::DefaultBranch => since(&repository.default_branch().await?).await?,
             GitRevision::Staged => (Change::Staged, "staged changes".into(), None),
-            GitRevision::Commit(id) => {
-                (Change::Commit(repository.commit(id).await?), format!("changes in {id}"), None)
+            GitRevision::Commit(name) => {
+                let (change, base) = match range_ends(name) {
+                    Some([from, to]) => {
+                        (repository.range(from, to).await?, Some(repository.commit(from).await?))
+                    }
+                    None => (Change::Commit(repository.commit(name).await?), None),
+                };
+                (change, format!("changes in {name}"), base)
             }
         };
         let start = repository.start_of(&change).await?;
         let trusted_base = named_base.or(start.clone());
-        Ok(Self { repository, change, name, start, trusted_base, paths })
+        Ok(Self { repository, change, name, start, trusted_base, paths, remarks })
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Each commit as a change of its own, oldest first, and judged by the same base.
+    pub async fn commits(&self, session: &Session) -> Result<Vec<Self>, git::Error> {
+        // A misspelt path is refused here, since any one commit may lack a path.
+        if !self.paths.is_empty() {
+            match self.repository.diff(&self.change, &self.paths).await {
+                Err(error @ git::Error::UnknownPath(_)) => return Err(error),
+                Ok(_) | Err(_) => {}
+            }
+        }
+        let is_range = matches!(self.change, Change::Range { .. });
+        let (mut commits, mut merges) = (Vec::new(), 0);
+        for logged in self.repository.commits(&self.change, i32::MAX as usize).await? {
+            if is_range && logged.is_merge && !self.repository.has_own_lines(&logged.commit).await?
+            {
+                merges += 1;
+                continue;
+            }
+            let name = format!("changes in {:.12}", logged.commit);
+            let change = Change::Commit(logged.commit);
+            let start = self.repository.start_of(&change).await?;
+            let paths =
+                self.paths.iter().map(|path| self.repository.optional_pathspec(path)).collect();
+            commits.push(Self { change, name, start, paths, ..self.clone() });
+        }
+        if merges > 0 {
+            let merges = count(merges, "merge");
+            session.notice(format!("Not reviewed, for having no lines of its own: {merges}."));
+        }
+        Ok(commits)
     }
 
     /// These options, with the project's files as the trusted base has them.
@@ -101,27 +170,21 @@ impl ResolvedChange {
         admission: &Admission,
         instructions: &Instructions,
     ) -> Result<Target, git::Error> {
-        let mut pathspecs = self.paths.clone();
-        let mut against_at_base = Vec::new();
-        // A plan is often written in the same branch, and is no part of the work that it asks for.
-        for plan in instructions.against.iter() {
-            let Some(path) = self.in_repository(&session.cwd.join(&plan.path)) else { continue };
-            let alone = [format!(":(top,literal){path}").into()];
-            if self.repository.diff(&self.change, &alone).await?.text.is_empty() {
-                continue;
-            }
-            session.notice(format!(
-                "{path} changed too. It is what the rest is held to, and is not itself reviewed."
-            ));
-            if let Some(start) = &self.start {
-                let before = self.read_text(&Tree::Commit(start.clone()), &path).await?;
-                against_at_base.extend(before.map(|text| Document::new(&plan.path, text)));
-            }
-            pathspecs.extend(pathspecs.is_empty().then(|| ":/".into()));
-            pathspecs.push(format!(":(top,literal,exclude){path}").into());
-        }
+        self.remarks.iter().for_each(|remark| session.notice(remark.clone()));
+        let (pathspecs, against_at_base) = self.without_plans(session, instructions).await?;
         let diff = self.repository.diff_under(admission, &self.change, &pathspecs).await?;
-        let tree = self.change.tree(diff.untracked);
+        let git::WorkingFiles { untracked, own_output, repositories, skipped } = diff.working;
+        if let Some(files) = some_of(own_output) {
+            session.notice(format!("Left out, as empty or written by challenge-plans: {files}."));
+        }
+        if let Some(files) = some_of(skipped) {
+            session
+                .notice(format!("Edited but not reviewed, being marked skip-worktree: {files}."));
+        }
+        let tree = self.change.tree(untracked);
+        let checks_miss_it =
+            !instructions.checks.is_empty() && self.checks_miss(session, &tree).await?;
+        let commits = self.repository.commits(&self.change, background::MOST_MESSAGES).await?;
         let mut withheld = diff.withheld;
         let mut dismissals = None;
         let project = self.in_repository(session.files.root()).unwrap_or_default();
@@ -142,11 +205,58 @@ impl ResolvedChange {
             against_at_base,
             change: Some(ChangeDetails {
                 dismissals,
+                messages: background::messages(&commits),
+                repositories,
+                checks_miss_it,
                 format_1_subject: self.format_1_subject(&branch),
                 branches: self.repository.branches().await?,
             }),
             subject: self.subject(branch),
         })
+    }
+
+    /// The pathspecs less the earlier documents that the change edits, and what those were before.
+    /// A plan is often written in the same branch, and is no part of the work that it asks for.
+    async fn without_plans(
+        &self,
+        session: &Session,
+        instructions: &Instructions,
+    ) -> Result<(Vec<PathBuf>, Vec<Document>), git::Error> {
+        let (mut pathspecs, mut at_base) = (self.paths.clone(), Vec::new());
+        for plan in instructions.against.iter() {
+            let Some(path) = self.in_repository(&session.cwd.join(&plan.path)) else { continue };
+            let before = match &self.start {
+                Some(start) => self.read_text(&Tree::Commit(start.clone()), &path).await?,
+                None => None,
+            };
+            if before == self.read_text(&self.change.tree(Vec::new()), &path).await? {
+                continue;
+            }
+            session.notice(format!(
+                "{path} changed too. It is what the rest is held to, and is not itself reviewed."
+            ));
+            at_base.extend(before.map(|text| Document::new(&plan.path, text)));
+            pathspecs.extend(pathspecs.is_empty().then(|| ":/".into()));
+            pathspecs.push(format!(":(top,literal,exclude){path}").into());
+        }
+        Ok((pathspecs, at_base))
+    }
+
+    /// Says how the working tree, in which checks run, differs from `tree`. Returns whether their
+    /// passing says nothing about it.
+    async fn checks_miss(&self, session: &Session, tree: &Tree) -> Result<bool, git::Error> {
+        let is_commit = matches!(tree, Tree::Commit(_));
+        let difference = self.repository.difference_from(tree).await?;
+        let how = match difference {
+            Difference::None => return Ok(false),
+            Difference::Untracked => "also has untracked files",
+            Difference::Tracked if is_commit => {
+                "differs from this commit, so a pass is no evidence"
+            }
+            Difference::Tracked => "differs from the staged files",
+        };
+        session.notice(format!("--verify runs in the working tree, which {how}."));
+        Ok(is_commit && difference == Difference::Tracked)
     }
 
     async fn read_text(&self, tree: &Tree, path: &str) -> Result<Option<String>, git::Error> {
@@ -162,7 +272,10 @@ impl ResolvedChange {
         let paths = self.repository.normalised(&self.paths);
         match self.change {
             Change::Since(_) => Subject::Branch { root, branch, paths },
-            _ => {
+            Change::Range { ref from, .. } => {
+                Subject::RangeFrom { root, start: from.to_string(), paths }
+            }
+            Change::Staged | Change::Commit(_) => {
                 Subject::ChildOf { root, parent: self.start.as_ref().map(Commit::to_string), paths }
             }
         }
@@ -177,4 +290,11 @@ impl ResolvedChange {
         };
         Some(format!("{:?}", (self.repository.root(), branch, mode, &self.paths)))
     }
+}
+
+/// The two names of `A..B` or `A...B`, where a missing one is HEAD. `:/text` searches messages.
+fn range_ends(name: &str) -> Option<[&str; 2]> {
+    let (from, to) =
+        name.split_once("...").or(name.split_once("..")).filter(|_| !name.starts_with(':'))?;
+    Some([from, to].map(|end| if end.is_empty() { "HEAD" } else { end }))
 }

@@ -38,6 +38,12 @@ pub enum Subject {
         parent: Option<String>,
         paths: Vec<String>,
     },
+    /// Several commits as one change, which may grow.
+    RangeFrom {
+        root: String,
+        start: String,
+        paths: Vec<String>,
+    },
 }
 
 /// How the subject of an earlier review stands to the present one.
@@ -68,7 +74,7 @@ impl Subject {
 
     /// `branches` are those that the repository has now.
     pub(super) fn kinship(&self, earlier: &Self, branches: &[String]) -> Kinship {
-        use Subject::{Branch, ChildOf, Files};
+        use Subject::{Branch, ChildOf, Files, RangeFrom};
         match (self, earlier) {
             (Files(now), Files(before)) => {
                 let holds = |outer: &[String], inner: &[String]| {
@@ -92,7 +98,9 @@ impl Subject {
                 Kinship::Overlapping
             }
             // A rebase gives a commit another parent.
-            (ChildOf { .. }, ChildOf { .. }) => Kinship::OtherBranch,
+            (ChildOf { .. }, ChildOf { .. }) | (RangeFrom { .. }, RangeFrom { .. }) => {
+                Kinship::OtherBranch
+            }
             _ => Kinship::None,
         }
     }
@@ -106,7 +114,7 @@ impl Subject {
             Self::AgentPlan { session, agent, file } => {
                 Some(format!("{:?}", (session, agent, file.as_ref().map(Path::new))))
             }
-            Self::Branch { .. } | Self::ChildOf { .. } => None,
+            Self::Branch { .. } | Self::ChildOf { .. } | Self::RangeFrom { .. } => None,
         }
     }
 }

@@ -68,7 +68,8 @@ impl<'a> FileDiff<'a> {
     }
 
     fn relation(&self, other: &Self) -> Relation {
-        if self.leads_to(other) || other.leads_to(self) {
+        let moved_on = || self.is_taken_up_by(other) || other.is_taken_up_by(self);
+        if self.leads_to(other) || other.leads_to(self) || moved_on() {
             Relation::Successive
         } else if self.before.is_empty() && other.before.is_empty()
             || !self.telling.is_disjoint(&other.telling)
@@ -77,6 +78,15 @@ impl<'a> FileDiff<'a> {
         } else {
             Relation::Unrelated
         }
+    }
+
+    /// Whether a later change, with lines moved in between, starts from lines that this one added.
+    fn is_taken_up_by(&self, later: &Self) -> bool {
+        let mut added =
+            self.telling.iter().filter(|(is_added, _)| *is_added).map(|(_, text)| *text);
+        let is_old = |file: &Self, text| file.telling.contains(&(false, text));
+        !added.clone().any(|text| later.telling.contains(&(true, text)))
+            && added.any(|text| is_old(later, text) && !is_old(self, text))
     }
 
     /// Whether `next` starts from the file as this diff leaves it, and cannot start where this does.
@@ -119,6 +129,7 @@ mod tests {
             (("a b", "a bug b"), ("new a b", "new a fix b"), Versions),
             (("a b", "a bug b"), ("a bug b", "a bug more b"), Successive),
             (("a b", "a bug b"), ("a bug b", "a fix b"), Successive),
+            (("a b", "a bug b"), ("new a bug b", "new a bug more b"), Successive),
             (("", "bug"), ("bug", "bug more"), Successive),
             (("a guard b", "a b"), ("a b", "a b more"), Successive),
             ((long, &*format!("bug {long}")), (long, &*format!("{long} more")), Unrelated),

@@ -93,6 +93,13 @@ pub(super) fn explain(reason: &Reason, review: &Review) -> (String, String) {
                 RESUME,
             )
         }
+        Reason::CheckInOtherTree => (
+            format!(
+                "{} passed in the working tree, which differs from this commit.",
+                commands(|status| status == CheckStatus::OtherTree)
+            ),
+            "Check the commit out, as with `git worktree add`, and run again there.",
+        ),
         Reason::CheckUnfinished => {
             let unfinished =
                 commands(|status| matches!(status, CheckStatus::TimedOut | CheckStatus::Errored));

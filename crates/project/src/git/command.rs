@@ -19,6 +19,7 @@ const SETTINGS: &[&str] = &[
     "core.bigFileThreshold=512m",
     "core.fsmonitor=false",
     "core.hooksPath=/dev/null",
+    "core.ignoreStat=false",
     "core.looseCompression=0",
     "core.quotePath=false",
     "core.safecrlf=false",
@@ -60,7 +61,8 @@ impl Git {
         let mut command = Command::new("git");
         // In English, since some messages are matched.
         command.arg("-C").arg(folder).env("LC_ALL", "C").env("GIT_TERMINAL_PROMPT", "0");
-        for name in UNSET {
+        command.env("GIT_OPTIONAL_LOCKS", "0");
+        for name in UNSET.iter().chain(HOOK_VARIABLES) {
             command.env_remove(name);
         }
         let git =

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::{Commit, Error, Repository, Tree, fields, lossy};
 use crate::ProjectFiles;
 use crate::dirs::{PROJECT_FOLDER, slashed};
-use crate::files::{Committed, FOLDERS};
+use crate::files::{Committed, FOLDERS, GUIDANCE_FILES};
 
 impl Repository {
     /// The project's root, too, is as `commit` has it: a new `.challenge-plans` does not move it.
@@ -15,7 +15,7 @@ impl Repository {
         let folders =
             roots.iter().flat_map(|root| FOLDERS.map(|folder| slashed(&root.join(folder))));
         let list = self.git("ls-tree").args(["-r", "-z", "--name-only", &commit.0, "--"]);
-        let listed = list.args(folders).bytes().await?;
+        let listed = list.args(folders).args(GUIDANCE_FILES).bytes().await?;
         let paths: Vec<String> =
             fields(&listed).map(lossy).filter(|path| !path.contains('\n')).collect();
 
@@ -25,8 +25,10 @@ impl Repository {
         let root = roots.iter().copied().find(has_folder).unwrap_or(Path::new(""));
         let (mut names, mut requests) = (Vec::new(), String::new());
         for path in &paths {
-            let Ok(name) = Path::new(path).strip_prefix(root) else { continue };
-            if FOLDERS.iter().any(|folder| name.starts_with(folder)) {
+            let in_project = Path::new(path).strip_prefix(root).ok();
+            let in_project = in_project.filter(|name| FOLDERS.iter().any(|f| name.starts_with(f)));
+            let guidance = GUIDANCE_FILES.contains(&&**path).then_some(Path::new(path));
+            if let Some(name) = in_project.or(guidance) {
                 names.push(slashed(name));
                 requests += &format!("{commit}:{path}\n");
             }

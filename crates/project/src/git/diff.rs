@@ -11,7 +11,7 @@ use super::binary::Binaries;
 use super::changed::Changed;
 use super::command::Git;
 use super::scratch::Scratch;
-use super::{Change, Error, Repository, lossy};
+use super::{Change, Error, Repository, WorkingFiles, lossy};
 use crate::admission::Admission;
 use crate::dirs::slashed;
 use crate::text::{self, Limit};
@@ -36,8 +36,8 @@ pub struct Diff {
     pub withheld: Vec<Withheld>,
     /// Excluded files that are too large to put in `text`.
     pub left_out: Vec<Withheld>,
-    /// The change's files that git does not track, in order.
-    pub untracked: Vec<String>,
+    /// Empty unless the change leads to the working tree.
+    pub working: WorkingFiles,
 }
 
 impl Repository {
@@ -55,7 +55,7 @@ impl Repository {
     ) -> Result<Diff, Error> {
         let scratch = Scratch::new(self)?;
         let pathspecs: Vec<_> = paths.iter().map(|path| self.pathspec(path)).collect();
-        let (after, untracked) = scratch.tree_after(change, &pathspecs).await?;
+        let (after, working) = scratch.tree_after(change, &pathspecs).await?;
         let before = self.start_of(change).await?;
         let empty = scratch.empty_tree().await?;
         let before = before.map_or(empty.clone(), |commit| commit.0);
@@ -116,7 +116,7 @@ impl Repository {
             text,
             withheld: generated.chain(binaries.unreadable).collect(),
             left_out: huge.iter().map(excluded).collect(),
-            untracked,
+            working,
         })
     }
 
