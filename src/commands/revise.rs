@@ -4,8 +4,11 @@ use std::path::PathBuf;
 
 use engine::revise::{self, Request};
 use engine::{Session, solve};
+use record::words::count;
 use verdict::ArtifactType;
 
+use super::run::summary;
+use crate::dry_run::DryRunFlags;
 use crate::exit::{Exit, ExitStatus};
 use crate::flags::{DepthFlags, PanelFlags, RepoFlags, word};
 use crate::output::{self, OutputFlags};
@@ -17,9 +20,10 @@ use crate::runtime::interruptible;
 #[derive(clap::Args)]
 #[command(mut_arg("sink", |sink| sink.help("Print a whole report in this format instead")))]
 pub struct Args {
-    /// The document; `-` reads stdin
-    file: PathBuf,
-    /// Change the file, unless it was edited meanwhile
+    /// Files or folders of Markdown files, which together are one artifact; `-` reads stdin
+    #[arg(value_name = "FILE", required = true)]
+    inputs: Vec<PathBuf>,
+    /// Change the files, unless one was edited meanwhile
     #[arg(long)]
     write: bool,
     /// How often it may be edited and reviewed again
@@ -45,11 +49,13 @@ pub struct Args {
     panel: PanelFlags,
     #[command(flatten)]
     output: OutputFlags,
+    #[command(flatten)]
+    dry_run: DryRunFlags,
 }
 
 pub fn run(args: Args) -> Exit {
     let cwd = std::env::current_dir()?;
-    let mut request = Request::read(&args.file, &cwd, std::io::stdin())?;
+    let mut request = Request::read_all(&args.inputs, &cwd, std::io::stdin())?;
     (request.write, request.rounds, request.facts) = (args.write, args.rounds, args.facts);
     (request.review.instructions.kind, request.review.instructions.focus) = (args.kind, args.focus);
     request.review.instructions.read_context(&args.context, &cwd)?;
@@ -57,7 +63,22 @@ pub fn run(args: Args) -> Exit {
     args.depth.apply(&mut options);
     args.repo.apply(&mut options);
     interruptible(async {
-        let record = revise::run(&Session::open(options).await?, &request).await?;
+        let session = Session::open(options).await?;
+        if args.dry_run.is_on() {
+            let preview = revise::preview(&session, &request).await?;
+            let rounds = count(args.rounds.get(), "round");
+            let summary = format!(
+                "{} Findings take up to {rounds} of an edit and a re-review.",
+                summary(&preview)
+            );
+            return args.dry_run.show(
+                &summary,
+                &preview.calls,
+                &session.notices(),
+                args.output.sink(),
+            );
+        }
+        let record = revise::run(&session, &request).await?;
         drop(progress);
         let Some(revision) = record.revision() else { return Ok(ExitStatus::Failed) };
         if args.output.named_sink().is_some() {

@@ -396,3 +396,22 @@ fn the_patch_can_go_with_a_report_in_any_sink() {
     assert!(fs::read_to_string(sandbox.project().join("r.html")).unwrap().contains(KEEP));
     assert_eq!(revise(&sandbox, "--sink sarif").json()["version"], "2.1.0");
 }
+
+#[test]
+fn several_files_are_revised_together_from_their_last_review() {
+    let sandbox = sandbox(fixing);
+    let spec = "# Orders\n\nEvery order is kept for ten years.";
+    sandbox.write("a-spec.md", spec);
+    let key = sandbox.cli("run a-spec.md plan.md").each("key")[0].as_str().unwrap().to_owned();
+    let preview = sandbox.cli("revise a-spec.md plan.md --dry-run");
+    assert_says(&preview.stdout, "would be replayed");
+    assert_eq!(preview.calls.len(), 0);
+
+    let run = sandbox.cli("revise a-spec.md plan.md --write");
+    assert_eq!(run.code, 0, "{}", run.stderr);
+    assert!(run.calls[0].wants("edits") && run.calls[0].mentions("ten years"));
+    assert_says(&run.stdout, &format!("The edit of line 7 of plan.md answers [{key}]"));
+    assert_eq!(plan(&sandbox), PLAN.replace(DELETE, KEEP));
+    assert_eq!(fs::read_to_string(sandbox.project().join("a-spec.md")).unwrap(), spec);
+    assert_eq!(sandbox.cli("run a-spec.md plan.md").outcome(), "approve, exit 0, 0 calls");
+}

@@ -10,6 +10,7 @@ use record::revise::{Edit, Question};
 use record::{Failure, Finding};
 use schemars::JsonSchema;
 use serde::Deserialize;
+use verdict::{Document, Role};
 
 use crate::prompt::{self, listing, one_line, template};
 use crate::reply::{self, lenient};
@@ -33,6 +34,8 @@ struct RawEdits {
 struct RawEdit {
     #[serde(alias = "finding", deserialize_with = "lenient::texts")]
     findings: Vec<String>,
+    #[serde(default)]
+    path: Option<String>,
     #[serde(default, deserialize_with = "lenient::line")]
     #[schemars(with = "u32")]
     line: Option<u32>,
@@ -43,7 +46,7 @@ struct RawEdit {
 /// What the editors made of some findings.
 pub struct Edited {
     /// With the edits applied.
-    pub text: String,
+    pub documents: Vec<Document>,
     pub edits: Vec<Edit>,
     pub questions: Vec<Question>,
     pub failures: Vec<Failure>,
@@ -53,17 +56,18 @@ pub struct Edited {
 pub struct Editing<'a> {
     /// Of the review that gave the findings.
     pub job: &'a Job,
-    pub text: &'a str,
+    pub documents: &'a [Document],
     pub findings: &'a [&'a Finding],
     /// What the author adds to the document.
     pub facts: &'a [String],
 }
 
-fn describe(finding: &Finding) -> String {
+fn describe(finding: &Finding, is_one_document: bool) -> String {
     let mut objections = Vec::new();
     for objection in finding.objections().filter(|objection| objection.stands()) {
-        let quotes =
-            objection.passages.iter().map(|p| format!(" ({}: “{}”)", p.place(true), p.text()));
+        let quotes = objection.passages.iter().map(|p| {
+            format!(" ({}: “{}”)", p.place(is_one_document && p.role == Role::Artifact), p.text())
+        });
         let record::Objection { title, failure, fix, .. } = objection;
         let text = format!("{title}: {failure}{} Suggested fix: {fix}", quotes.collect::<String>());
         if !objections.contains(&text) {
@@ -76,15 +80,16 @@ fn describe(finding: &Finding) -> String {
 impl Editing<'_> {
     fn query(&self, editor: &Member, part: &Part, findings: &[&Finding]) -> Query {
         let kind = self.job.artifact.kind.as_str();
+        let is_one_document = self.documents.len() == 1;
         let beside: Vec<_> = self.job.context.iter().chain(&self.job.rules).cloned().collect();
         let system = context! { kind, language => prompt::language(self.job.language.as_deref()) };
         let task = context! {
             kind,
             outline => part.outline.as_str(),
-            document => listing(&part.sources, false),
+            document => listing(&part.sources, !is_one_document),
             beside => listing(&beside, true),
             facts => self.facts.iter().map(|fact| one_line(fact)).collect::<Vec<_>>(),
-            findings => findings.iter().map(|finding| describe(finding)).collect::<Vec<_>>(),
+            findings => findings.iter().map(|finding| describe(finding, is_one_document)).collect::<Vec<_>>(),
         };
         let keys = || findings.iter().map(|finding| &finding.key);
         Query {
@@ -100,9 +105,26 @@ impl Editing<'_> {
         }
     }
 
+    /// The parts of each document with the findings about it, or one part if all fit together.
+    fn parts(&self, room: usize) -> Vec<(Vec<Part>, Vec<&Finding>)> {
+        let whole = Part::whole(self.documents);
+        if self.documents.len() > 1 && listing(&whole.sources, true).len() <= room {
+            return vec![(vec![whole], self.findings.to_vec())];
+        }
+        let position = |finding: &Finding| {
+            let path = finding.lead.anchor().map(|passage| &passage.path);
+            self.documents.iter().position(|document| Some(&document.path) == path).unwrap_or(0)
+        };
+        let of_document = |(n, document): (usize, &Document)| {
+            let findings = self.findings.iter().copied().filter(|finding| position(finding) == n);
+            (parts::of(&document.path, &document.text, room), findings.collect())
+        };
+        self.documents.iter().enumerate().map(of_document).collect()
+    }
+
     /// Makes the calls: one, unless the document is too long for that.
     pub async fn run(&self, panel: &Panel) -> Edited {
-        let text = Text::new(self.text);
+        let text = Text::new(self.documents);
         let leads = panel.roster.first_of_each_family();
         let line_up = leads.first().map(|first| panel.roster.line_up(first)).unwrap_or_default();
         let room = line_up.first().map_or(usize::MAX, |editor| {
@@ -110,10 +132,11 @@ impl Editing<'_> {
                 self.query(editor, &Part::default(), self.findings).size_for(editor),
             )
         });
-        let parts = parts::of(&self.job.name, self.text, room.max(SMALLEST_PART));
-        let groups = parts::group_by_part(&parts, self.findings.iter().copied(), |f| {
-            parts::line_of(&f.lead)
+        let parts = self.parts(room.max(SMALLEST_PART));
+        let groups = parts.iter().flat_map(|(parts, findings)| {
+            parts::group_by_part(parts, findings.iter().copied(), |f| parts::line_of(&f.lead))
         });
+        let groups: Vec<_> = groups.collect();
         let calls = groups.iter().map(|(part, findings)| {
             panel.call_any(
                 &line_up,
@@ -129,8 +152,8 @@ impl Editing<'_> {
             placed.extend(edits);
             questions.extend(asked);
         }
-        let (text, edits) = text.apply(placed);
-        Edited { text, edits, questions, failures }
+        let (documents, edits) = text.apply(placed);
+        Edited { documents, edits, questions, failures }
     }
 }
 
@@ -148,8 +171,9 @@ fn read(
         return Err("an edit or a question does not name the key of a finding".into());
     }
     let changes = edits.into_iter().filter(|edit| edit.old != edit.new);
-    let placed =
-        changes.map(|RawEdit { findings, line, old, new }| text.place(findings, line, old, new));
+    let placed = changes.map(|RawEdit { findings, path, line, old, new }| {
+        text.place(path.as_deref(), findings, line, old, new)
+    });
     let placed = text.reconcile(placed.collect::<Result<_, _>>()?)?;
     if placed.is_empty() && questions.is_empty() {
         return Err("it changes nothing and asks nothing".into());

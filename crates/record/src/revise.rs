@@ -30,8 +30,11 @@ pub struct Revision {
     pub questions: Vec<Question>,
     /// The editors', including those that another made good.
     pub failures: Vec<Failure>,
-    /// The document after the last round, with a mask for each secret.
+    /// The first document after the last round, with a mask for each secret.
     pub text: String,
+    /// The same for the other documents.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub others: Vec<verdict::Document>,
     /// A unified diff from the file's own bytes. Empty if nothing changed.
     pub diff: String,
     /// Where `diff` cannot do without a mask, the one that applies. It is never stored.
@@ -55,6 +58,9 @@ pub struct Round {
 pub struct Edit {
     /// The keys of the findings that it answers.
     pub findings: Vec<String>,
+    /// Which document, if there are several.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub path: Option<String>,
     /// Where `old` starts, in the text as it was before this round.
     pub line: u32,
     pub old: String,

@@ -1,5 +1,7 @@
 //! The report of `revise`: a patch, and the finding that each edit answers.
 
+use std::collections::BTreeMap;
+
 use record::revise::{Edit, Ending, Question, Revision};
 use record::words::count;
 use record::{Finding, Record};
@@ -22,6 +24,7 @@ fn answers(revision: &Revision) -> Vec<String> {
     for (number, round) in (1..).zip(&revision.rounds) {
         let when = if number > 1 { format!(" in round {number}") } else { String::new() };
         for edit in &round.edits {
+            let file = edit.path.as_ref().map(|path| format!(" of {path}")).unwrap_or_default();
             for Finding { key, lead, .. } in
                 edit.findings.iter().filter_map(|key| revision.finding(key))
             {
@@ -30,7 +33,7 @@ fn answers(revision: &Revision) -> Vec<String> {
                     status => status.as_str(),
                 };
                 answers.push(format!(
-                    "The edit of line {}{when} answers [{key}] {} ({state})",
+                    "The edit of line {}{file}{when} answers [{key}] {} ({state})",
                     edit.line, lead.title
                 ));
             }
@@ -154,7 +157,10 @@ pub struct Report<'a> {
     /// For `git apply` or `patch -p1`. Empty if nothing changed.
     patch: String,
     /// The whole document after the last round, with LF line ends and `[masked]` for each secret.
+    /// Of several documents, the first.
     text: &'a str,
+    /// The same for the other documents, by their paths.
+    other_texts: BTreeMap<&'a str, &'a str>,
     /// Of the document as it was given.
     first_verdict: Verdict,
     rounds: Vec<Round<'a>>,
@@ -200,6 +206,7 @@ impl<'a> Report<'a> {
             written: revision.written,
             patch: patch(revision),
             text: &revision.text,
+            other_texts: revision.others.iter().map(|other| (&*other.path, &*other.text)).collect(),
             first_verdict: revision.first.verdict,
             rounds: rounds.collect(),
             questions: &revision.questions,

@@ -65,17 +65,16 @@ impl<'a> Series<'a> {
     }
 
     /// Reviews an edited copy. However much changed, what `earlier` found must be ruled fixed.
-    pub async fn again(&mut self, document: Document, earlier: &Review) -> Review {
+    pub async fn again(&mut self, documents: &[Document], earlier: &Review) -> Review {
         self.take_log();
         self.latest = self.log.calls.len();
-        let documents = [document];
-        self.job.artifact_hash = review::artifact_hash(&documents);
-        self.job.artifact = match Artifact::new(self.job.artifact.kind, &documents, &[]) {
+        self.job.artifact_hash = review::artifact_hash(documents);
+        self.job.artifact = match Artifact::new(self.job.artifact.kind, documents, &[]) {
             Ok(artifact) => artifact,
             Err(why) => return review::invalid(&self.job, &why),
         };
         self.job.references =
-            super::prepare::broken_references(self.session, &self.job, &documents).await;
+            super::prepare::broken_references(self.session, &self.job, documents).await;
         self.job.baseline = Some(review::carry_over(&self.first_id, earlier, &self.job.artifact));
         self.job.same_text = None;
         review::run(&self.panel, &self.job).await.conclude(Vec::new())

@@ -65,25 +65,33 @@ impl Original {
         }
     }
 
-    /// Replaces the file in one step, unless it has changed. The error says why not.
-    pub fn write(&self, text: &str) -> Result<(), String> {
-        let bytes = self.decoded.encode(&patch::restyle(&self.decoded.raw, text));
-        match self.replace(&bytes) {
-            Ok(true) => Ok(()),
-            Ok(false) => {
-                Err("it was changed meanwhile. Apply the patch by hand, or run again".into())
-            }
-            Err(error) => Err(format!("{error}. Apply the patch by hand")),
+    fn is_unchanged(&self) -> io::Result<bool> {
+        Ok(self.named.canonicalize()? == self.real && fs::read(&self.real)? == self.bytes)
+    }
+}
+
+/// Replaces each file with its text in one step, unless any has changed. The error says why not.
+pub(super) fn write_all(files: &[(&Original, &str)]) -> Result<(), String> {
+    match replace_all(files) {
+        Ok(true) => Ok(()),
+        Ok(false) => Err("it was changed meanwhile. Apply the patch by hand, or run again".into()),
+        Err(error) => Err(format!("{error}. Apply the patch by hand")),
+    }
+}
+
+fn replace_all(files: &[(&Original, &str)]) -> io::Result<bool> {
+    let mut replacements = Vec::new();
+    for (Original { real, decoded, bytes, .. }, text) in files {
+        let edited = decoded.encode(&patch::restyle(&decoded.raw, text));
+        if edited != *bytes {
+            replacements.push(Replacement::prepare(real, &edited, Readers::Usual)?);
         }
     }
-
-    fn replace(&self, bytes: &[u8]) -> io::Result<bool> {
-        let replacement = Replacement::prepare(&self.real, bytes, Readers::Usual)?;
-        // As late as it can be, so that an editor's save is not lost.
-        if self.named.canonicalize()? != self.real || fs::read(&self.real)? != self.bytes {
+    // As late as it can be, so that an editor's save is not lost.
+    for (original, _) in files {
+        if !original.is_unchanged()? {
             return Ok(false);
         }
-        replacement.commit()?;
-        Ok(true)
     }
+    replacements.into_iter().try_for_each(Replacement::commit).map(|()| true)
 }

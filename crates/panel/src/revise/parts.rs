@@ -15,6 +15,11 @@ pub struct Part {
 }
 
 impl Part {
+    pub fn whole(documents: &[Document]) -> Self {
+        let sources = documents.iter().map(|document| document.source(Role::Artifact));
+        Self { sources: sources.collect(), ..Self::default() }
+    }
+
     /// What tells its call from those of the other parts.
     pub fn label(&self) -> String {
         let lines = self.lines.as_ref();
@@ -25,7 +30,7 @@ impl Part {
 /// Parts that cover the text, each within `room` bytes with the outline. There is at least one.
 pub fn of(name: &str, text: &str, room: usize) -> Vec<Part> {
     let document = Document::new(name, text);
-    let whole = vec![Part { sources: vec![document.source(Role::Artifact)], ..Part::default() }];
+    let whole = vec![Part::whole(std::slice::from_ref(&document))];
     // A text that reads as a diff is no document to split, and goes whole.
     let Ok(artifact) = Artifact::new(ArtifactType::Plan, &[document], &[]) else { return whole };
     let layout = Layout::new(&artifact);

@@ -1,6 +1,7 @@
 //! Finds where an edit stands in a text, and makes it.
 
 use record::revise::Edit;
+use verdict::Document;
 use verdict::mask::MASK;
 
 /// How much of a passage a complaint repeats, in characters.
@@ -24,19 +25,36 @@ fn masked_part(text: &str) -> Option<&str> {
     Some(&text[text.find(MASK)?..text.rfind(MASK)?])
 }
 
+/// Stands between two documents. No document holds it, so no edit runs across it.
+const BOUNDARY: &str = "\0";
+
+/// The documents as one text.
 pub(super) struct Text<'a> {
-    text: &'a str,
+    documents: &'a [Document],
+    text: String,
     line_starts: Vec<usize>,
+    document_starts: Vec<usize>,
 }
 
 impl<'a> Text<'a> {
-    pub fn new(text: &'a str) -> Self {
-        let starts = text.match_indices('\n').map(|(at, _)| at + 1);
-        Self { text, line_starts: [0].into_iter().chain(starts).collect() }
+    pub fn new(documents: &'a [Document]) -> Self {
+        let text =
+            documents.iter().map(|document| &*document.text).collect::<Vec<_>>().join(BOUNDARY);
+        let starts_after = |pattern: &str| {
+            let starts = text.match_indices(pattern).map(|(at, _)| at + pattern.len());
+            [0].into_iter().chain(starts).collect()
+        };
+        let (line_starts, document_starts) = (starts_after("\n"), starts_after(BOUNDARY));
+        Self { documents, text, line_starts, document_starts }
+    }
+
+    fn document_at(&self, at: usize) -> usize {
+        self.document_starts.partition_point(|&start| start <= at) - 1
     }
 
     fn line_at(&self, at: usize) -> u32 {
-        self.line_starts.partition_point(|&start| start <= at) as u32
+        let in_all = |at| self.line_starts.partition_point(|&start| start <= at);
+        (in_all(at) - in_all(self.document_starts[self.document_at(at)]) + 1) as u32
     }
 
     fn cuts_mask(&self, at: usize) -> bool {
@@ -44,9 +62,10 @@ impl<'a> Text<'a> {
         starts.any(|start| self.text.as_bytes()[start..].starts_with(MASK.as_bytes()))
     }
 
-    /// `line` only chooses among several matches. The error is a complaint for the model.
+    /// `path` and `line` only choose among several matches. The error is a complaint for the model.
     pub fn place(
         &self,
+        path: Option<&str>,
         findings: Vec<String>,
         line: Option<u32>,
         old: String,
@@ -61,8 +80,12 @@ impl<'a> Text<'a> {
             return Err(format!("the edit of {shown:?} adds a control character"));
         }
         let mut starts: Vec<_> = self.text.match_indices(&old).map(|(at, _)| at).collect();
-        if starts.is_empty() {
+        if starts.is_empty() || old.contains(BOUNDARY) {
             return Err(format!("{shown:?} is not in the text, character for character"));
+        }
+        let path_at = |start| &self.documents[self.document_at(start)].path;
+        if starts.iter().any(|&start| Some(&**path_at(start)) == path) {
+            starts.retain(|&start| Some(&**path_at(start)) == path);
         }
         if starts.len() > 1 {
             starts.retain(|&start| Some(self.line_at(start)) == line);
@@ -79,7 +102,8 @@ impl<'a> Text<'a> {
                  that must stay where it is; edit the text around it"
             ));
         }
-        let edit = Edit { findings, line: self.line_at(start), old, new, by: String::new() };
+        let path = (self.documents.len() > 1).then(|| path_at(start).clone());
+        let edit = Edit { findings, path, line: self.line_at(start), old, new, by: String::new() };
         Ok(Placed { start, edit })
     }
 
@@ -100,15 +124,15 @@ impl<'a> Text<'a> {
                 pair[1].edit.line
             ));
         }
-        if self.apply(placed.clone()).0.trim().is_empty() {
+        if self.apply(placed.clone()).0.iter().any(|document| document.text.trim().is_empty()) {
             return Err("it deletes the whole text".into());
         }
         Ok(placed)
     }
 
-    /// The new text, and the edits that were made. Of two that overlap, which only different
+    /// The new documents, and the edits that were made. Of two that overlap, which only different
     /// replies can, the later waits for the next round.
-    pub fn apply(&self, mut placed: Vec<Placed>) -> (String, Vec<Edit>) {
+    pub fn apply(&self, mut placed: Vec<Placed>) -> (Vec<Document>, Vec<Edit>) {
         placed.sort_by_key(|placed| placed.start);
         let (mut text, mut made, mut copied) = (String::new(), Vec::new(), 0);
         for placed in placed {
@@ -118,6 +142,8 @@ impl<'a> Text<'a> {
                 made.push(placed.edit);
             }
         }
-        (text + &self.text[copied..], made)
+        text += &self.text[copied..];
+        let documents = self.documents.iter().zip(text.split(BOUNDARY));
+        (documents.map(|(document, text)| Document::new(&document.path, text)).collect(), made)
     }
 }
