@@ -98,13 +98,10 @@ impl Session {
             }
         }
         for Unready { member, .. } in unready.iter().filter(|backend| !backend.member.standby) {
-            let chain = std::iter::successors(Some(member), |member| {
-                chosen.named(member.fallback.as_ref()?)
-            });
-            let fallback = chain
-                .take(chosen.0.len())
-                .find_map(|fallback| ready.0.iter().position(|m| m.name == fallback.name));
-            fallback.into_iter().for_each(|fallback| ready.0[fallback].standby = false);
+            let fallback = ready.fallbacks(member).next().map(|fallback| fallback.name.clone());
+            if let Some(fallback) = ready.0.iter_mut().find(|m| Some(&m.name) == fallback.as_ref()) {
+                fallback.standby = false;
+            }
         }
         let (families, needed) = (ready.first_of_each_family().len(), self.settings.min_families);
         let causes = causes(&unready);

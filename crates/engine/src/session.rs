@@ -190,7 +190,6 @@ impl Session {
                 backend::Request::DEFAULT_TIMEOUT => Member::READING_TIMEOUT,
                 chosen => chosen,
             },
-            fallback: entry.fallback.clone(),
             standby: entry.seating != Seating::Seated,
             declared: entry.family_declared,
             ..Member::new(
@@ -201,13 +200,18 @@ impl Session {
         })
     }
 
+    pub(crate) fn member_with_fallbacks(&self, entry: &BackendEntry) -> Result<Member, Error> {
+        let fallbacks = self.settings.fallbacks(entry).map(|fallback| fallback.name.clone());
+        Ok(Member { fallbacks: fallbacks.collect(), ..Self::member(entry)? })
+    }
+
     /// Every backend that this session may call, ready or not.
     pub fn chosen(&self) -> Result<Roster, Error> {
         if let Some(roster) = &self.options.roster {
             return Ok(roster.clone());
         }
         let chosen = self.settings.backends.iter().filter(|entry| entry.seating != Seating::Unused);
-        chosen.map(Self::member).collect::<Result<_, _>>().map(Roster)
+        chosen.map(|entry| self.member_with_fallbacks(entry)).collect::<Result<_, _>>().map(Roster)
     }
 
     /// A panel for one run, with the user's limits and cache.

@@ -19,8 +19,8 @@ pub struct Member {
     pub timeout: Duration,
     /// For a call that may read the repository.
     pub reading_timeout: Duration,
-    /// The member that takes over first when this one fails.
-    pub fallback: Option<String>,
+    /// Who takes over when it fails: its fallback, that one's, and so on. Some may not be ready.
+    pub fallbacks: Vec<String>,
     /// It gets no seat, and only takes over as a fallback.
     pub standby: bool,
     /// The user's settings declare its family.
@@ -40,7 +40,7 @@ impl Member {
             backend,
             timeout,
             reading_timeout: Self::READING_TIMEOUT,
-            fallback: None,
+            fallbacks: Vec::new(),
             standby: false,
             declared: false,
             per_token: false,
@@ -57,6 +57,12 @@ impl Member {
         let tokens = self.backend.describe().context_tokens as usize;
         (tokens - (tokens / 4).min(MOST_REPLY_TOKENS)) * BYTES_PER_TOKEN
     }
+}
+
+/// Each member where it first stands.
+pub(crate) fn distinct<'a>(members: impl IntoIterator<Item = &'a Member>) -> Vec<&'a Member> {
+    let mut seen = std::collections::HashSet::new();
+    members.into_iter().filter(|member| seen.insert(&member.name)).collect()
 }
 
 /// The ready members, in the user's order.
@@ -79,20 +85,17 @@ impl Roster {
         self.0.iter().find(|member| member.name == name)
     }
 
+    /// Those of a member's fallbacks that are on this roster, in order.
+    pub fn fallbacks<'a>(&'a self, member: &'a Member) -> impl Iterator<Item = &'a Member> {
+        member.fallbacks.iter().filter_map(|name| self.named(name))
+    }
+
     /// `first`, then who takes over from it: its fallbacks, its own family, and the rest.
     pub fn line_up<'a>(&'a self, first: &'a Member) -> Vec<&'a Member> {
         let kin = self.0.iter().filter(|member| member.family == first.family);
         let seated = kin.chain(&self.0).filter(|member| !member.standby);
-        let mut line: Vec<&Member> = Vec::new();
-        for member in std::iter::once(first).chain(seated) {
-            let mut next = Some(member);
-            while let Some(member) = next.filter(|m| line.iter().all(|known| known.name != m.name))
-            {
-                line.push(member);
-                next = member.fallback.as_deref().and_then(|name| self.named(name));
-            }
-        }
-        line
+        let with_fallbacks = |member| std::iter::once(member).chain(self.fallbacks(member));
+        distinct(std::iter::once(first).chain(seated).flat_map(with_fallbacks))
     }
 
     /// Who can check this family's objections, starting with the next family in turn.

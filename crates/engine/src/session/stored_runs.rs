@@ -13,9 +13,9 @@ use crate::store::{self, Indexed};
 impl Session {
     /// Equal for runs of one job by this version, with the same backends chosen.
     pub(crate) fn replay_key(&self, job: &impl Serialize) -> Result<String, Error> {
-        let describe = |Member { name, family, fallback, standby, backend, .. }| {
+        let describe = |Member { name, family, fallbacks, standby, backend, .. }| {
             let about = backend.describe();
-            (name, family, fallback, standby, about.fingerprint, about.context_tokens)
+            (name, family, fallbacks, standby, about.fingerprint, about.context_tokens)
         };
         let backends: Vec<_> = self.chosen()?.0.into_iter().map(describe).collect();
         Ok(Key::of(&("replay", env!("CARGO_PKG_VERSION"), backends, job)).into())

@@ -25,9 +25,7 @@ pub struct Roles {
 fn line_up<'a>(roster: &'a Roster, first: &'a Member, is_wished: bool) -> Vec<&'a Member> {
     let mut line = roster.line_up(first);
     if is_wished {
-        let chain = std::iter::successors(Some(first), |m| roster.named(m.fallback.as_ref()?));
-        let fallbacks: Vec<_> = chain.take(line.len()).map(|member| &member.name).collect();
-        line.retain(|member| member.family == first.family || fallbacks.contains(&&member.name));
+        line.retain(|member| member.family == first.family || first.fallbacks.contains(&member.name));
     }
     line
 }

@@ -1,5 +1,6 @@
 //! Who drafts, who criticises and who rules.
 
+use crate::member::distinct;
 use verdict::Family;
 
 use crate::{Member, Roster};
@@ -95,12 +96,6 @@ impl Roles {
 
     /// `first`, the fallback, and then the rest of the roster.
     pub(super) fn line_up<'a>(&'a self, first: &'a Member, roster: &'a Roster) -> Vec<&'a Member> {
-        let mut line: Vec<&Member> = Vec::new();
-        for member in [first].into_iter().chain(&self.fallback).chain(roster.line_up(first)) {
-            if line.iter().all(|known| known.name != member.name) {
-                line.push(member);
-            }
-        }
-        line
+        distinct([first].into_iter().chain(&self.fallback).chain(roster.line_up(first)))
     }
 }
