@@ -1,5 +1,9 @@
 //! The store: replay, resume, and runs that can be looked at again.
 
+mod released_store;
+mod reuse;
+mod stats;
+
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
@@ -38,7 +42,7 @@ fn a_rerun_makes_no_call_and_needs_no_login() {
         );
         assert_eq!(
             again.json()["usage"],
-            json!({"calls": 0, "cached_calls": 5, "input_tokens": 0, "output_tokens": 0})
+            json!({"calls": 0, "cached_calls": 5, "turns": 0, "input_tokens": 0, "output_tokens": 0})
         );
         assert_eq!(again.json()["replay_of"], first.json()["run_id"]);
     }

@@ -120,7 +120,8 @@ async fn replay(
         return Ok(None);
     };
     let panel = session.panel(roster, started).replaying(stored.calls);
-    let Some(outcome) = mode.replay(&panel).await else { return Ok(None) };
+    let outcome = mode.replay(&panel).await;
+    let Some(outcome) = outcome.filter(|_| !panel.has_outdated_reply()) else { return Ok(None) };
     let record = Record {
         replay_of: stored.replay_of.or(Some(stored.id)),
         asked_at: Some(asked_at),

@@ -104,6 +104,13 @@ impl panel::Cache for StoreCache {
         self.notices.warn(self.store.put(Section::Cache, key, &dated));
     }
 
+    fn claim(&self, key: &str) -> Option<panel::Claim> {
+        match self.reuse {
+            Reuse::Never => Some(Box::new(())),
+            _ => Some(Box::new(self.store.claim(key)?)),
+        }
+    }
+
     fn remember_limit(&self, backend: &str, resets_at: Timestamp) {
         if let Some(key) = self.limit_keys.get(backend) {
             self.notices.warn(self.store.put(Section::Limits, key, &resets_at));

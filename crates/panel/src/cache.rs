@@ -1,5 +1,7 @@
 //! What the panel asks of a store, so that nothing is paid for twice.
 
+use std::time::{Duration, Instant};
+
 use jiff::Timestamp;
 use record::{Call, Served};
 use sha2::{Digest, Sha256};
@@ -33,7 +35,28 @@ pub trait Cache: Send + Sync {
     /// Called only with replies that passed validation.
     fn put(&self, key: &str, reply: &CachedReply);
 
+    /// The right to make the call with this key. None while another run has it.
+    fn claim(&self, _key: &str) -> Option<Claim> {
+        Some(Box::new(()))
+    }
+
     fn remember_limit(&self, backend: &str, resets_at: Timestamp);
+}
+
+/// Held until it is dropped.
+pub type Claim = Box<dyn Send + Sync>;
+
+/// Waits while another run makes this same call, whose reply will then be in the cache. It gives
+/// up after `patience`, since that run may be suspended.
+pub(crate) async fn wait_for_claim(cache: &dyn Cache, key: &str, patience: Duration) -> Option<Claim> {
+    const POLL: Duration = Duration::from_millis(25);
+    let start = Instant::now();
+    loop {
+        match cache.claim(key) {
+            None if start.elapsed() < patience => tokio::time::sleep(POLL).await,
+            claim => return claim,
+        }
+    }
 }
 
 /// SHA-256 in hex. Each field's length is hashed too, so no two lists share a digest.

@@ -5,7 +5,7 @@ mod query;
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use jiff::civil::Date;
 use record::{BackendUse, Call, Cause, Failure, Purpose};
@@ -14,6 +14,8 @@ use tokio::sync::Semaphore;
 use attempt::{Attempt, Retry};
 pub use query::{Planned, Query};
 
+use crate::cache::wait_for_claim;
+use crate::reply::without_thinking;
 use crate::{Cache, CachedReply, Member, Roster};
 
 /// A model is asked once, and once more if its reply was unusable.
@@ -53,6 +55,7 @@ pub struct Log {
 struct State {
     started: usize,
     past_deadline: bool,
+    has_outdated_reply: bool,
     down: HashMap<String, Failure>,
     windows: HashMap<String, backend::Window>,
     calls: Vec<Call>,
@@ -141,6 +144,18 @@ impl Panel {
     /// The files of which the calls in the log were shown lines.
     pub fn files_read(&self) -> BTreeSet<String> {
         self.state().calls.iter().flat_map(Call::files_read).map(String::from).collect()
+    }
+
+    /// Whether a replay met a stored reply that no longer holds, as when a file that was read for
+    /// it has changed.
+    pub fn has_outdated_reply(&self) -> bool {
+        self.state().has_outdated_reply
+    }
+
+    /// How long to wait for another run that is making the same call.
+    fn patience(&self, member: &Member) -> Duration {
+        let left = self.limits.deadline.map(|end| end.saturating_duration_since(Instant::now()));
+        left.map_or(member.timeout, |left| left.min(member.timeout))
     }
 
     /// Takes the calls that were made so far.
@@ -252,6 +267,11 @@ impl Panel {
         }
         let key = query.key(member);
         let cache = self.cache.as_ref().filter(|_| !query.uncached);
+        let validate = |text: &str| validate(without_thinking(text, query.schema.is_some())?);
+        let _claim = match cache.filter(|_| self.replayed.is_none()) {
+            Some(cache) => wait_for_claim(&**cache, &key, self.patience(member)).await,
+            None => None,
+        };
         let known = match &self.replayed {
             Some(calls) => Some(replay(calls, member, &key)?),
             None => cache.and_then(|cache| cache.get(&key)),
@@ -267,6 +287,7 @@ impl Panel {
             return Ok(value);
         }
         if self.replayed.is_some() {
+            self.state().has_outdated_reply = true;
             return Err(member.failure(Cause::Malformed, "the stored reply is no longer valid"));
         }
         let mut retry = None;

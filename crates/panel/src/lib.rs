@@ -20,7 +20,7 @@ pub mod revise;
 pub mod solve;
 pub mod weigh;
 
-pub use cache::{Cache, CachedReply, digest};
+pub use cache::{Cache, CachedReply, Claim, digest};
 pub use call::{Event, Limits, Listener, Log, Panel, Planned, Query};
 pub use live_check::LiveCheck;
 pub use member::{Member, Roster};

@@ -14,5 +14,6 @@ mod repo;
 mod reviewers;
 mod set;
 mod settings;
+mod store;
 mod text;
 mod yaml;
