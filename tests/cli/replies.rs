@@ -157,12 +157,16 @@ fn an_endless_title_is_cut_before_a_verifier_is_paid_to_read_it() {
 
 #[test]
 fn a_draft_in_a_models_thinking_is_not_its_review() {
-    let draft = format!("A clean answer would be {}.", json!({"steelman": "Fine.", "objections": []}));
+    let draft =
+        format!("A clean answer would be {}.", json!({"steelman": "Fine.", "objections": []}));
     let real = json!({"steelman": "Fine.", "objections": [critical()]});
     for (text, outcome) in [
         (format!("<think>{draft} But step 3 deletes the"), "inconclusive, exit 3, 5 calls"),
         (format!("{draft} But step 3 deletes the"), "inconclusive, exit 3, 5 calls"),
-        (format!("<think>{draft}</think>\nStep 3 loses every order."), "inconclusive, exit 3, 5 calls"),
+        (
+            format!("<think>{draft}</think>\nStep 3 loses every order."),
+            "inconclusive, exit 3, 5 calls",
+        ),
         (format!("{draft}</think>\nStep 3 loses every order."), "inconclusive, exit 3, 5 calls"),
         (format!("<think>{draft} No.</think>\n{real}"), "request_changes, exit 1, 4 calls"),
         (format!("{draft} No.</think>\n{real}"), "request_changes, exit 1, 4 calls"),
@@ -184,7 +188,8 @@ fn thinking_is_no_part_of_a_draft_that_solve_delivers() {
 fn a_list_that_the_real_claude_wrote_inside_a_string_is_not_paid_for_again() {
     let sandbox = Sandbox::real(|call| match (call.role, call.family) {
         (Role::Review, Family::Claude) => {
-            let stray = format!("Fine.</steelman>\n<parameter name=\"objections\">[{}]", critical());
+            let stray =
+                format!("Fine.</steelman>\n<parameter name=\"objections\">[{}]", critical());
             Reply::json(json!({"steelman": stray}))
         }
         _ => blocking(call),

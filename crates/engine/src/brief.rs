@@ -31,6 +31,11 @@ pub fn clip(text: &str, bytes: usize) -> String {
     }
 }
 
+/// One of our own sentences, for a reader who can pass no flag.
+fn advice(sentence: &str) -> String {
+    clip(&crate::Audience::Hosted.adapt(sentence), SENTENCE)
+}
+
 fn size(value: &impl Serialize) -> usize {
     serde_json::to_string(value).map_or(0, |json| json.len())
 }
@@ -50,7 +55,7 @@ fn notes(gaps: impl Iterator<Item = String>, record: &Record) -> Vec<String> {
     let billed = record.backends.iter().filter(|backend| backend.per_token);
     let billed = billed.map(|backend| format!("{} bills per token.", backend.name));
     let mut all = gaps.chain(billed).chain(record.notices.iter().cloned());
-    let mut notes: Vec<_> = all.by_ref().take(MOST_NOTES).map(|n| clip(&n, SENTENCE)).collect();
+    let mut notes: Vec<_> = all.by_ref().take(MOST_NOTES).map(|note| advice(&note)).collect();
     if let more @ 1.. = all.count() {
         notes.push(format!("{} left out.", count(more, "more note")));
     }

@@ -43,6 +43,28 @@ pub enum Audience {
     Hosted,
 }
 
+impl Audience {
+    /// Rewords advice that is stored or passed on as a sentence, such as a review's next step or
+    /// a call's failure. It is for our own sentences, never for a model's or the user's.
+    pub fn adapt(self, sentence: &str) -> String {
+        const HOSTED: [(&str, &str); 11] = [
+            ("pass --min-families ", "set `panel.min_families` to "),
+            (" --timeout", " the setting `timeout`"),
+            (" --deadline", " the setting `deadline`"),
+            (" --max-calls", " the setting `max_calls`"),
+            (" --verify-timeout", " the setting `verify_timeout`"),
+            (" --collect asks", " The deep profile asks"),
+            (", or pass --fresh to try it anyway", ""),
+            ("use --staged", "use `staged`"),
+            (" --type", " `type`"),
+            (" --against", " `against`"),
+            (" --context", " `context`"),
+        ];
+        let changes = if self == Self::Hosted { &HOSTED[..] } else { &[] };
+        changes.iter().fold(sentence.into(), |text, (flag, hosted)| text.replace(flag, hosted))
+    }
+}
+
 /// A next step, as a whole sentence.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Hint {
@@ -122,7 +144,7 @@ impl Error {
 
     /// The cause, and then the hints that this audience can follow.
     pub fn message(&self, audience: Audience) -> String {
-        let cause = self.cause.to_string();
+        let cause = audience.adapt(&self.cause.to_string());
         let hints: Vec<_> = self.hints(audience).collect();
         if hints.is_empty() {
             return cause;

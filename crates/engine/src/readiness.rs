@@ -99,7 +99,8 @@ impl Session {
         }
         for Unready { member, .. } in unready.iter().filter(|backend| !backend.member.standby) {
             let fallback = ready.fallbacks(member).next().map(|fallback| fallback.name.clone());
-            if let Some(fallback) = ready.0.iter_mut().find(|m| Some(&m.name) == fallback.as_ref()) {
+            if let Some(fallback) = ready.0.iter_mut().find(|m| Some(&m.name) == fallback.as_ref())
+            {
                 fallback.standby = false;
             }
         }

@@ -48,7 +48,11 @@ pub type Claim = Box<dyn Send + Sync>;
 
 /// Waits while another run makes this same call, whose reply will then be in the cache. It gives
 /// up after `patience`, since that run may be suspended.
-pub(crate) async fn wait_for_claim(cache: &dyn Cache, key: &str, patience: Duration) -> Option<Claim> {
+pub(crate) async fn wait_for_claim(
+    cache: &dyn Cache,
+    key: &str,
+    patience: Duration,
+) -> Option<Claim> {
     const POLL: Duration = Duration::from_millis(25);
     let start = Instant::now();
     loop {

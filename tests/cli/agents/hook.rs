@@ -229,3 +229,20 @@ fn the_person_can_dismiss_a_finding_by_the_key_in_the_denial() {
     assert_eq!(sandbox.cli(&format!("dismiss {key} --reason snapshots")).code, 0);
     assert_says(&hook(&sandbox, event("a", PLAN)).message, "challenge-plans: approve.");
 }
+
+#[test]
+fn it_names_settings_where_the_command_line_would_name_flags() {
+    let limited = sandbox(codex_is_limited);
+    limited.review("");
+    let stalled = sandbox(|_| Reply::fail(Mode::Hang));
+    for (sandbox, settings, advice) in [
+        (&sandbox(clean), "max_calls: 1", "`max_calls`"),
+        (&stalled, "timeout: 1", "`timeout`"),
+        (&limited, "", "usage limit"),
+    ] {
+        sandbox.configure(settings);
+        let message = hook(sandbox, event("a", PLAN)).message;
+        assert!(!message.contains(" --"), "{message}");
+        assert!(message.contains(advice), "{message}");
+    }
+}

@@ -38,7 +38,10 @@ fn upgraded(script: impl Fn(&Call) -> Reply + Send + Sync + 'static) -> Sandbox 
     for (old, new) in subject_keys(OLD_ROOT).iter().zip(subject_keys(root.to_str().unwrap())) {
         fs::rename(index.join(old), index.join(new)).unwrap();
     }
-    sandbox.write(".challenge-plans/dismissed.yaml", fs::read(fixture.join("dismissed.yaml")).unwrap());
+    sandbox.write(
+        ".challenge-plans/dismissed.yaml",
+        fs::read(fixture.join("dismissed.yaml")).unwrap(),
+    );
     sandbox.write("job.py", "import os\n");
     sandbox.commit_and_branch();
     sandbox.write("job.py", JOB);
@@ -53,7 +56,9 @@ fn forgetful(call: &Call) -> Reply {
     }
     rule_each(call, |objection| {
         let about = |word| objection.to_string().contains(word);
-        let quote = [("injection", INJECTION), ("outage", OUTAGE)].into_iter().find(|(word, _)| about(*word));
+        let quote = [("injection", INJECTION), ("outage", OUTAGE)]
+            .into_iter()
+            .find(|(word, _)| about(*word));
         ("confirmed", "high", quote.map_or(DELETE, |(_, quote)| quote).into())
     })
 }
@@ -73,7 +78,9 @@ fn its_runs_open_whole_in_every_sink() {
         let id = stored["id"].as_str().unwrap();
         let exported = sandbox.cli(&format!("history export {id}")).json();
         assert!(holds(&exported, &stored), "{id}");
-        assert!(exported["calls"].as_array().unwrap().iter().all(|call| call["purpose"] != "other"));
+        assert!(
+            exported["calls"].as_array().unwrap().iter().all(|call| call["purpose"] != "other")
+        );
         for sink in report::Sink::WORDS {
             let shown = sandbox.cli(&format!("history show {id} --sink {sink}"));
             assert!(shown.code == 0 && !shown.stdout.is_empty(), "{id} as {sink}: {shown:?}");

@@ -19,7 +19,8 @@ fn age(sandbox: &Sandbox, days: u64) {
     for file in [files(sandbox, "runs"), files(sandbox, "cache")].concat() {
         let mut stored: Value = serde_json::from_slice(&fs::read(&file).unwrap()).unwrap();
         for key in ["created_at", "asked_at"] {
-            if let Some(time) = stored[key].as_str().map(|time| time.parse::<Timestamp>().unwrap()) {
+            if let Some(time) = stored[key].as_str().map(|time| time.parse::<Timestamp>().unwrap())
+            {
                 stored[key] = json!(time - Duration::from_secs(days * 86_400));
             }
         }
@@ -30,7 +31,8 @@ fn age(sandbox: &Sandbox, days: u64) {
 #[test]
 fn a_record_holds_its_text_once_and_a_replay_is_a_pointer_that_outlasts_pruning() {
     let sandbox = sandbox(blocking);
-    let filler = (0..900).map(|n| format!("Step {n}: {}\n", "check the order totals again. ".repeat(3)));
+    let filler =
+        (0..900).map(|n| format!("Step {n}: {}\n", "check the order totals again. ".repeat(3)));
     let plan = format!("{PLAN}{}", filler.collect::<String>());
     sandbox.write("plan.md", &plan);
     sandbox.write("copy.md", &plan);
@@ -96,7 +98,10 @@ fn solve_works_its_result_out_again_from_the_stored_replies() {
     fs::write(file, fs::read_to_string(file).unwrap().replace("PENDING_REVIEW", "PASS")).unwrap();
     let again = solve();
     assert!(again.json()["replay_of"].is_string());
-    assert_eq!((&again.json()["status"], again.code, again.calls.len()), (&json!("PENDING_REVIEW"), 1, 0));
+    assert_eq!(
+        (&again.json()["status"], again.code, again.calls.len()),
+        (&json!("PENDING_REVIEW"), 1, 0)
+    );
 }
 
 #[test]

@@ -12,7 +12,9 @@ fn script(call: &Call) -> Reply {
     let is_fixed = call.prompt.contains(KEEP);
     match call.role {
         Role::Review if !is_fixed && call.family == Family::Gpt => call.review([no_rollback()]),
-        Role::Review if !is_fixed && is_persona(call, "feasibility") => call.review([long_outage()]),
+        Role::Review if !is_fixed && is_persona(call, "feasibility") => {
+            call.review([long_outage()])
+        }
         Role::Review => clean(call),
         _ if is_fixed => call.refute(7, KEEP),
         _ if call.family == Family::Gpt => call.refute(3, "checkout may stop for 15 minutes"),
@@ -45,7 +47,8 @@ fn it_counts_each_finding_once_and_opens_no_record() {
 
     files(&sandbox, "runs").iter().for_each(|file| fs::write(file, "").unwrap());
     let all = stats(&sandbox, "");
-    let used = |key: &str| runs.iter().map(|run| run.json()["usage"][key].as_u64().unwrap()).sum::<u64>();
+    let used =
+        |key: &str| runs.iter().map(|run| run.json()["usage"][key].as_u64().unwrap()).sum::<u64>();
     let tokens = used("input_tokens") + used("output_tokens");
     let wanted = json!({
         "runs": 3, "replays": 1, "reviews": 2, "calls": sandbox.calls().len(),
@@ -81,11 +84,22 @@ fn a_folder_of_reports_or_records_gives_the_same_figures_as_history() {
     sandbox.write("../ci/job-1/report.json", format!("\u{feff}{}", first.stdout));
     sandbox.write("../ci/each.JSON", format!("[{}, {}]", replay.stdout, first.stdout));
     let utf_16 = format!("\u{feff}{}", last.stdout);
-    sandbox.write("../ci/a.json", utf_16.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    sandbox.write(
+        "../ci/a.json",
+        utf_16.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>(),
+    );
     sandbox.write("../ci/package.json", "{}");
     let (history, reports) = (stats(&sandbox, ""), stats(&sandbox, "--from ../ci"));
     assert_eq!(stats(&sandbox, "--from ../saved"), history);
-    for key in ["runs", "reviews", "calls", "input_tokens", "findings", "rounds_to_approval", "by_repository"] {
+    for key in [
+        "runs",
+        "reviews",
+        "calls",
+        "input_tokens",
+        "findings",
+        "rounds_to_approval",
+        "by_repository",
+    ] {
         assert_eq!(reports[key], history[key], "{key}");
     }
     assert_eq!(reports["skipped"].as_array().unwrap().len(), 1);
@@ -106,6 +120,9 @@ fn the_page_has_charts_and_keeps_names_as_text() {
     assert!(!page.contains("<script") && !page.contains(" style=") && !page.contains('\u{1b}'));
     assert!(!sandbox.cli("history stats --from ../ci").stdout.contains('\u{1b}'));
     for sink in ["terminal", "html"] {
-        assert_says(&sandbox.cli(&format!("history stats --repo no --sink {sink}")).stdout, "No run");
+        assert_says(
+            &sandbox.cli(&format!("history stats --repo no --sink {sink}")).stdout,
+            "No run",
+        );
     }
 }

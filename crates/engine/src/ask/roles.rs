@@ -38,7 +38,8 @@ async fn member(
     if let Some(member) = roster.named(&entry.name) {
         return Ok(member.clone());
     }
-    let checked = session.check(Member { standby: true, ..session.member_with_fallbacks(entry)? }).await;
+    let checked =
+        session.check(Member { standby: true, ..session.member_with_fallbacks(entry)? }).await;
     let member = checked.map_err(|unready| {
         Error::new(unready.kind, format!("{} cannot be the {role}: {}", entry.name, unready.why))
     })?;

@@ -115,7 +115,7 @@ impl ReviewBrief {
         let mut brief = Self {
             verdict: review.verdict,
             reason: clip(&review.reason, SENTENCE),
-            next_step: clip(&review.next_step, SENTENCE),
+            next_step: super::advice(&review.next_step),
             findings: Vec::new(),
             cut: cut(live, "more finding", record, session),
             set_aside: SetAside {

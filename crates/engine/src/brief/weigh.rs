@@ -78,7 +78,7 @@ impl WeighBrief {
             status: weighing.status,
             recommendation: weighing.recommendation().map(|choice| clip(&choice.id, LABEL)),
             reason: clip(&weighing.reason, SENTENCE),
-            next_step: clip(&weighing.next_step, SENTENCE),
+            next_step: super::advice(&weighing.next_step),
             options: weighing.options.iter().map(placed).collect(),
             support: weighing.support.first().map(case),
             strongest_dissent: weighing.dissent.as_ref().map(case),

@@ -25,7 +25,9 @@ pub struct Roles {
 fn line_up<'a>(roster: &'a Roster, first: &'a Member, is_wished: bool) -> Vec<&'a Member> {
     let mut line = roster.line_up(first);
     if is_wished {
-        line.retain(|member| member.family == first.family || first.fallbacks.contains(&member.name));
+        line.retain(|member| {
+            member.family == first.family || first.fallbacks.contains(&member.name)
+        });
     }
     line
 }

@@ -28,7 +28,12 @@ fn runs_keep_their_true_order_whatever_the_clock_said() {
     // These two have no place in the journal, like the runs of format 1.
     write_record(&folder.path().join("runs"), &run("old", now - DAY * 900)).unwrap();
     write_record(&folder.path().join("runs"), &run("unplaced", now + DAY * 9)).unwrap();
-    for (id, time) in [("first", now - DAY), ("ahead", now + DAY * 400), ("behind", now - DAY * 400), ("newest", now)] {
+    for (id, time) in [
+        ("first", now - DAY),
+        ("ahead", now + DAY * 400),
+        ("behind", now - DAY * 400),
+        ("newest", now),
+    ] {
         store.save(&run(id, time)).unwrap();
     }
     let order = ["newest", "behind", "ahead", "first", "old", "unplaced"];
@@ -71,7 +76,10 @@ fn a_line_of_the_journal_that_was_cut_short_damages_no_other() {
     fs::write(&journal, &fs::read(&journal).unwrap()[..30]).unwrap();
     store.save(&run("next", now)).unwrap();
     let summaries = store.summaries(&store.runs().unwrap());
-    assert_eq!(summaries.into_iter().map(|run| run.unwrap().id).collect::<Vec<_>>(), ["next", "cut"]);
+    assert_eq!(
+        summaries.into_iter().map(|run| run.unwrap().id).collect::<Vec<_>>(),
+        ["next", "cut"]
+    );
 }
 
 #[test]
@@ -88,7 +96,8 @@ fn a_linked_worktree_belongs_to_its_repository() {
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, text).unwrap();
     }
-    let [main, linked] = ["shop", "fix/src"].map(|path| checkout(&folder.path().join(path)).unwrap());
+    let [main, linked] =
+        ["shop", "fix/src"].map(|path| checkout(&folder.path().join(path)).unwrap());
     assert_eq!((linked.name(), linked.branch.as_deref()), ("shop", Some("fix/tax")));
     assert_eq!(linked.repository, main.repository);
 }
