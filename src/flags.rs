@@ -41,7 +41,7 @@ pub struct PanelFlags {
     /// The language of the models' prose, such as zh or German
     #[arg(long)]
     lang: Option<Lang>,
-    /// How long one call may take [default: 300]
+    /// How long one call may take [default: 300, or 900 if it reads]
     #[arg(long, value_name = "SECONDS")]
     timeout: Option<Seconds>,
     /// How long the whole run may take; what has arrived by then is reported

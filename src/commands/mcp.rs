@@ -1,7 +1,7 @@
 use std::io::{IsTerminal, stdin};
 
 use crate::exit::{Exit, ExitStatus};
-use crate::flags::{DepthFlags, PanelFlags};
+use crate::flags::{DepthFlags, PanelFlags, RepoFlags};
 use crate::output;
 use crate::runtime::interruptible;
 
@@ -16,6 +16,8 @@ use crate::runtime::interruptible;
 )]
 pub struct Args {
     #[command(flatten)]
+    repo: RepoFlags,
+    #[command(flatten)]
     depth: DepthFlags,
     #[command(flatten)]
     panel: PanelFlags,
@@ -29,6 +31,7 @@ pub fn run(args: Args) -> Exit {
     }
     let (mut options, _) = args.panel.options();
     args.depth.apply(&mut options);
+    args.repo.apply(&mut options);
     interruptible(async { Ok(crate::mcp::serve(options).await?) })?;
     Ok(ExitStatus::Success)
 }

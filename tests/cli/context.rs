@@ -1,5 +1,7 @@
 //! What stands beside the artifact: context files, the repository, and references into it.
 
+mod reading;
+
 use crate::support::*;
 
 const BACKUPS: &str = "Backups are kept for ninety days";
@@ -61,50 +63,4 @@ fn broken_references_are_shown_and_handed_to_reviewers() {
     let run = sandbox.review("--sink terminal");
     assert_says(&run.stdout, LEAD);
     assert!(run.calls.iter().all(|call| call.mentions(LEAD)));
-}
-
-mod real_clis {
-    use super::*;
-
-    #[test]
-    #[ignore = "needs the pinned CLIs"]
-    fn with_repo_a_reviewer_reads_tracked_files_and_no_ignored_or_secret_ones() {
-        let sandbox = Sandbox::real(|call| match call.mentions("VISIBLE") {
-            true => clean(call),
-            false => {
-                Reply::json(json!({"pattern": "MARK", "output_mode": "content", "glob": "**/*"}))
-                    .mode(Mode::Tool("Grep".into()))
-            }
-        });
-        sandbox.write("plan.md", PLAN);
-        sandbox.write(".gitignore", "build.log\n");
-        for (name, text) in [
-            ("src/a.rs", "MARK VISIBLE"),
-            (".env", "MARK HIDDEN"),
-            ("build.log", "MARK HIDDEN"),
-            ("CLAUDE.md", "HIDDEN"),
-        ] {
-            sandbox.write(name, text);
-        }
-        sandbox.commit_and_branch();
-        let run = sandbox.review("--repo --profile fast --families claude --min-families 1");
-        assert_eq!(run.outcome(), "approve, exit 0, 2 calls");
-        assert!(
-            run.calls.iter().all(|call| !call.mentions("HIDDEN")) && sandbox.leftovers().is_empty()
-        );
-    }
-}
-
-#[test]
-fn no_command_sends_a_secret_file_under_any_name() {
-    let sandbox = sandbox(clean);
-    sandbox.write(".env", "KEY=hunter2\n");
-    sandbox.write("deploy", "-----BEGIN OPENSSH PRIVATE KEY-----\nhunter2\n");
-    sandbox.write("c.diff", "--- /dev/null\n+++ b/.env\n@@ -0,0 +1 @@\n+KEY=hunter2\n");
-    sandbox.sh("ln -s .env notes.md");
-    for command in ["run plan.md --context", "ask Why --file", "weigh Which -o a -o b --context"] {
-        for file in [".env", "deploy", "c.diff", "notes.md"] {
-            assert_refused(&sandbox.cli(&format!("{command} {file}")), "secrets");
-        }
-    }
 }

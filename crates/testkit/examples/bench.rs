@@ -1,8 +1,13 @@
 //! Measures our own cost on fake CLIs, as ratios within one run. Linux only.
 //!
 //! cargo build --release && cargo run -p challenge-plans-testkit --example bench -- target/release/challenge-plans
+//!
+//! With `reading` as a second argument, it measures that instead, on the real CLIs.
 
 #![allow(clippy::print_stdout, reason = "the figures are this program's result")]
+
+#[path = "bench/reading.rs"]
+mod reading;
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -61,6 +66,12 @@ fn measure(sandbox: &Sandbox, binary: &Path, arguments: &[&str], verdict: &str) 
         calls: calls.len(),
         bytes: calls.iter().map(|call| call.size).sum(),
     }
+}
+
+fn median(values: impl Iterator<Item = f64>) -> f64 {
+    let mut values: Vec<_> = values.collect();
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
 }
 
 fn plan(bytes: usize) -> String {
@@ -151,11 +162,7 @@ fn rerun(binary: &Path) {
     }
     assert!(std::process::Command::new("sync").status().unwrap().success());
     let turns: Vec<_> = (0..21).map(|_| [run(&empty), run(&full)]).collect();
-    let [few, many] = [0, 1].map(|store| {
-        let mut times: Vec<_> = turns.iter().map(|turn| turn[store].wall_ms).collect();
-        times.sort_by(f64::total_cmp);
-        times[times.len() / 2]
-    });
+    let [few, many] = [0, 1].map(|store| median(turns.iter().map(|turn| turn[store].wall_ms)));
     let calls: usize = turns.iter().flatten().map(|cost| cost.calls).sum();
     println!(
         "\nRerun: {calls} calls, {few:.1} ms; with {STORED_RUNS} stored runs {many:.1} ms, {:.2} times as long",
@@ -166,6 +173,9 @@ fn rerun(binary: &Path) {
 fn main() {
     let binary = PathBuf::from(std::env::args_os().nth(1).expect("name the binary to measure"));
     let binary = binary.canonicalize().expect("the binary exists");
+    if std::env::args().nth(2).as_deref() == Some("reading") {
+        return reading::run(&binary);
+    }
     schedule(&binary);
     println!(
         "| Plan | Quotes | Calls | Own CPU ms | Own peak MiB | CPU, times the row above | Memory, likewise |"

@@ -22,6 +22,8 @@ pub struct BackendEntry {
     /// Whether we have only the user's word for the family.
     pub family_declared: bool,
     pub timeout: Duration,
+    /// Whether the user chose it. Otherwise a call that reads the repository gets longer.
+    pub is_timeout_set: bool,
     /// Always a known backend within the chosen families. Two may name each other.
     pub fallback: Option<String>,
     pub seating: Seating,
@@ -122,6 +124,7 @@ impl Definitions {
                 family_declared: known.as_ref() != Some(&family),
                 family,
                 timeout: layer.timeout.filter(|_| !for_this_run).unwrap_or(*timeout).into(),
+                is_timeout_set: layer.timeout.is_some() || *timeout_origin != Origin::Default,
                 fallback: layer.fallback.clone(),
                 seating: Seating::Unused,
                 origin: origin.clone(),

@@ -11,7 +11,7 @@ use regex::Regex;
 use verdict::{FileName, Source};
 
 use super::TreeReader;
-use super::search::matcher;
+use super::search::Pattern;
 
 /// Of each kind, to keep the pattern small.
 const MOST_NAMES: usize = 200;
@@ -83,7 +83,7 @@ impl TreeReader {
             let is_path = word.is_code || word.text.contains('/');
             if has_code { is_path || word.text.contains('.') } else { is_path && !word.is_link }
         };
-        let mut named = HashSet::new();
+        let (mut named, mut parent) = (HashSet::new(), None);
         for word in words.iter().filter(is_meant) {
             let path = self.normal(word.text.trim_start_matches('@').trim_start_matches("../"));
             let is_folder =
@@ -95,6 +95,14 @@ impl TreeReader {
             if self.exact(&path).is_some() && !self.given.contains(&path) {
                 return Some(path);
             }
+            // A file that is yet to be written.
+            if let Some((folder, _)) = path.rsplit_once('/')
+                && has_code
+                && FileName::new(&path).is_source()
+                && !self.under(folder).is_empty()
+            {
+                parent.get_or_insert(format!("{folder}/"));
+            }
             if path.contains('.') {
                 named.insert(path);
             }
@@ -104,7 +112,7 @@ impl TreeReader {
         let mut paths = paths.filter(|path| !self.given.iter().any(|given| given == path));
         let is_named =
             |path: &&str| path.match_indices('/').any(|(at, _)| named.contains(&path[at + 1..]));
-        paths.find(is_named).map(String::from)
+        paths.find(is_named).map(String::from).or(parent)
     }
 
     /// A name with an underscore, or with a hump and written as code, counts wherever the code has
@@ -133,12 +141,12 @@ impl TreeReader {
             (!possible.is_empty()).then(|| format!("{DECLARATION} (?:{})", any(&possible))),
         ];
         let pattern = patterns.into_iter().flatten().reduce(|a, b| format!("{a}|{b}"))?;
-        let matcher = matcher(&format!(r"(?-u:\b)(?:{pattern})(?-u:\b)")).ok()?;
+        let pattern = Pattern::new(&format!(r"(?-u:\b)(?:{pattern})(?-u:\b)")).ok()?;
         let code = self.entries.iter().filter(|entry| {
             let name = FileName::new(&entry.path);
             name.is_source() || name.is_settings()
         });
-        let hit = self.find(&matcher, &code.collect::<Vec<_>>(), 1).files.pop()?;
+        let hit = self.find(&pattern, &code.collect::<Vec<_>>(), 1).files.pop()?;
         let (_, line) = hit.lines.values().find(|(is_match, _)| *is_match)?;
         let on_line = |name: &&&str| line.contains(**name);
         let name = sure.iter().chain(&possible).filter(on_line).max_by_key(|name| name.len());

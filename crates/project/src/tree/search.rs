@@ -11,9 +11,10 @@ use std::ops::{ControlFlow, Range};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use grep_matcher::Matcher;
 use grep_regex::{RegexMatcher, RegexMatcherBuilder};
 use grep_searcher::{Searcher, SearcherBuilder, Sink, SinkMatch};
+use regex_automata::util::syntax;
+use regex_automata::{Input, meta};
 use verdict::diff::without_colour;
 
 use super::{Found, Refusal, TreeReader, heading, shown};
@@ -60,16 +61,29 @@ struct Limits {
     deadline: Instant,
 }
 
-pub(super) fn matcher(pattern: &str) -> Result<RegexMatcher, Refusal> {
-    let mut builder = RegexMatcherBuilder::new();
-    builder.multi_line(true).line_terminator(Some(b'\n'));
-    builder.size_limit(MOST_PATTERN_BYTES).dfa_size_limit(MOST_PATTERN_BYTES);
-    builder.build(pattern).map_err(|error| {
-        // A syntax error repeats the pattern, and gives the cause last.
-        let error = error.to_string();
-        let cause = error.lines().rfind(|line| line.starts_with("error: ")).unwrap_or(&error);
-        Refusal::Pattern(cause.trim_start_matches("error: ").into())
-    })
+#[derive(Clone)]
+pub(super) struct Pattern {
+    matcher: RegexMatcher,
+    /// The same, for a part of a line. `^`, `$` and `\b` still see the whole line.
+    within_line: meta::Regex,
+}
+
+impl Pattern {
+    pub fn new(pattern: &str) -> Result<Self, Refusal> {
+        let mut builder = RegexMatcherBuilder::new();
+        builder.multi_line(true).line_terminator(Some(b'\n'));
+        builder.size_limit(MOST_PATTERN_BYTES).dfa_size_limit(MOST_PATTERN_BYTES);
+        let matcher = builder.build(pattern).map_err(|error| refusal(&error.to_string()))?;
+        let syntax = syntax::Config::new().multi_line(true).utf8(false);
+        let within_line = meta::Builder::new().syntax(syntax).build(pattern);
+        Ok(Self { matcher, within_line: within_line.map_err(|error| refusal(&error.to_string()))? })
+    }
+}
+
+/// A syntax error repeats the pattern, and gives the cause last.
+fn refusal(error: &str) -> Refusal {
+    let cause = error.lines().rfind(|line| line.starts_with("error: ")).unwrap_or(error);
+    Refusal::Pattern(cause.trim_start_matches("error: ").into())
 }
 
 impl TreeReader {
@@ -79,12 +93,12 @@ impl TreeReader {
         path: &str,
         most_bytes: usize,
     ) -> Result<Found, Refusal> {
-        let matcher = matcher(pattern)?;
+        let pattern = Pattern::new(pattern)?;
         let entries = self.scope(path)?;
         if let [only] = entries[..] {
             self.text(only)?;
         }
-        let hits = self.find(&matcher, &entries, MOST_MATCHES);
+        let hits = self.find(&pattern, &entries, MOST_MATCHES);
         if hits.is_late {
             return Err(Refusal::TooSlow);
         }
@@ -108,7 +122,7 @@ impl TreeReader {
 
     /// The first files, in order, that together have `most` matches. The number of threads never
     /// changes the result.
-    pub(super) fn find(&self, matcher: &RegexMatcher, entries: &[&Entry], most: usize) -> Hits {
+    pub(super) fn find(&self, pattern: &Pattern, entries: &[&Entry], most: usize) -> Hits {
         let in_one_file = if entries.len() > 1 { MOST_IN_ONE_OF_MANY_FILES } else { most };
         let limits = Limits { in_all: most, in_one_file, deadline: Instant::now() + TIME_LIMIT };
         let threads = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
@@ -118,7 +132,7 @@ impl TreeReader {
             let spawn = |(n, part)| {
                 scope.spawn(move || {
                     let is_needed = || first_full.load(Relaxed) > n;
-                    let hits = self.find_in_part(&matcher.clone(), part, limits, is_needed);
+                    let hits = self.find_in_part(&pattern.clone(), part, limits, is_needed);
                     if hits.matches >= most {
                         first_full.fetch_min(n, Relaxed);
                     }
@@ -146,7 +160,7 @@ impl TreeReader {
 
     fn find_in_part(
         &self,
-        matcher: &RegexMatcher,
+        pattern: &Pattern,
         entries: &[&Entry],
         limits: Limits,
         is_needed: impl Fn() -> bool,
@@ -155,7 +169,7 @@ impl TreeReader {
         let admitted: Vec<_> = entries.iter().copied().filter(|e| self.admit(e).is_ok()).collect();
         let mut hits = Hits::default();
         self.contents.each(&admitted, |entry, bytes| {
-            match bytes.map(|bytes| self.find_in_file(matcher, &mut searcher, entry, bytes, limits))
+            match bytes.map(|bytes| self.find_in_file(pattern, &mut searcher, entry, bytes, limits))
             {
                 Ok(None) => {}
                 Ok(Some(hit)) => {
@@ -176,7 +190,7 @@ impl TreeReader {
 
     fn find_in_file(
         &self,
-        matcher: &RegexMatcher,
+        pattern: &Pattern,
         searcher: &mut Searcher,
         entry: &Entry,
         bytes: &[u8],
@@ -184,13 +198,13 @@ impl TreeReader {
     ) -> Option<Hit> {
         let text = plain(bytes)?;
         let mut sink = OutsideSecrets {
-            matcher,
+            pattern,
             find_secrets: || self.admission.secrets(&entry.path, &text),
             secrets: None,
             numbers: Vec::new(),
             limits,
         };
-        searcher.search_slice(matcher, text.as_bytes(), &mut sink).ok()?;
+        searcher.search_slice(&pattern.matcher, text.as_bytes(), &mut sink).ok()?;
         let mut numbers = Some(sink.numbers).filter(|numbers| !numbers.is_empty())?;
         let has_more = numbers.len() > limits.in_one_file;
         numbers.truncate(limits.in_one_file);
@@ -220,7 +234,7 @@ fn plain(bytes: &[u8]) -> Option<Cow<'_, str>> {
 
 /// Collects the numbers of the lines with a match that takes in no part of a secret.
 struct OutsideSecrets<'a, F> {
-    matcher: &'a RegexMatcher,
+    pattern: &'a Pattern,
     /// Called only for a file that has a match.
     find_secrets: F,
     /// In order.
@@ -234,17 +248,16 @@ impl<F: Fn() -> Vec<Range<usize>>> Sink for OutsideSecrets<'_, F> {
 
     fn matched(&mut self, _: &Searcher, found: &SinkMatch<'_>) -> std::io::Result<bool> {
         let secrets = self.secrets.get_or_insert_with(&self.find_secrets);
-        let (line, start) = (found.bytes(), found.absolute_byte_offset() as usize);
+        let line = found.bytes().strip_suffix(b"\n").unwrap_or(found.bytes());
+        let (start, end) = (found.absolute_byte_offset() as usize, line.len());
         let later = &secrets[secrets.partition_point(|secret| secret.end <= start)..];
-        let on_line = later.iter().take_while(|secret| secret.start < start + line.len());
-        let on_line = on_line.map(|secret| secret.start.saturating_sub(start)..secret.end - start);
-        let mut from = 0;
-        let mut ends_before = |secret: Range<usize>| {
-            let from = std::mem::replace(&mut from, secret.end);
-            let end = (from < secret.start).then(|| self.matcher.shortest_match_at(line, from));
-            matches!(end, Some(Ok(Some(end))) if end <= secret.start)
+        let on_line = &later[..later.partition_point(|secret| secret.start < start + end)];
+        let starts = [0].into_iter().chain(on_line.iter().map(|secret| secret.end - start));
+        let ends = on_line.iter().map(|secret| secret.start.saturating_sub(start)).chain([end]);
+        let has_match = |(from, to)| {
+            from < to && self.pattern.within_line.is_match(Input::new(line).range(from..to))
         };
-        if on_line.chain(std::iter::once(line.len()..line.len())).any(&mut ends_before) {
+        if on_line.is_empty() || starts.zip(ends).any(has_match) {
             self.numbers.extend(found.line_number().map(|number| number as usize));
         }
         Ok(self.numbers.len() <= self.limits.in_one_file && Instant::now() < self.limits.deadline)

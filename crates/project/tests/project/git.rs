@@ -1,3 +1,5 @@
+mod tree;
+
 use std::fs;
 use std::path::PathBuf;
 

@@ -290,3 +290,15 @@ fn every_key_is_documented_and_shown() {
         assert!(manual.contains(&format!("| `{key}` |")), "docs/settings.md lacks {key}");
     }
 }
+
+#[test]
+fn repo_is_auto_true_or_false_wherever_it_is_set() {
+    use settings::Repo;
+    for (word, repo) in [("Auto", Repo::Auto), ("true", Repo::Always), ("off", Repo::Never)] {
+        let variables = &[("CHALLENGE_PLANS_REPO", word)];
+        assert_eq!(Given { variables, ..Given::default() }.load().unwrap().repo, repo);
+        assert_eq!(user(&format!("repo: {word}")).unwrap().repo, repo);
+    }
+    assert_says(user("repo: maybe").unwrap_err(), &["`auto`, `true` or `false`"]);
+    assert!(Given { project: "repo: auto", ..Given::default() }.load().is_err());
+}

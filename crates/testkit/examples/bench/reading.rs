@@ -1,0 +1,105 @@
+//! Reading a repository of 50,000 files, on the real CLIs, with a scripted reader of four turns.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+use std::time::Instant;
+
+use challenge_plans_testkit::{Call, Family, Sandbox, json};
+
+use super::{Cost, measure, median, plan};
+
+const FILES: usize = 50_000;
+const RUNS: usize = 5;
+const FIRST_FILE: &str = "src/part_0/unit_0/file_0.rs";
+/// Only the last file has it, so that every file is searched.
+const PATTERN: &str = r"fn settle_\w+\(";
+
+/// When a request reached the mock, from whom, and after how many results.
+type Arrival = (Instant, Family, Option<usize>);
+
+fn fill(sandbox: &Sandbox) {
+    for n in 0..FILES {
+        let line =
+            |k| format!("pub fn count_rows_{n}_{k}(table: &Table) -> usize {{ table.len() }}\n");
+        let last = if n == FILES - 1 { "fn settle_accounts() {}\n" } else { "" };
+        let path = format!("src/part_{}/unit_{}/file_{n}.rs", n / 1000, n / 20 % 50);
+        sandbox.write(path, (0..30).map(line).collect::<String>() + last);
+    }
+    let commit = "git init -q && git add -A && git -c gc.auto=0 commit -qm first";
+    assert_eq!(sandbox.run("sh", &["-c", commit]).code, 0);
+}
+
+fn ripgrep_ms(sandbox: &Sandbox, ripgrep: &Path) -> f64 {
+    median((0..RUNS).map(|_| {
+        let start = Instant::now();
+        assert_eq!(sandbox.run(ripgrep, &["-n", "-C2", PATTERN, "."]).code, 0);
+        start.elapsed().as_secs_f64() * 1e3
+    }))
+}
+
+/// The turn with the search, less a turn that only read a small file.
+fn search_ms(arrivals: &[Arrival]) -> f64 {
+    let after = |results| {
+        let is_it = |arrival: &&Arrival| (arrival.1, arrival.2) == (Family::Claude, Some(results));
+        arrivals.iter().find(is_it).expect("claude read").0
+    };
+    ((after(3) - after(2)).as_secs_f64() - (after(4) - after(3)).as_secs_f64()) * 1e3
+}
+
+pub fn run(binary: &Path) {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let ripgrep =
+        std::env::split_paths(&path).map(|folder| folder.join("rg")).find(|rg| rg.is_file());
+    let ripgrep: PathBuf = ripgrep.expect("ripgrep is on the PATH");
+    let uses = [
+        ("list", json!({"path": "."})),
+        ("read", json!({"path": FIRST_FILE})),
+        ("search", json!({"pattern": PATTERN})),
+        ("read", json!({"path": FIRST_FILE, "from": 1, "to": 5})),
+    ];
+    let arrivals = Arc::new(Mutex::new(Vec::<Arrival>::new()));
+    let log = arrivals.clone();
+    let sandbox = Sandbox::real(move |call: &Call| {
+        let results = (!call.tools.is_empty()).then_some(call.tool_results.len());
+        log.lock().unwrap().push((Instant::now(), call.family, results));
+        // A search that was refused would look fast.
+        assert!(call.tool_results.get(2).is_none_or(|found| found.contains("settle_accounts")));
+        call.next_use(&uses).unwrap_or_else(|| call.review([]))
+    });
+    fill(&sandbox);
+    let plan = format!("{}\nIt starts in `{FIRST_FILE}`.\n", plan(2000));
+    sandbox.write("plan.md", &plan);
+
+    let review = |more: &str| -> (Cost, Instant, Vec<Arrival>) {
+        let start = Instant::now();
+        let cost = measure(&sandbox, binary, &["run", "plan.md", "--fresh", more], "approve");
+        (cost, start, std::mem::take(&mut arrivals.lock().unwrap()))
+    };
+    let first_ms = |(_, start, arrivals): &(Cost, Instant, Vec<Arrival>)| {
+        (arrivals[0].0 - *start).as_secs_f64() * 1e3
+    };
+    let runs: Vec<_> = (0..RUNS).map(|_| review("--quiet")).collect();
+    // One call at a time, so that the search has the machine to itself as ripgrep does.
+    let search = median((0..RUNS).map(|_| search_ms(&review("--jobs=1").2)));
+    let ripgrep = ripgrep_ms(&sandbox, &ripgrep);
+    let without = median((0..RUNS).map(|_| first_ms(&review("--no-repo"))));
+
+    println!("| Reading {FILES} files | Measured | Target |\n|---|--:|--:|");
+    for family in [Family::Claude, Family::Gpt] {
+        let calls = sandbox.calls().into_iter().filter(|call| call.family == family);
+        let first = calls.filter(|call| !call.tools.is_empty() && call.tool_results.is_empty());
+        let bytes = first.map(|call| call.size - plan.len()).max().expect("it read");
+        println!("| First request beyond the plan, {family:?} | {bytes} bytes | 8,192 |");
+    }
+    println!(
+        "| First request reaches the model | {:.0} ms | 500 |",
+        median(runs.iter().map(first_ms))
+    );
+    println!("| The same with `--no-repo` | {without:.0} ms | |");
+    let ratio = search / ripgrep;
+    println!(
+        "| Search, to ripgrep's {ripgrep:.0} ms | {search:.0} ms, {ratio:.2} times | 2 times |"
+    );
+    let peak = runs.iter().map(|(cost, ..)| cost.peak_mib).fold(0.0, f64::max);
+    println!("| Own peak memory | {peak:.0} MiB | 100 |");
+}
