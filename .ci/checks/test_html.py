@@ -82,7 +82,7 @@ class Pages(Case):
 
     def test_a_finding_stands_beside_its_quote_or_on_a_phone_just_below_it(self):
         def boxes(screen):
-            page = self.show("demo", screen=screen)
+            page = self.show("demo", "trip", screen=screen)
             return [page.locator(part).bounding_box() for part in ("mark:has-text('fourth-floor')", "#finding-0-2")]
 
         quote, card = boxes("light")

@@ -1,4 +1,5 @@
-use engine::{ask, demo};
+use engine::ask;
+use engine::demo::{self, Sample};
 
 use crate::exit::{Exit, ExitStatus};
 use crate::output::OutputFlags;
@@ -7,7 +8,7 @@ use crate::runtime::interruptible;
 /// Show a sample review or exchange, on canned replies and with no login
 #[derive(clap::Args)]
 pub struct Args {
-    /// The command to show
+    /// What to show
     #[arg(value_enum, ignore_case = true, default_value_t)]
     command: Shown,
     #[command(flatten)]
@@ -16,15 +17,20 @@ pub struct Args {
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
 enum Shown {
+    /// A plan that the code contradicts
     #[default]
     Run,
+    /// A plan without code
+    Trip,
+    /// A question, its challenge and the judgement
     Ask,
 }
 
 pub fn run(args: Args) -> Exit {
     let record = interruptible(async {
         Ok(match args.command {
-            Shown::Run => demo::review().await?,
+            Shown::Run => demo::review(Sample::Sessions).await?,
+            Shown::Trip => demo::review(Sample::Trip).await?,
             Shown::Ask => ask::demo().await?,
         })
     })?;

@@ -7,6 +7,7 @@ fn the_demo_needs_no_login_and_says_first_that_it_is_canned() {
     let sandbox = sandbox(|_| panic!("the demo asks no model"))
         .with("claude", Login::Missing)
         .with("codex", Login::Missing);
+    let read = |path| std::fs::read_to_string(repository_file(path)).unwrap();
     let untimed = |run: Run| {
         run.stdout
             .lines()
@@ -15,6 +16,11 @@ fn the_demo_needs_no_login_and_says_first_that_it_is_canned() {
     };
     insta::assert_snapshot!("demo_terminal", untimed(sandbox.cli("demo")));
     insta::assert_snapshot!("demo_markdown", untimed(sandbox.cli("demo --sink markdown")));
+    insta::assert_snapshot!("trip_terminal", untimed(sandbox.cli("demo trip")));
+    assert_eq!(
+        read("examples/plan-sample.md"),
+        read("crates/engine/assets/demo/trip/plan-sample.md")
+    );
     assert_eq!(sandbox.cli("demo --sink stdout").json()["canned"], true);
 }
 

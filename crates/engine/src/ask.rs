@@ -66,12 +66,12 @@ pub async fn preview(session: &Session, request: &Request) -> Result<Vec<Planned
 /// A sample exchange on bundled replies. It reads no settings and stores nothing.
 pub async fn demo() -> Result<Record, Error> {
     let first = Canned(vec![
-        (Purpose::Ask(Role::Classifier), include_str!("../assets/demo/ask-intent.json")),
-        (Purpose::Ask(Role::Original), include_str!("../assets/demo/ask-answer.md")),
+        (Purpose::Ask(Role::Classifier), include_str!("../assets/demo/ask/intent.json")),
+        (Purpose::Ask(Role::Original), include_str!("../assets/demo/ask/answer.md")),
     ]);
     let second = Canned(vec![
-        (Purpose::Ask(Role::Challenger), include_str!("../assets/demo/ask-challenge.md")),
-        (Purpose::Ask(Role::Judge), include_str!("../assets/demo/ask-judgement.json")),
+        (Purpose::Ask(Role::Challenger), include_str!("../assets/demo/ask/challenge.md")),
+        (Purpose::Ask(Role::Judge), include_str!("../assets/demo/ask/judgement.json")),
     ]);
     let started = Started::now();
     let panel = Panel::new(roster(first, second)?, Limits::default(), started.date());

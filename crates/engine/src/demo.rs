@@ -4,16 +4,48 @@ use std::sync::Arc;
 
 use backend::{
     Backend, Billing, Description, Event, Failure, FailureKind, Probe, Prompt, Readiness, Reply,
-    Request,
+    Request, ToolCall,
 };
 use panel::review::{self, Job};
-use panel::{Limits, Member, Panel, Roster};
-use record::{Outcome, Purpose, Record};
+use panel::{Files, Limits, Member, Panel, Repository, Roster};
+use record::{Key, Lookup, Outcome, Purpose, Record, Served};
+use serde_json::json;
 use verdict::{Artifact, ArtifactType, Document};
 
 use crate::{Error, Started};
 
-const PLAN: &str = include_str!("../assets/demo/plan-sample.md");
+const CODE_PATH: &str = "app/sessions.py";
+const CODE: &str = include_str!("../assets/demo/sessions/sessions.py");
+
+/// A bundled plan, with its replies.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Sample {
+    /// A plan that one line of code breaks.
+    Sessions,
+    /// A plan that has nothing to do with code.
+    Trip,
+}
+
+/// The sample's repository, which has one file.
+struct SampleTree;
+
+impl Files for SampleTree {
+    fn look(&self, lookup: &Lookup, most_bytes: usize) -> (String, Served) {
+        let served = Served {
+            lookup: lookup.clone(),
+            most_bytes,
+            bytes: CODE.len(),
+            digest: Key::of(&CODE),
+            paths: vec![CODE_PATH.into()],
+            refused: false,
+        };
+        (CODE.into(), served)
+    }
+
+    fn file(&self, path: &str) -> Option<(String, Arc<str>)> {
+        (path == CODE_PATH).then(|| (CODE_PATH.into(), CODE.into()))
+    }
+}
 
 /// A backend with a reply for each purpose.
 pub struct Canned(pub Vec<(Purpose, &'static str)>);
@@ -26,7 +58,7 @@ impl Backend for Canned {
             effort: None,
             context_tokens: 128_000,
             streams: false,
-            reads_repository: false,
+            reads_repository: true,
             fingerprint: "canned".into(),
         }
     }
@@ -50,6 +82,10 @@ impl Backend for Canned {
         request: &Request,
         _: &(dyn Fn(Event) + Send + Sync),
     ) -> Result<Reply, Failure> {
+        if let Some(tools) = &request.tools {
+            let arguments = json!({"requests": [{"path": CODE_PATH}]});
+            tools.call(ToolCall { name: "read".into(), arguments, turn: 1 }).await;
+        }
         let found = self.0.iter().find(|(purpose, _)| *purpose == request.purpose);
         let (_, reply) = found
             .ok_or_else(|| Failure::new(FailureKind::Refused, "the demo has no reply to this"))?;
@@ -65,24 +101,43 @@ pub fn roster(first: Canned, second: Canned) -> Result<Roster, Error> {
     Ok(Roster(vec![member("sample-a", first)?, member("sample-b", second)?]))
 }
 
-/// Reviews the sample plan. It reads no settings and stores nothing.
-pub async fn review() -> Result<Record, Error> {
-    let first = Canned(vec![
-        (Purpose::Review("feasibility".into()), include_str!("../assets/demo/feasibility.json")),
-        (
-            Purpose::Review("goal-alignment".into()),
-            include_str!("../assets/demo/goal-alignment.json"),
+/// The two backends of the sample in this folder of `assets/demo`.
+macro_rules! backends {
+    ($folder:literal) => {{
+        let review = |persona: &str| Purpose::Review(persona.into());
+        let first = vec![
+            (review("feasibility"), backends!($folder, "feasibility")),
+            (review("goal-alignment"), backends!($folder, "goal-alignment")),
+            (Purpose::Verify, backends!($folder, "rulings-a")),
+        ];
+        let second = vec![
+            (review("risk"), backends!($folder, "risk")),
+            (Purpose::Verify, backends!($folder, "rulings-b")),
+        ];
+        (Canned(first), Canned(second))
+    }};
+    ($folder:literal, $reply:literal) => {
+        include_str!(concat!("../assets/demo/", $folder, "/", $reply, ".json"))
+    };
+}
+
+/// Reviews a sample plan. It reads no settings and stores nothing.
+pub async fn review(sample: Sample) -> Result<Record, Error> {
+    let (name, plan, (first, second)) = match sample {
+        Sample::Sessions => {
+            ("plan.md", include_str!("../assets/demo/sessions/plan.md"), backends!("sessions"))
+        }
+        Sample::Trip => (
+            "plan-sample.md",
+            include_str!("../assets/demo/trip/plan-sample.md"),
+            backends!("trip"),
         ),
-        (Purpose::Verify, include_str!("../assets/demo/rulings-a.json")),
-    ]);
-    let second = Canned(vec![
-        (Purpose::Review("risk".into()), include_str!("../assets/demo/risk.json")),
-        (Purpose::Verify, include_str!("../assets/demo/rulings-b.json")),
-    ]);
+    };
     let started = Started::now();
-    let documents = [Document::new("plan-sample.md", PLAN)];
+    let documents = [Document::new(name, plan)];
     let artifact = Artifact::new(ArtifactType::Plan, &documents, &[]).map_err(Error::input)?;
-    let job = Job::new("plan-sample.md", artifact, review::artifact_hash(&documents));
+    let mut job = Job::new(name, artifact, review::artifact_hash(&documents));
+    job.repository = (sample == Sample::Sessions).then(|| Repository::new(SampleTree));
     let panel = Panel::new(roster(first, second)?, Limits::default(), started.date());
     let review = review::run(&panel, &job).await.conclude(Vec::new());
     Ok(Record {

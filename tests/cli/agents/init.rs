@@ -150,7 +150,7 @@ fn what_a_person_wrote_or_edited_is_neither_replaced_nor_removed() {
         (".mcp.json", "\"mcp\"", "\"mcp\", \"--fresh\""),
         (".codex/config.toml", "600", "900"),
         ("AGENTS.md", "at most twice", "once"),
-        (".claude/skills/challenge-plans/SKILL.md", "two such", "three such"),
+        (".claude/skills/challenge-plans/SKILL.md", "three such", "four such"),
     ] {
         sandbox.write(name, read(sandbox.project().join(name)).replace(from, to));
     }

@@ -127,7 +127,7 @@ fn with_no_change_an_earlier_report_does_not_stay() {
 #[test]
 fn open_gives_the_browser_a_private_file_that_outlives_us() {
     let sandbox = sandbox(clean);
-    let run = sandbox.cli("demo --open");
+    let run = sandbox.cli("demo trip --open");
     assert_says(&run.stderr, "open that file yourself");
     let [page] = &sandbox.leftovers()[..] else { panic!("{:?}", sandbox.leftovers()) };
     assert_says(&run.stderr, &page.display().to_string());
@@ -138,7 +138,7 @@ fn open_gives_the_browser_a_private_file_that_outlives_us() {
     sandbox.write("browser.txt", script);
     sandbox.sh("cp browser.txt browser && chmod +x browser");
     let mut command = sandbox.command(BINARY);
-    sandbox.run_command(command.args(["demo", "--open"]).env("BROWSER", "./browser"), "");
+    sandbox.run_command(command.args(["demo", "trip", "--open"]).env("BROWSER", "./browser"), "");
     sandbox.write("go", "");
     assert_eq!(sandbox.survivors(), [0; 0]);
     assert_says(&read(&sandbox, "seen.html"), "Mum cannot manage stairs");
