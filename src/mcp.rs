@@ -84,15 +84,17 @@ fn schema<T: JsonSchema>() -> Arc<JsonObject> {
 
 fn tool_list() -> Vec<Tool> {
     use tools::{Doctor, Review, Weigh};
-    let hints = |open_world| ToolAnnotations::new().read_only(true).open_world(open_world);
+    // Hosts skip approval for a read-only tool, and these spend quota and send files to vendors.
+    let paid = || ToolAnnotations::new().read_only(false).destructive(false).open_world(true);
+    let free = ToolAnnotations::new().read_only(true).open_world(false);
     vec![
         Tool::new("review", Review::ABOUT, schema::<Review>())
             .with_raw_output_schema(schema::<engine::brief::ReviewBrief>())
-            .annotate(hints(true)),
+            .annotate(paid()),
         Tool::new("weigh", Weigh::ABOUT, schema::<Weigh>())
             .with_raw_output_schema(schema::<engine::brief::WeighBrief>())
-            .annotate(hints(true)),
-        Tool::new("doctor", Doctor::ABOUT, schema::<Doctor>()).annotate(hints(false)),
+            .annotate(paid()),
+        Tool::new("doctor", Doctor::ABOUT, schema::<Doctor>()).annotate(free),
     ]
 }
 

@@ -24,7 +24,7 @@ fn with_nothing_ready_it_exits_1() {
     let run =
         sandbox(clean).with("claude", Login::ApiKey).with("codex", Login::Missing).cli("doctor");
     assert_eq!(run.code, 1);
-    ["would bill an API", "not installed", "challenge-plans demo"]
+    ["would bill an API", "backends.claude.allow_api_key", "not installed", "challenge-plans demo"]
         .iter()
         .for_each(|words| assert_says(&run.stdout, words));
 }

@@ -123,6 +123,20 @@ fn lesser_objections_follow_the_table() {
 }
 
 #[test]
+fn one_family_is_told_what_it_found_and_not_what_to_install() {
+    let lesser = one_objection(no_rollback().severity("low"), |_| unreachable!());
+    for (sandbox, reason) in [
+        (sandbox(clean), "Only claude reviewed it. It found nothing."),
+        (sandbox(blocking), "It raised 1 serious objection, unconfirmed."),
+        (lesser, "It raised 1 lesser objection, unconfirmed."),
+    ] {
+        let report = sandbox.with("codex", Login::Missing).review("--sink markdown").stdout;
+        assert_says(&report, reason);
+        assert!(!report.contains("codex") && !report.contains("min-families"), "{report}");
+    }
+}
+
+#[test]
 fn one_family_only_advises_unless_the_user_accepts_one() {
     let run = |script: fn(&Call) -> Reply, flags| {
         sandbox(script).with("codex", Login::Missing).review(flags)

@@ -298,6 +298,7 @@ fn limits_hold_before_and_during_the_vote() {
     );
     let sandbox = voting(for_sqs);
     sandbox.write("notes.md", "Background. ".repeat(80_000));
+    sandbox.cli("config set backends.claude.context_tokens 200000");
     let long = vote(&sandbox, "--context notes.md");
     assert_eq!(result(&long), "inconclusive, exit 3, 0 calls");
     assert_says(&long.stdout, "do not fit its context");

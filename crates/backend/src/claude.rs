@@ -38,7 +38,7 @@ const VENDOR: Vendor = Vendor {
         "CLAUDE_CODE_ATTRIBUTION_HEADER", "CLAUDE_CODE_PROXY_*", "API_TIMEOUT_MS",
         // The model.
         "ANTHROPIC_MODEL", "ANTHROPIC_DEFAULT_*", "ANTHROPIC_CUSTOM_MODEL_*", settings::EFFORT,
-        "MAX_THINKING_TOKENS", "CLAUDE_CODE_DISABLE_1M_CONTEXT",
+        settings::OUTPUT_CAP, "MAX_THINKING_TOKENS", "CLAUDE_CODE_DISABLE_1M_CONTEXT",
     ],
     billing_variables: &[
         "ANTHROPIC_*", "CLAUDE_CODE_USE_*", "CLAUDE_CODE_SKIP_*", "AWS_*", "AZURE_*",
@@ -214,7 +214,7 @@ impl Backend for Claude {
                 None => command.env("DISABLE_PROMPT_CACHING", "1"),
             };
             if let Some(tokens) = config.max_output_tokens {
-                command.env("CLAUDE_CODE_MAX_OUTPUT_TOKENS", tokens.to_string());
+                command.env(settings::OUTPUT_CAP, tokens.to_string());
             }
             let mut reader = output::Reader::new(config.may_bill(), on_event);
             let input = format!("{input}\n");

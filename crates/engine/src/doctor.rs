@@ -138,6 +138,10 @@ async fn examine(
         read_live: None,
         warnings: details.leaks,
     };
+    if let (Readiness::WouldBillApi, Some(fix)) = (probe.readiness, &mut found.fix) {
+        let key = format!("backends.{}.allow_api_key", entry.name);
+        *fix += &format!(". To allow it: `challenge-plans config set {key} true`");
+    }
     if found.is_ready() && live {
         found.check_live(&member).await;
     } else if let Some(resets_at) =
@@ -145,7 +149,7 @@ async fn examine(
     {
         (found.state, found.detail) =
             (State::Troubled(Trouble::UsageLimit), limit_message(resets_at));
-        found.fix = Some("wait until then, or pass --fresh to try it anyway".into());
+        found.fix = Some(session.audience.adapt("wait until then, or pass --fresh to try it anyway"));
     }
     Ok(found)
 }

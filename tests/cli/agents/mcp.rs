@@ -46,6 +46,8 @@ async fn a_client_reviews_fixes_weighs_and_diagnoses() {
     let tools = client.0.list_all_tools().await.unwrap();
     assert_eq!(tools.iter().map(|t| &*t.name).collect::<Vec<_>>(), ["review", "weigh", "doctor"]);
     assert!(!json!(tools).to_string().contains("$ref"));
+    let hints = tools.iter().map(|tool| tool.annotations.as_ref().unwrap().read_only_hint);
+    assert_eq!(hints.collect::<Vec<_>>(), [Some(false), Some(false), Some(true)]);
 
     let first = client.result("review", json!({"text": PLAN, "base": "", "lang": "zh"})).await;
     assert_eq!((&first["verdict"], &first["calls"]), (&json!("request_changes"), &json!(5)));

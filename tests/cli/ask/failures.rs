@@ -18,7 +18,7 @@ fn a_mistake_is_refused_before_any_call() {
         ("--families claude --judge gpt", "only claude may be used"),
         ("--threshold 75", "from 0 to 1"),
         ("--file nowhere.md", "nowhere.md: no such file"),
-        ("--file huge.md", "that claude can read"),
+        ("--file huge.md", "that codex can read"),
         ("--max-calls 2 --no-classify", "at least 3 model calls"),
     ] {
         assert_refused(&ask(&sandbox, flags), words);

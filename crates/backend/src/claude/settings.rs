@@ -18,6 +18,7 @@ pub const LOGIN_FOLDER: &str = "CLAUDE_SECURESTORAGE_CONFIG_DIR";
 pub const BASE_URL: &str = "ANTHROPIC_BASE_URL";
 /// It beats `--effort`.
 pub const EFFORT: &str = "CLAUDE_CODE_EFFORT_LEVEL";
+pub const OUTPUT_CAP: &str = "CLAUDE_CODE_MAX_OUTPUT_TOKENS";
 
 const VENDOR_ORIGIN: &str = "https://api.anthropic.com";
 pub const GATEWAY_TOKEN: &str = "ANTHROPIC_AUTH_TOKEN";
@@ -105,8 +106,12 @@ impl OwnSettings {
                 }
             }
         }
+        // Our own settings beat all three.
         if cli.config.effort.is_some() {
             cli.config.environment.remove(EFFORT);
+        }
+        if cli.config.max_output_tokens.is_some() {
+            cli.config.environment.remove(OUTPUT_CAP);
         }
         let carried = [&MODEL_KEYS[..], &NETWORK_KEYS, &BILLING_KEYS].concat();
         settings.rest.retain(|key, value| carried.contains(&&**key) && !value.is_null());

@@ -376,8 +376,11 @@ mod real_clis {
 
     #[test]
     #[ignore = "needs the pinned CLIs"]
-    fn effort_and_the_output_cap_reach_the_service() {
+    fn our_effort_and_output_cap_beat_the_clis_own() {
         let sandbox = Sandbox::real(in_turn(vec![]));
+        let own = json!({"CLAUDE_CODE_EFFORT_LEVEL": "low", "CLAUDE_CODE_MAX_OUTPUT_TOKENS": "99"});
+        sandbox.write_home(".claude/settings.json", json!({"env": own}).to_string());
+        sandbox.write_home(".codex/config.toml", "model_reasoning_effort = 'low'");
         for (kind, max_output_tokens) in [(Kind::Claude, Some(9000)), (Kind::Codex, None)] {
             let config =
                 Config { effort: Some("high".into()), max_output_tokens, ..config(&sandbox, kind) };

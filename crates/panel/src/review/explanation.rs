@@ -26,7 +26,7 @@ pub(super) fn explain(reason: &Reason, review: &Review) -> (String, String) {
     };
     let families = list(&review.families);
     let needed = review.min_families;
-    let one_family = "Set up a second family (`challenge-plans doctor`), or pass --min-families 1.";
+    let is_alone = review.families.len() == 1 && needed > 1;
     let clear_obstacles = obstacles::next_step(review);
     let (reason, next_step): (String, &str) = match reason {
         Reason::SeriousVerified => {
@@ -40,7 +40,11 @@ pub(super) fn explain(reason: &Reason, review: &Review) -> (String, String) {
         Reason::SeriousOpen => {
             let found = with(&|o| o.state == State::Open && o.severity.is_serious());
             let found = count(found.len(), "serious objection");
-            (format!("{found} that no other family could confirm or refute."), &clear_obstacles)
+            let reason = match is_alone {
+                true => format!("Only {families} reviewed it. It raised {found}, unconfirmed."),
+                false => format!("{found} that no other family could confirm or refute."),
+            };
+            (reason, &clear_obstacles)
         }
         Reason::CheckFailed => (
             format!("{} failed.", commands(|status| status == CheckStatus::Failed)),
@@ -117,11 +121,22 @@ pub(super) fn explain(reason: &Reason, review: &Review) -> (String, String) {
         Reason::AllExcluded => {
             ("Every changed file is excluded from review.".into(), "Check those files yourself.")
         }
+        Reason::TooFewReady(_) if is_alone => {
+            let found = match with(&|_| true).len() {
+                0 if review.findings.is_empty() => "found nothing".to_owned(),
+                0 => "found nothing that still counts".to_owned(),
+                lesser => format!("raised {}, unconfirmed", count(lesser, "lesser objection")),
+            };
+            (
+                format!("Only {families} reviewed it. It {found}."),
+                "That is one family's opinion, so the decision is yours.",
+            )
+        }
         Reason::TooFewReady(_) => (
             format!(
                 "Nothing serious stands, but only {families} reviewed it, and {needed} model families are needed."
             ),
-            one_family,
+            "Decide for yourself, or see `challenge-plans doctor`.",
         ),
         Reason::Unconverged if review.convergence == Convergence::RoundFailed => {
             (format!("Round {} failed, so the review did not converge.", review.rounds), RESUME)
