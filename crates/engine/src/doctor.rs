@@ -149,7 +149,8 @@ async fn examine(
     {
         (found.state, found.detail) =
             (State::Troubled(Trouble::UsageLimit), limit_message(resets_at));
-        found.fix = Some(session.audience.adapt("wait until then, or pass --fresh to try it anyway"));
+        found.fix =
+            Some(session.audience.adapt("wait until then, or pass --fresh to try it anyway"));
     }
     Ok(found)
 }

@@ -47,6 +47,13 @@ impl Member {
         }
     }
 
+    /// Thinking at a high effort is reported to take as long as reading.
+    pub fn timeout_of_call(&self, reads: bool) -> Duration {
+        let effort = self.backend.describe().effort;
+        let thinks_long = matches!(effort.as_deref(), Some("high" | "xhigh" | "max" | "ultra"));
+        if reads || thinks_long { self.reading_timeout } else { self.timeout }
+    }
+
     /// Whether its kind of backend can be given the reading tools.
     pub fn can_read(&self) -> bool {
         self.backend.describe().reads_repository
@@ -116,5 +123,22 @@ impl Roster {
             line.extend(self.0.iter().filter(|member| member.family == *author));
         }
         line
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use backend::{Config, Kind};
+
+    use super::*;
+
+    #[test]
+    fn a_high_effort_gets_as_long_as_a_call_that_reads() {
+        let seconds = |effort: &str| {
+            let (model, effort) = (Some("gpt-6".into()), Some(effort.into()));
+            let backend = backend::open(&Config { model, effort, ..Config::new(Kind::OpenAi) });
+            Member::new("a", Family::gpt(), backend.unwrap()).timeout_of_call(false).as_secs()
+        };
+        assert_eq!([seconds("medium"), seconds("xhigh")], [300, 900]);
     }
 }

@@ -73,7 +73,7 @@ impl Query {
     pub(super) fn request(&self, member: &Member, today: Date) -> Request {
         let budget = self.budget(member).and_then(Result::ok);
         let reading = budget.map(|budget| format!("\n\n{}", budget.instructions()));
-        let timeout = if budget.is_some() { member.reading_timeout } else { member.timeout };
+        let timeout = member.timeout_of_call(budget.is_some());
         let mut messages = self.history.clone();
         messages.push(Message::user(&self.text));
         let system = format!(
