@@ -148,7 +148,7 @@ fn a_dismissed_finding_costs_no_call_in_a_re_review() {
     let run = sandbox.review("");
     assert_eq!(
         (run.outcome(), run.each("status")),
-        ("approve, exit 0, 3 calls".into(), json!(["dismissed"]))
+        ("approve, exit 0, 2 calls".into(), json!(["dismissed"]))
     );
 }
 

@@ -1,6 +1,10 @@
 //! The second review of a document.
 
+mod causes;
+mod edits;
+
 use std::fs;
+use std::time::Duration;
 
 use crate::support::*;
 
@@ -10,11 +14,29 @@ fn fixed_plan() -> String {
     PLAN.replace(DELETE, KEPT)
 }
 
+/// Reviewers raise these, and `verify` gives the rulings, in whichever call asks for them.
+fn reviewing(
+    objections: Vec<Objection>,
+    verify: impl Fn(&Call) -> Reply + Send + Sync + 'static,
+) -> impl Fn(&Call) -> Reply + Send + Sync + 'static {
+    move |call| {
+        if call.role != Role::Review {
+            return verify(call);
+        }
+        let read = |reply: Reply| serde_json::from_str::<Value>(&reply.text).unwrap();
+        let mut reply = read(call.review(objections.clone()));
+        if call.wants("rulings") {
+            reply["rulings"] = read(verify(call))["rulings"].take();
+        }
+        Reply::json(reply)
+    }
+}
+
 /// Reviewers have nothing to add, and `verify` rules on what was raised before.
 fn silent(
     verify: impl Fn(&Call) -> Reply + Send + Sync + 'static,
 ) -> impl Fn(&Call) -> Reply + Send + Sync + 'static {
-    move |call| if call.role == Role::Review { clean(call) } else { verify(call) }
+    reviewing(Vec::new(), verify)
 }
 
 #[test]
@@ -25,7 +47,7 @@ fn a_ruling_that_quotes_the_edit_fixes_a_finding() {
         sandbox.write("plan.md", fixed_plan());
         script.set(silent(move |call| call.refute(7, quote)));
         let run = sandbox.review("--strict");
-        assert_eq!(run.outcome(), "approve, exit 0, 5 calls");
+        assert_eq!(run.outcome(), "approve, exit 0, 2 calls");
         assert_eq!(
             (run.each("change"), run.each("status"), run.each("key")),
             (json!(["fixed"]), json!(["fixed"]), first.each("key"))
@@ -121,7 +143,7 @@ fn a_key_survives_moved_lines_and_with_history_rewording() {
     let run = sandbox.review("");
     assert_eq!(
         (run.each("key"), run.each("change"), run.calls.len()),
-        (key, json!(["persisting"]), 5)
+        (key, json!(["persisting"]), 4)
     );
 }
 
@@ -155,7 +177,7 @@ fn one_more_small_thing_in_old_text_is_only_a_note() {
     let run = after_the_fix("", small(), "medium");
     assert_eq!(
         (run.outcome(), run.each("note")),
-        ("approve, exit 0, 5 calls".into(), json!([true, false]))
+        ("approve, exit 0, 4 calls".into(), json!([true, false]))
     );
     assert_eq!(after_the_fix("", long_outage(), "high").verdict(), "request_changes");
     assert_eq!(after_the_fix("", long_outage(), "medium").verdict(), "discuss");
@@ -250,7 +272,7 @@ fn fixing_and_dismissing_leads_to_approval_on_every_sample_pair() {
             })
         }));
         let second = sandbox.review(&flags);
-        assert_eq!(second.outcome(), "request_changes, exit 1, 5 calls", "{case}");
+        assert_eq!(second.outcome(), "request_changes, exit 1, 2 calls", "{case}");
         let counts = format!("{} fixed, 1 still open, 0 new", found.len() - 1);
         assert_says(&sandbox.cli("history show last --sink markdown").stdout, &counts);
 
@@ -324,6 +346,6 @@ fn an_objection_that_no_verifier_saw_is_no_note() {
     });
     assert_eq!(
         sandbox.review("--strict").outcome(),
-        "approve_with_unverified_timeouts, exit 3, 5 calls"
+        "approve_with_unverified_timeouts, exit 3, 4 calls"
     );
 }

@@ -42,7 +42,7 @@ fn plan(sandbox: &Sandbox) -> String {
 fn it_prints_a_patch_with_its_findings_and_leaves_the_file_and_its_history_alone() {
     let sandbox = sandbox(fixing);
     let run = revise(&sandbox, "");
-    assert_eq!((run.code, run.calls.len(), plan(&sandbox)), (0, 11, PLAN.into()), "{}", run.stderr);
+    assert_eq!((run.code, run.calls.len(), plan(&sandbox)), (0, 10, PLAN.into()), "{}", run.stderr);
     let review = sandbox.review("");
     assert_eq!(review.outcome(), "request_changes, exit 0, 0 calls");
     let key = review.each("key")[0].as_str().unwrap().to_owned();
@@ -316,7 +316,7 @@ fn it_asks_for_a_fact_that_it_lacks_and_uses_the_answer() {
     let answered = revise(&sandbox, "--write --fact 30-days");
     assert_eq!(
         (answered.code, answered.calls.len(), plan(&sandbox)),
-        (0, 6, PLAN.replace(DELETE, KEEP))
+        (0, 5, PLAN.replace(DELETE, KEEP))
     );
 }
 
@@ -328,7 +328,17 @@ fn one_limit_covers_all_calls_and_unreviewed_edits_are_not_written() {
     assert_says(&run.stdout, "# These edits were not fully reviewed.");
     assert_says(&run.stderr, "the limit of 7 calls is reached");
     let resumed = revise(&sandbox, "--write");
-    assert_eq!((resumed.code, resumed.calls.len()), (0, 4));
+    assert_eq!((resumed.code, resumed.calls.len()), (0, 3));
+}
+
+#[test]
+fn a_round_costs_the_editor_and_one_call_for_each_family() {
+    let sandbox = sandbox(|call| match call.wants("objections") && call.wants("rulings") {
+        true => call.refute(7, KEEP),
+        false => fixing(call),
+    });
+    let run = revise(&sandbox, "");
+    assert_eq!((run.code, run.calls.len()), (0, 5 + 3));
 }
 
 #[test]

@@ -10,6 +10,7 @@ pub(crate) mod objections;
 mod obstacles;
 mod quoted_code;
 mod read;
+mod reread;
 mod rounds;
 mod seating;
 mod step_list;
@@ -123,16 +124,17 @@ impl Job {
 pub fn plan(panel: &Panel, job: &Job) -> Vec<Planned> {
     let material = ReviewMaterial::new(panel, job);
     let known = material.known_titles();
-    let queries =
-        material.first_seats().into_iter().flat_map(|seat| material.queries(&seat, &known));
-    queries.map(|(member, query)| panel.plan(member, &query)).collect()
+    let (edit, seats) = material.first_calls(&known);
+    let whole = seats.iter().flat_map(|seat| material.queries(seat, &known));
+    edit.into_iter().chain(whole).map(|(member, query)| panel.plan(member, &query)).collect()
 }
 
 /// How many calls a review needs even if nobody objects.
 pub fn fewest_calls(panel: &Panel, job: &Job) -> usize {
     let material = ReviewMaterial::new(panel, job);
     let known = material.known_titles();
-    material.first_seats().iter().map(|seat| material.calls(seat, &known)).sum()
+    let (edit, seats) = material.first_calls(&known);
+    edit.len() + seats.iter().map(|seat| material.calls(seat, &known)).sum::<usize>()
 }
 
 /// Makes the calls. Whatever fails, what did arrive is kept.

@@ -1,8 +1,11 @@
 //! The outcome of one review.
 
+use std::ops::RangeInclusive;
+
 use serde::{Deserialize, Serialize};
+use verdict::edit::Touched;
 use verdict::objection::Terms;
-use verdict::{ArtifactType, CheckStatus, Family, FileChange, Profile, Verdict, Withheld};
+use verdict::{ArtifactType, CheckStatus, Credit, Family, FileChange, Profile, Verdict, Withheld};
 
 use crate::{Failure, Finding, Steps, Text};
 
@@ -44,6 +47,9 @@ pub struct Review {
     /// None in format 1, and where nothing was sent.
     #[serde(default)]
     pub terms: Option<Terms>,
+    /// What the review of its next version need not read again. Only a complete review has any.
+    #[serde(default)]
+    pub credit: Option<Credit>,
     /// The keys of earlier findings that rested on a rule or step that is gone.
     #[serde(default)]
     pub ended: Vec<String>,
@@ -104,7 +110,48 @@ pub struct Coverage {
     /// The most parts that any reviewer got it in.
     pub parts: usize,
     /// Places that nobody read, such as `plan.md:200-340`.
-    pub unread: Vec<String>,
+    #[schemars(with = "Vec<String>")]
+    pub unread: Vec<Unread>,
+    /// Reviewers read an edit and its surroundings, and an earlier review vouches for the rest.
+    #[serde(default)]
+    pub edit_only: bool,
+    /// Of `lines_read`, those that only an earlier review read.
+    #[serde(default)]
+    pub lines_read_earlier: usize,
+}
+
+/// A file, or some lines of one, that nobody read. It is stored as it is shown.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(into = "String", from = "String")]
+pub struct Unread {
+    pub path: String,
+    pub lines: Option<RangeInclusive<u32>>,
+}
+
+impl std::fmt::Display for Unread {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match &self.lines {
+            Some(lines) => write!(f, "{}:{}-{}", self.path, lines.start(), lines.end()),
+            None => f.write_str(&self.path),
+        }
+    }
+}
+
+impl From<Unread> for String {
+    fn from(unread: Unread) -> Self {
+        unread.to_string()
+    }
+}
+
+impl From<String> for Unread {
+    fn from(stored: String) -> Self {
+        let with_lines = || {
+            let (path, lines) = stored.rsplit_once(':')?;
+            let (first, last) = lines.split_once('-')?;
+            Some(Self { path: path.into(), lines: Some(first.parse().ok()?..=last.parse().ok()?) })
+        };
+        with_lines().unwrap_or(Self { path: stored, lines: None })
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -143,8 +190,17 @@ pub struct Baseline {
     /// Somewhere the edit took out more lines than it put in their place.
     #[serde(default)]
     pub removes_lines: bool,
+    /// The earlier run's. None if the whole text is to be read, whatever the edit.
+    #[serde(default)]
+    pub credit: Option<Credit>,
+    /// Empty without credit.
+    #[serde(default)]
+    pub touched: Touched,
     /// Lines of earlier edits that a verifier was to judge, and failed to.
     #[serde(default)]
     pub unchecked: Vec<Text>,
     pub findings: Vec<Finding>,
+    /// Those that were refuted or fixed before that run, since the text was last read whole.
+    #[serde(default)]
+    pub closed: Vec<Finding>,
 }

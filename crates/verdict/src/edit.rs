@@ -52,7 +52,7 @@ impl Edit {
 }
 
 /// Where a new version differs from the old in any way, spacing included.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Touched {
     /// Ascending positions in the new version. A range is empty where lines were only deleted.
     pub places: Vec<Range<usize>>,

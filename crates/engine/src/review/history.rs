@@ -45,8 +45,11 @@ impl<'a> ReviewHistory<'a> {
 
     /// From the latest run of this same text, which may be at hand already.
     pub fn same_text(&self, job: &Job, at_hand: Option<&Record>) -> Option<Baseline> {
-        let carry_over =
-            |record: &Record| Some(review::carry_over(&record.id, record.review()?, &job.artifact));
+        // Only that run's own findings are shown again.
+        let carry_over = |record: &Record| {
+            let run = review::carry_over(&record.id, record.review()?, &job.artifact);
+            Some(Baseline { closed: Vec::new(), ..run })
+        };
         let load = |entry: &Indexed| match at_hand {
             Some(record) if record.id == entry.run.id() => carry_over(record),
             _ => carry_over(&self.session.indexed_run(entry)?),
@@ -67,13 +70,17 @@ impl<'a> ReviewHistory<'a> {
         Some(later)
     }
 
-    /// From the latest run of different text that was this same document.
+    /// From the latest run of different text that was this same document. A run whose replies
+    /// may not be reused gives no credit either.
     pub fn baseline(&self, job: &Job) -> Option<Baseline> {
         let mut records =
             self.other_texts().filter_map(|entry| self.session.indexed_run(entry)).peekable();
         records.peek()?;
-        let baseline = records
-            .find_map(|record| review::baseline(&record.id, record.review()?, &job.artifact));
+        let baseline = records.find_map(|record| {
+            let mut baseline = review::baseline(&record.id, record.review()?, &job.artifact)?;
+            baseline.credit.take_if(|_| self.session.is_fresh());
+            Some(baseline)
+        });
         if baseline.is_none() && self.index.runs[0].text_hash != self.text_hash {
             self.session.notice(format!("{} is a different document from the one last reviewed, so this review starts anew.", job.name));
         }

@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use record::{Baseline, Finding, Objection, Review, Status, Text};
-use verdict::edit::{self, Edit};
-use verdict::{Artifact, Index, Line, Mark, Role};
+use verdict::edit::{self, Edit, Touched};
+use verdict::{Artifact, Index, Line, Mark, Role, Source};
 
 /// The baseline that an earlier review gives, unless the artifact is now a different document.
 pub fn baseline(run_id: &str, earlier: &Review, artifact: &Artifact) -> Option<Baseline> {
@@ -29,6 +29,7 @@ pub fn carry_over(run_id: &str, earlier: &Review, artifact: &Artifact) -> Baseli
     let old: Vec<_> = earlier.texts.iter().map(Text::source).collect();
     let Edit { added, deleted, removes_lines } = Edit::between(&old, artifact.sources());
     let had_quorum = earlier.complete && earlier.families.len() >= earlier.min_families;
+    let touched = earlier.credit.as_ref().map(|_| Touched::between(&old, artifact.sources()));
     Baseline {
         run_id: run_id.into(),
         complete_at: had_quorum.then_some(earlier.profile),
@@ -37,12 +38,25 @@ pub fn carry_over(run_id: &str, earlier: &Review, artifact: &Artifact) -> Baseli
         deleted: deleted.iter().map(Into::into).collect(),
         removes_lines,
         unchecked: unchecked(earlier, artifact),
+        credit: earlier.credit.clone(),
+        touched: touched.unwrap_or_default(),
         findings: earlier.findings.clone(),
+        closed: closed_before(earlier).cloned().collect(),
     }
 }
 
-/// The lines that the edits before `earlier` added, where they stand today, if some objection was
-/// never rechecked against them. Without them, a fix that only added lines could not be shown.
+/// What was refuted or fixed before `earlier`, if that read only an edit. Its lines may not be
+/// read again, so nothing else would bring it back when its answer goes.
+fn closed_before(earlier: &Review) -> impl Iterator<Item = &Finding> {
+    let before = earlier.baseline.iter().filter(|_| earlier.coverage.edit_only);
+    before.flat_map(|baseline| baseline.findings.iter().chain(&baseline.closed)).filter(|finding| {
+        finding.status().is_closed()
+            && earlier.findings.iter().all(|later| later.key != finding.key)
+    })
+}
+
+/// What the edits before `earlier` added and deleted, as far as that still holds, if some objection
+/// was never rechecked against it. Without it, no later ruling could quote the fix.
 fn unchecked(earlier: &Review, artifact: &Artifact) -> Vec<Text> {
     let mut objections = earlier.findings.iter().flat_map(Finding::objections);
     let Some(before) =
@@ -50,12 +64,20 @@ fn unchecked(earlier: &Review, artifact: &Artifact) -> Vec<Text> {
     else {
         return Vec::new();
     };
-    let lines = before.added.iter().chain(&before.unchecked).flat_map(|text| &text.lines);
-    let lines: HashSet<_> = lines.map(|(_, mark, text)| (*mark, &**text)).collect();
-    let was_added = |line: Line| line.mark != Mark::Gap && lines.contains(&(line.mark, line.text));
-    let excerpts = artifact
-        .sources()
-        .iter()
-        .map(|source| source.excerpt((0..source.len()).filter(|&n| was_added(source.line(n)))));
-    excerpts.filter(|excerpt| !excerpt.is_empty()).map(|excerpt| Text::from(&excerpt)).collect()
+    let edits = || before.added.iter().chain(&before.deleted).chain(&before.unchecked);
+    let (deleted, added): (Vec<_>, Vec<_>) = edits().partition(|text| text.role == Role::Deleted);
+    let deleted: Vec<_> = deleted.into_iter().map(Text::source).collect();
+    let added: Vec<_> = added.into_iter().map(Text::source).collect();
+    let (was_added, stands) = (written(&added), written(artifact.sources()));
+    let excerpt = |source: &Source, keep: &dyn Fn((Mark, &str)) -> bool| {
+        let is_kept = |line: Line| line.mark != Mark::Gap && keep((line.mark, line.text));
+        source.excerpt((0..source.len()).filter(|&n| is_kept(source.line(n))))
+    };
+    let added = artifact.sources().iter().map(|s| excerpt(s, &|line| was_added.contains(&line)));
+    let deleted = deleted.iter().map(|source| excerpt(source, &|line| !stands.contains(&line)));
+    added.chain(deleted).filter(|lines| !lines.is_empty()).map(|lines| Text::from(&lines)).collect()
+}
+
+fn written(sources: &[Source]) -> HashSet<(Mark, &str)> {
+    sources.iter().flat_map(Source::lines).map(|line| (line.mark, line.text)).collect()
 }

@@ -1,8 +1,10 @@
 //! From what the calls brought to the verdict, and the record of it.
 
-use record::{Check, Convergence, Coverage, Finding, Review, Status, StepStatus, Steps};
+use record::{Check, Convergence, Coverage, Finding, Review, Status, StepStatus, Steps, Unread};
 use verdict::objection::Terms;
-use verdict::{ArtifactType, Facts, Family, Invalid, Ledger, Mark, State, Verdict};
+use verdict::{
+    ArtifactType, Credit, Facts, Family, Invalid, Ledger, Mark, Profile, State, Verdict,
+};
 
 use super::material::ReviewMaterial;
 use super::tracked::TrackedObjection;
@@ -18,6 +20,8 @@ pub struct ReviewState<'a> {
     pub(super) families: Vec<Family>,
     pub(super) rounds: u32,
     pub(super) most_parts: usize,
+    /// Its first round read only an edit.
+    pub(super) edit_only: bool,
     pub(super) convergence: Convergence,
 }
 
@@ -47,6 +51,7 @@ pub fn invalid(job: &Job, why: &Invalid) -> Review {
         steps: None,
         repository_read: false,
         terms: None,
+        credit: None,
         ended: Vec::new(),
         baseline: None,
         texts: Vec::new(),
@@ -68,7 +73,7 @@ impl ReviewState<'_> {
         let live = || self.items.iter().filter(|item| item.objection.status() == Status::Live);
         // A fast review that is blocked needs no second family.
         let stopped_early =
-            job.profile == verdict::Profile::Fast && live().any(|item| item.objection.blocks());
+            job.profile == Profile::Fast && live().any(|item| item.objection.blocks());
         let needed = if stopped_early {
             1
         } else {
@@ -93,21 +98,39 @@ impl ReviewState<'_> {
                     .map(|index| source.line(index))
                     .filter(|line| matches!(line.mark, Mark::Plain | Mark::Added));
                 let numbers: Vec<_> = numbers.map(|line| line.number).collect();
-                match (numbers.first(), numbers.last()) {
-                    (Some(first), Some(last)) => format!("{}:{first}-{last}", source.path),
-                    _ => source.path.clone(),
-                }
+                let lines = numbers.first().zip(numbers.last()).map(|(&first, &last)| first..=last);
+                Unread { path: source.path.clone(), lines }
             });
         let lines = artifact.whole().len();
         let lines_read = lines - unread.iter().map(|part| part.len()).sum::<usize>();
-        let unread = places.chain(artifact.unread_files().map(String::from)).collect();
-        Coverage { lines, lines_read, parts: self.most_parts, unread }
+        let files = artifact.unread_files().map(|path| Unread { path: path.into(), lines: None });
+        Coverage {
+            lines,
+            lines_read,
+            parts: self.most_parts,
+            unread: places.chain(files).collect(),
+            edit_only: self.edit_only,
+            lines_read_earlier: self.ledger.credited_lines(),
+        }
+    }
+
+    fn is_unconverged(&self) -> bool {
+        matches!(self.convergence, Convergence::RoundCapReached | Convergence::RoundFailed)
+    }
+
+    fn credit(&self) -> Option<Credit> {
+        let Job { profile, min_families, .. } = *self.material.job;
+        let profile = if self.is_unconverged() { Profile::Standard } else { profile };
+        self.ledger.credit(min_families, profile).filter(|_| self.is_complete())
     }
 
     fn terms(&self, findings: &[Finding]) -> Terms {
         let ReviewMaterial { job, panel, inheritance, .. } = &self.material;
         let mut files = panel.files_read();
         files.extend(earlier::quoted_files(findings).cloned());
+        // Its credit rests on what the earlier review read.
+        let before = job.baseline.iter().filter(|_| self.edit_only).flat_map(|run| &run.terms);
+        files.extend(before.flat_map(|terms| terms.files_read.keys().cloned()));
         Terms {
             withdrawn_rules: inheritance.withdrawn_rules(findings),
             ..job.terms(files.iter().filter(|path| !job.is_under_review(path)))
@@ -130,10 +153,7 @@ impl ReviewState<'_> {
             unread_files: job.artifact.unread_files().count(),
             unjudged_steps: if no_text { 0 } else { self.unjudged_steps() },
             past_deadline: panel.hit_deadline(),
-            unconverged: matches!(
-                self.convergence,
-                Convergence::RoundCapReached | Convergence::RoundFailed
-            ),
+            unconverged: self.is_unconverged(),
             is_document: job.artifact.kind != ArtifactType::Diff,
         });
         if let Some(steps) = &mut self.steps {
@@ -157,6 +177,7 @@ impl ReviewState<'_> {
             next_step: String::new(),
             min_families: job.min_families,
             complete: self.is_complete(),
+            credit: self.credit(),
             terms: Some(self.terms(&findings)),
             ended: self.material.inheritance.ended(job, &findings),
             findings,

@@ -28,7 +28,7 @@ pub(super) struct Inheritance {
 
 fn earlier(run: &Baseline) -> Earlier<'_> {
     let sources = |texts: &[Text]| texts.iter().map(Text::source).collect::<Vec<_>>();
-    let findings = run.findings.iter();
+    let findings = run.findings.iter().chain(&run.closed);
     Earlier {
         objections: findings.flat_map(|f| f.objections().map(|o| (&*f.key, o))).collect(),
         terms: run.terms.as_ref(),
@@ -52,7 +52,9 @@ impl Inheritance {
     pub fn new(job: &Job, text: &Index) -> Self {
         let runs = || job.baseline.iter().chain(&job.same_text);
         let read = runs().flat_map(|run| &run.terms).flat_map(|terms| terms.files_read.keys());
-        let quoted: BTreeSet<_> = runs().flat_map(|run| quoted_files(&run.findings)).collect();
+        let quoted: BTreeSet<_> = runs()
+            .flat_map(|run| quoted_files(&run.findings).chain(quoted_files(&run.closed)))
+            .collect();
         let files = || Index::new(quoted.iter().filter_map(|path| job.file(path)).collect());
         let mut this = Self {
             baseline: Inherited::default(),
@@ -147,6 +149,10 @@ impl ReviewMaterial<'_> {
             let is_copy = |item: &TrackedObjection| item.objection.repeats(&kept.objection);
             let carried = items.iter().position(|item| item.key.is_some() && is_copy(item));
             let raised = items.iter().position(|item| item.key.is_none() && is_copy(item));
+            // The copy was just ruled on under today's terms, and this was closed under others.
+            if carried.is_some() && kept.objection.status().is_closed() && !changes.equal_terms {
+                return false;
+            }
             let was_owed = kept.objection.is_owed(min_families);
             kept.objection.from_baseline = carried.is_some();
             if let Some(copy) = carried.or(raised) {

@@ -21,7 +21,7 @@ const LONGEST_TITLE: usize = 400;
 const LONGEST_PROSE: usize = 4000;
 
 #[derive(Deserialize, JsonSchema)]
-struct RawReview {
+pub struct RawReview {
     #[serde(default, deserialize_with = "lenient::text")]
     steelman: String,
     objections: Vec<RawObjection>,
@@ -47,7 +47,13 @@ pub struct RawObjection {
 }
 
 pub fn parse(text: &str) -> Result<Vec<RawObjection>, String> {
-    let RawReview { steelman, objections, other_fields } = reply::parse(text, "objections")?;
+    parse_beside(text, None)
+}
+
+/// For a reply that may have this other field too.
+pub fn parse_beside(text: &str, field: Option<&str>) -> Result<Vec<RawObjection>, String> {
+    let RawReview { steelman, objections, mut other_fields } = reply::parse(text, "objections")?;
+    other_fields.retain(|name, _| Some(&**name) != field);
     // Beside an error, findings under another name or a refusal in prose, `[]` is not clean.
     let amid_prose = !text.trim_start().starts_with(['{', '`']) && steelman.is_empty();
     if objections.is_empty() && (amid_prose || other_fields.values().any(Option::is_some)) {
@@ -66,8 +72,12 @@ pub fn parse(text: &str) -> Result<Vec<RawObjection>, String> {
 
 /// With `paths`, evidence names its source.
 pub fn schema(paths: bool, tags: impl IntoIterator<Item = impl AsRef<str>>) -> Schema {
-    let shape = Shape::of::<RawReview>().with_paths(paths);
-    shape.allow("tag", tags).allow("severity", schema::severities()).strict()
+    narrow(Shape::of::<RawReview>().with_paths(paths), tags).strict()
+}
+
+/// Limits a shape that has `objections` to these tags.
+pub fn narrow(shape: Shape, tags: impl IntoIterator<Item = impl AsRef<str>>) -> Shape {
+    shape.allow("tag", tags).allow("severity", schema::severities())
 }
 
 impl RawObjection {

@@ -10,7 +10,7 @@ use verdict::objection::inherit::Changes;
 use verdict::{Index, Mark, Source};
 
 use super::material::ReviewMaterial;
-use super::objections;
+use super::objections::{self, RawObjection};
 use super::seating::{Duty, Seat};
 use super::steps::Judged;
 use super::tracked::TrackedObjection;
@@ -39,10 +39,12 @@ pub(super) struct Reading<'a> {
 pub(super) struct Readings<'a> {
     pub valid: Vec<Reading<'a>>,
     pub failures: Vec<Failure>,
+    /// The parts are those around an edit, and came in one call.
+    pub edit_only: bool,
 }
 
 impl<'a> ReviewMaterial<'a> {
-    fn tags<'p>(&'p self, persona: &'p Persona) -> impl Iterator<Item = &'p String> {
+    pub fn tags<'p>(&'p self, persona: &'p Persona) -> impl Iterator<Item = &'p String> {
         let own = persona.tags.iter().filter(|tag| !self.standard.tags.contains(tag));
         self.standard.tags.iter().chain(own)
     }
@@ -101,6 +103,18 @@ impl<'a> ReviewMaterial<'a> {
             };
             return (query, material.sources);
         };
+        (self.reviewer_query(persona, member, label, &material.text, known), material.sources)
+    }
+
+    /// The call that has this persona review this material.
+    pub fn reviewer_query(
+        &self,
+        persona: &Persona,
+        member: &Member,
+        label: String,
+        material: &str,
+        known: &[String],
+    ) -> Query {
         let leads = self
             .job
             .references
@@ -118,19 +132,14 @@ impl<'a> ReviewMaterial<'a> {
             angle => persona.angle.as_str(),
             method => persona.instructions(self.job.artifact.kind, common.repository.is_some() && member.can_read()),
         };
-        let query = Query {
+        Query {
             // The persona comes last, so that calls share a prefix that vendors can cache.
-            text: format!(
-                "{}\n\n{}",
-                material.text,
-                prompt::render(template!("review-task.md"), task)
-            ),
+            text: format!("{material}\n\n{}", prompt::render(template!("review-task.md"), task)),
             schema: Some(objections::schema(self.paths(), self.tags(persona))),
             purpose: Purpose::Review(persona.name.clone()),
             timeout: persona.timeout,
             ..common
-        };
-        (query, material.sources)
+        }
     }
 
     /// `range` in as few parts as fit this member. None, if what stands beside them leaves no room.
@@ -152,7 +161,10 @@ impl<'a> ReviewMaterial<'a> {
         if self.layout.size(&range) < member.room() * 2 && size_of(&range) <= member.room() {
             return vec![range];
         }
-        match member.room().saturating_sub(size_of(&(0..0)) + PART_HEADING) {
+        // Parts that filled the context would leave no room to read the repository.
+        let (bare, _) = self.query_for(seat, member, &(0..0), known);
+        let free = member.room().saturating_sub(size_of(&(0..0)) + PART_HEADING);
+        match free - (bare.size_for(member) - bare.size()).min(free / 4) {
             ..SMALLEST_PART => Vec::new(),
             room => self.layout.split(range, room),
         }
@@ -233,13 +245,29 @@ impl<'a> ReviewMaterial<'a> {
             reading.judged = self.judge_steps(member, query, &shown).await?;
             return Ok(reading);
         };
-        for raw in self.panel.call(member, &query, objections::parse).await? {
-            let raised = raw.checked(&shown, query.repository.as_ref(), self.tags(persona));
+        let objections = self.panel.call(member, &query, objections::parse).await?;
+        reading.items = self.track(objections, seat, persona, member, &query, &shown);
+        Ok(reading)
+    }
+
+    /// A reply's objections, each once, with their quotes checked against what was `shown`.
+    pub fn track(
+        &self,
+        objections: Vec<RawObjection>,
+        seat: &Seat,
+        persona: &Persona,
+        member: &Member,
+        query: &Query,
+        shown: &Index,
+    ) -> Vec<TrackedObjection> {
+        let mut items: Vec<TrackedObjection> = Vec::new();
+        for raw in objections {
+            let raised = raw.checked(shown, query.repository.as_ref(), self.tags(persona));
             let item = TrackedObjection::raised(raised, &member.family, &persona.name, seat.order);
-            if !reading.items.iter().any(|other| other.objection.repeats(&item.objection)) {
-                reading.items.push(item);
+            if !items.iter().any(|other| other.objection.repeats(&item.objection)) {
+                items.push(item);
             }
         }
-        Ok(reading)
+        items
     }
 }

@@ -1,13 +1,14 @@
 //! The schedule of a review. Each family's objections are verified as soon as it is done.
 
-use futures_util::future::join_all;
-use record::{Convergence, Status};
+use futures_util::future::{join, join_all};
+use record::{Cause, Convergence, Status};
 use verdict::{Family, Ledger, Profile, Severity};
 
 use super::conclude::ReviewState;
 use super::earlier::titles;
 use super::material::ReviewMaterial;
 use super::read::Readings;
+use super::reread::Reread;
 use super::seating::{Duty, Seat};
 use super::tracked::TrackedObjection;
 use super::verify::SinceEarlier;
@@ -17,9 +18,10 @@ const MOST_ROUNDS: u32 = 3;
 
 pub(super) async fn run(material: ReviewMaterial<'_>) -> ReviewState<'_> {
     let job = material.job;
-    let mut carried = material.carried();
+    let carried = material.carried();
     let known = material.known_titles();
     let seats = material.first_seats();
+    let reread = material.reread(&carried, &known);
     let mut run = ReviewState {
         ledger: Ledger::new(job.artifact.whole().len()),
         steps: job
@@ -31,22 +33,19 @@ pub(super) async fn run(material: ReviewMaterial<'_>) -> ReviewState<'_> {
         families: Vec::new(),
         rounds: 1,
         most_parts: 0,
+        edit_only: false,
         convergence: Convergence::SingleRound,
         material,
     };
     if !job.needs_models() {
         return run;
     }
-    if job.profile == Profile::Fast {
-        // The second family's earlier objections wait for its new ones, to share their call.
-        let later = carried
-            .extract_if(.., |item| seats.iter().all(|seat| *seat.family() != item.objection.family))
-            .collect();
-        run.round(seats, carried, &known).await;
-        let seats = run.second_readers();
-        run.round(seats, later, &known).await;
-    } else {
-        run.round(seats, carried, &known).await;
+    let has_read_edit = match &reread {
+        Some(reread) => run.edit_round(reread, &seats, &carried, &known).await,
+        None => false,
+    };
+    if !has_read_edit {
+        run.first_round(seats, carried, &known).await;
     }
     if job.profile == Profile::Deep {
         run.converge().await;
@@ -64,6 +63,75 @@ fn families_of<'f>(families: impl Iterator<Item = &'f Family>) -> Vec<Family> {
 }
 
 impl<'a> ReviewState<'a> {
+    /// Has the whole text read.
+    async fn first_round(
+        &mut self,
+        seats: Vec<Seat<'a>>,
+        mut carried: Vec<TrackedObjection>,
+        known: &[String],
+    ) {
+        if self.material.job.profile != Profile::Fast {
+            return self.round(seats, carried, known).await;
+        }
+        // The second family's earlier objections wait for its new ones, to share their call.
+        let later = carried
+            .extract_if(.., |item| seats.iter().all(|seat| *seat.family() != item.objection.family))
+            .collect();
+        self.round(seats, carried, known).await;
+        self.round(self.second_readers(), later, known).await;
+    }
+
+    /// Has only the edit read. Of the `whole` reading's seats, the judge of steps is kept. False
+    /// if a backend found the edit too long for one call, so that the text must be read in parts.
+    async fn edit_round(
+        &mut self,
+        reread: &Reread<'a>,
+        whole: &[Seat<'a>],
+        carried: &[TrackedObjection],
+        known: &[String],
+    ) -> bool {
+        let material = &self.material;
+        let judges: Vec<_> = whole.iter().filter(|seat| seat.duty == Duty::JudgeSteps).collect();
+        let (replies, judged) = join(
+            join_all(
+                reread.seats.iter().map(|seat| material.read_edit(reread, seat, carried, known)),
+            ),
+            join_all(judges.iter().map(|seat| material.read(seat, known))),
+        )
+        .await;
+        let was_too_long = |readings: &Readings| {
+            readings.valid.is_empty() && readings.failures.iter().any(|f| f.cause == Cause::TooLong)
+        };
+        if replies.iter().any(|(readings, _)| was_too_long(readings)) {
+            return false;
+        }
+        let mut carried = carried.to_vec();
+        let mut read = Vec::new();
+        for (seat, (readings, rulings)) in reread.seats.iter().zip(replies) {
+            for (n, ruled) in rulings {
+                let TrackedObjection { objection, outcome, .. } = &mut carried[n];
+                outcome.ruled = Some(ruled);
+                outcome.apply(
+                    objection,
+                    material.job.min_families,
+                    material.since_baseline().changes,
+                );
+            }
+            read.push((&seat.seat, readings));
+        }
+        read.extend(judges.into_iter().zip(judged));
+        for reading in read.iter_mut().flat_map(|(_, readings)| &mut readings.valid) {
+            reading.items.retain(|item| !carried.iter().any(|known| known.outweighs_copy(item)));
+        }
+        let results = verify_readings(material, read, carried).await;
+        let lines = material.job.artifact.whole().len();
+        self.ledger = Ledger::with_credit(lines, reread.credit.clone(), &reread.owed);
+        reread.seats.iter().for_each(|seat| self.ledger.owe(seat.seat.persona()));
+        self.edit_only = true;
+        self.take_in(vec![results]);
+        true
+    }
+
     /// Has the seats read, and their objections verified along with the `carried` ones.
     async fn round(
         &mut self,
@@ -91,8 +159,13 @@ impl<'a> ReviewState<'a> {
             let carried = carried.extract_if(.., |item| families.contains(&item.objection.family));
             read_and_verify(material, seats, carried.collect(), known)
         });
+        let results = join_all(results).await;
+        self.take_in(results);
+    }
+
+    fn take_in(&mut self, results: Vec<SeatResults<'_, 'a>>) {
         let (mut read, mut items) = (Vec::new(), Vec::new());
-        for result in join_all(results).await {
+        for result in results {
             read.extend(result.read);
             items.extend(result.items);
             self.steps = result.steps.or(self.steps.take());
@@ -103,7 +176,7 @@ impl<'a> ReviewState<'a> {
         for (seat, readings) in read {
             self.note_seat(seat, readings);
         }
-        if self.most_parts > 1 {
+        if self.most_parts > 1 || self.ledger.credited_lines() > 0 {
             // A quote's occurrences were counted only in the part that its reviewer saw.
             for item in items.iter_mut().filter(|item| item.key.is_none()) {
                 item.objection.passages.iter_mut().for_each(|passage| passage.occurrence = None);
@@ -139,7 +212,11 @@ impl<'a> ReviewState<'a> {
                 self.families.push(member.family.clone());
             }
         }
-        self.most_parts = self.most_parts.max(readings.valid.len());
+        let (calls, credited) = match readings.edit_only {
+            true => (1, self.ledger.credited_lines()),
+            false => (readings.valid.len(), 0),
+        };
+        self.most_parts = self.most_parts.max(calls);
         let member = readings.valid.first().map_or(seat.line_up[0], |reading| reading.member);
         let mut failures = Vec::new();
         for failure in readings.failures.drain(..) {
@@ -152,7 +229,7 @@ impl<'a> ReviewState<'a> {
             family: member.family.clone(),
             backend: member.name.clone(),
             round: seat.order.0,
-            answered: lines == self.material.job.artifact.whole().len(),
+            answered: lines + credited == self.material.job.artifact.whole().len(),
             failures,
         });
     }
@@ -219,11 +296,19 @@ struct SeatResults<'s, 'a> {
 async fn read_and_verify<'s, 'a>(
     material: &ReviewMaterial<'a>,
     seats: Vec<&'s Seat<'a>>,
-    mut items: Vec<TrackedObjection>,
+    carried: Vec<TrackedObjection>,
     known: &[String],
 ) -> SeatResults<'s, 'a> {
     let readings = join_all(seats.iter().map(|seat| material.read(seat, known))).await;
-    let mut read: Vec<_> = seats.into_iter().zip(readings).collect();
+    verify_readings(material, seats.into_iter().zip(readings).collect(), carried).await
+}
+
+/// Has what the seats raised verified, along with the `items` that were carried.
+async fn verify_readings<'s, 'a>(
+    material: &ReviewMaterial<'a>,
+    mut read: Vec<(&'s Seat<'a>, Readings<'a>)>,
+    mut items: Vec<TrackedObjection>,
+) -> SeatResults<'s, 'a> {
     let mut steps = None;
     for (seat, readings) in &mut read {
         if let (Duty::JudgeSteps, Some(list)) = (&seat.duty, &material.job.against) {
@@ -235,7 +320,6 @@ async fn read_and_verify<'s, 'a>(
             readings.valid.iter_mut().flat_map(|reading| std::mem::take(&mut reading.items)),
         );
     }
-    let changes = &material.inheritance.baseline.changes;
-    SinceEarlier { material, changes }.verify(items.iter_mut().collect()).await;
+    material.since_baseline().verify(items.iter_mut().collect()).await;
     SeatResults { read, items, steps }
 }

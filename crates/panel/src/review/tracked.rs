@@ -1,6 +1,6 @@
 //! An objection while its review is under way.
 
-use record::Objection;
+use record::{Objection, Status};
 pub use verdict::objection::Raised;
 use verdict::objection::inherit::Carried;
 use verdict::{Answer, Family};
@@ -29,6 +29,16 @@ impl TrackedObjection {
     pub fn carried(carried: &Carried) -> Self {
         let Carried { key, objection } = carried.clone();
         Self { objection, key: Some(key), order: (0, 0), step: None, outcome: Outcome::default() }
+    }
+
+    /// Whether `other` says the very same as this confirmed objection, and no ruling on it could
+    /// change the verdict.
+    pub fn outweighs_copy(&self, other: &Self) -> bool {
+        let (known, copy) = (&self.objection, &other.objection);
+        matches!(known.status(), Status::Live | Status::Dismissed)
+            && known.state.is_confirmed()
+            && known.severity >= copy.raised_severity
+            && known.has_the_words_of(copy)
     }
 
     /// Shared by the objections that a verifier took for one problem. That one edit fixed two

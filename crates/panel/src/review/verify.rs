@@ -21,7 +21,7 @@ pub(super) struct SinceEarlier<'m> {
     pub changes: &'m Changes,
 }
 
-impl SinceEarlier<'_> {
+impl<'m> SinceEarlier<'m> {
     pub fn verifier(&self) -> Verifier<'_> {
         let ReviewMaterial { panel, job, .. } = self.material;
         Verifier::new(panel, job.min_families, self, self.changes)
@@ -39,10 +39,8 @@ impl SinceEarlier<'_> {
         }
     }
 
-    /// What the edit deleted, and what these objections quote that an earlier edit did. Without
-    /// the latter, a fix whose check failed could never be shown.
-    fn deleted(&self, objections: &[&Objection]) -> Vec<Source> {
-        let deleted = &self.changes.edit.deleted;
+    /// The `deleted` lines, and what these objections quote that a still earlier edit deleted.
+    fn with_lost_quotes(deleted: Vec<Source>, objections: &[&Objection]) -> Vec<Source> {
         let latest = Index::new(deleted.clone());
         let mut gone: Vec<&Passage> = objections.iter().flat_map(|o| &o.passages).collect();
         gone.retain(|passage| {
@@ -57,7 +55,7 @@ impl SinceEarlier<'_> {
             });
             Source::from_lines(&passage.path, Role::Deleted, lines)
         };
-        deleted.iter().cloned().chain(gone.into_iter().map(source)).collect()
+        deleted.into_iter().chain(gone.into_iter().map(source)).collect()
     }
 
     /// What changed since these objections were last ruled on, in words and as quotable lines.
@@ -65,12 +63,13 @@ impl SinceEarlier<'_> {
         if objections.iter().all(|objection| objection.recheck.is_none()) {
             return Default::default();
         }
-        let mut added = self.changes.edit.added.clone();
-        if objections.iter().any(|objection| objection.recheck == Some(Recheck::Overdue)) {
-            added.extend(self.changes.unchecked.clone());
-        }
+        let Changes { edit, unchecked, .. } = self.changes;
+        let is_overdue = objections.iter().any(|o| o.recheck >= Some(Recheck::Overdue));
+        let lines =
+            edit.added.iter().chain(&edit.deleted).chain(unchecked.iter().filter(|_| is_overdue));
+        let (deleted, added) = lines.cloned().partition(|source| source.role == Role::Deleted);
         let withdrawn = Vec::from_iter(self.changes.withdrawn_rules_source());
-        let sources = [added, self.deleted(objections), withdrawn];
+        let sources = [added, Self::with_lost_quotes(deleted, objections), withdrawn];
         let [added, deleted, withdrawn] = sources
             .each_ref()
             .map(|sources| prompt::clipped(prompt::listing(sources, self.names_paths()), room / 8));
@@ -86,7 +85,7 @@ impl SinceEarlier<'_> {
         objections: &[&Objection],
         mut shown: Vec<Source>,
         room: usize,
-    ) -> (String, Quotable<'_>) {
+    ) -> (String, Quotable<'m>) {
         let ReviewMaterial { job, everything, .. } = self.material;
         let code = job.quoted_code(objections, MOST_CODE.min(room / 6));
         let mut text = String::new();

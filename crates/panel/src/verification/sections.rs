@@ -1,6 +1,7 @@
 //! Finds the pieces of a large artifact that bear on an objection.
 
 use std::collections::{BTreeSet, HashMap};
+use std::ops::Range;
 
 use record::Objection;
 use unicode_segmentation::UnicodeSegmentation;
@@ -41,7 +42,7 @@ impl Sections {
                 }
             }
         }
-        let section = |range: &std::ops::Range<usize>| Section {
+        let section = |range: &Range<usize>| Section {
             start: range.start,
             end: range.end,
             bytes: layout.size(range),
@@ -49,44 +50,48 @@ impl Sections {
         Self { all: ranges.iter().map(section).collect(), by_line, by_word }
     }
 
-    /// Those that it quotes, the neighbours of the first, and those that share its rarest words,
-    /// where a line that answers it would stand. The most needed come first.
-    pub fn bearing_on(&self, objection: &Objection) -> Vec<Section> {
+    /// Those that have any of these lines.
+    pub fn within(&self, lines: &Range<usize>) -> impl Iterator<Item = Section> + use<'_> {
+        let first = self.all.partition_point(|section| section.end <= lines.start);
+        let last = self.all.partition_point(|section| section.start < lines.end);
+        self.all[first..last.max(first)].iter().copied()
+    }
+
+    pub fn quoted_by(&self, objection: &Objection) -> Vec<Section> {
         let quoted = objection.passages.iter().flat_map(|passage| {
-            passage.lines.iter().filter_map(|line| {
+            let lines = passage.lines.iter();
+            lines.filter_map(|line| {
                 self.by_line.get(&passage.path)?.get(&(passage.removed, line.number))
             })
         });
-        let mut sections: Vec<usize> = quoted.copied().collect();
-        let beside = sections
-            .first()
-            .map(|&first| [first.saturating_sub(1), (first + 1).min(self.all.len() - 1)]);
+        quoted.map(|&section| self.all[section]).collect()
+    }
 
-        let quotes = objection
-            .passages
-            .iter()
-            .map(record::Passage::text)
-            .chain(objection.false_quotes.clone());
-        let text = format!(
-            "{} {} {}",
-            objection.title,
-            objection.failure,
-            quotes.collect::<Vec<_>>().join(" ")
-        );
+    /// Those that share this text's rarest words, the most alike first.
+    pub fn sharing_words(&self, text: &str) -> impl Iterator<Item = Section> + use<'_> {
         let words: BTreeSet<_> = text.unicode_words().map(str::to_lowercase).collect();
         let mut scores = HashMap::<usize, usize>::new();
-        for holders in
-            words.iter().filter_map(|word| self.by_word.get(word)).filter(|h| h.len() <= COMMON)
-        {
-            holders
-                .iter()
-                .for_each(|&section| *scores.entry(section).or_default() += 1000 / holders.len());
+        let holders = words.iter().filter_map(|word| self.by_word.get(word));
+        for holders in holders.filter(|holders| holders.len() <= COMMON) {
+            for &section in holders {
+                *scores.entry(section).or_default() += 1000 / holders.len();
+            }
         }
-        let mut related: Vec<_> =
-            scores.into_iter().filter(|(section, _)| !sections.contains(section)).collect();
+        let mut related: Vec<_> = scores.into_iter().collect();
         related.sort_unstable_by_key(|&(section, score)| (std::cmp::Reverse(score), section));
-        sections.extend(related.into_iter().take(RELATED).map(|(section, _)| section));
-        sections.extend(beside.into_iter().flatten());
-        sections.into_iter().map(|section| self.all[section]).collect()
+        related.into_iter().map(|(section, _)| self.all[section])
+    }
+
+    /// Those that it quotes, those that share its rarest words, where a line that answers it
+    /// would stand, and the neighbours of the first. The most needed come first.
+    pub fn bearing_on(&self, objection: &Objection) -> Vec<Section> {
+        let quoted = self.quoted_by(objection);
+        let quotes = objection.passages.iter().map(record::Passage::text);
+        let mut words = vec![objection.title.clone(), objection.failure.clone()];
+        words.extend(quotes.chain(objection.false_quotes.clone()));
+        let related = self.sharing_words(&words.join(" ")).filter(|s| !quoted.contains(s));
+        let beside = quoted.first().map(|first| first.start.saturating_sub(1)..first.end + 1);
+        let beside = beside.iter().flat_map(|lines| self.within(lines));
+        quoted.iter().copied().chain(related.take(RELATED)).chain(beside).collect()
     }
 }

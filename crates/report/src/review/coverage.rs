@@ -43,7 +43,17 @@ pub(crate) fn gaps(review: &Review) -> Vec<(&'static str, String)> {
     }
     let coverage = &review.coverage;
     if !coverage.unread.is_empty() && !review.families.is_empty() {
-        gaps.push(("Unread", some_of(coverage.unread.clone())));
+        gaps.push(("Unread", some_of(coverage.unread.iter().map(ToString::to_string).collect())));
+    }
+    if let Some(baseline) = review.baseline.as_ref().filter(|_| coverage.lines_read_earlier > 0) {
+        let read = coverage.lines_read - coverage.lines_read_earlier;
+        gaps.push((
+            "Edit",
+            format!(
+                "{read} of {} lines were read again. The rest are as run {} had them",
+                coverage.lines, baseline.run_id
+            ),
+        ));
     }
     if coverage.parts > 1 {
         gaps.push((

@@ -319,12 +319,8 @@ impl<'a> Report<'a> {
             answered: seat.answered,
             failures: seat.failures.iter().map(ToString::to_string).collect(),
         });
-        let unread: std::collections::HashSet<_> = review
-            .coverage
-            .unread
-            .iter()
-            .flat_map(|place| [&**place, place.rsplit_once(':').map_or("", |(path, _)| path)])
-            .collect();
+        let unread: std::collections::HashSet<_> =
+            review.coverage.unread.iter().map(|unread| &*unread.path).collect();
         let files = review.files.iter().map(|file| File {
             path: &file.path,
             added: file.added,

@@ -17,7 +17,8 @@ pub struct Earlier<'a> {
     pub terms: Option<&'a Terms>,
     /// From its text to today's.
     pub edit: Edit,
-    /// Lines that edits before it added, which some objection was never rechecked against.
+    /// Lines that edits before it added or deleted, which some objection was never rechecked
+    /// against.
     pub unchecked: Vec<Source>,
     /// Its profile, if it was a complete review by enough families.
     pub complete_at: Option<Profile>,
@@ -72,7 +73,7 @@ pub struct Changes {
 }
 
 fn line_ids(sources: &[Source]) -> HashSet<LineId> {
-    let ids = sources.iter().flat_map(|source| {
+    let ids = sources.iter().filter(|source| source.role == Role::Artifact).flat_map(|source| {
         let written = source.lines().filter(|line| line.mark != Mark::Gap);
         written.map(|line| (source.path.clone(), line.mark == Mark::Removed, line.number))
     });
@@ -193,8 +194,10 @@ impl Now<'_> {
             _ => return false,
         };
         // A ruling that quotes a deleted line rests on its absence.
-        let holds =
-            |passage: &Passage| self.find(passage).is_some() != (passage.role == Role::Deleted);
+        let holds = |passage: &Passage| match passage.role {
+            Role::Deleted => self.text.find(&passage.quote()).is_none(),
+            _ => self.find(passage).is_some(),
+        };
         objection.can_be_ruled_by(&ruling.by, self.min_families)
             && ruling.passages.iter().all(holds)
     }

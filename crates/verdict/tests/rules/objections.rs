@@ -391,6 +391,13 @@ fn a_refuted_or_fixed_objection_returns_when_its_answer_goes() {
 }
 
 #[test]
+fn a_finding_returns_with_the_rule_whose_withdrawal_fixed_it() {
+    let (ruled, free) = (plan(PLAN).with_rules(RULE), plan(PLAN));
+    let fixed = free.rechecked(&ruled, &ruled.verified(), ("gpt", Refuted, &[RULE]));
+    assert!(ruled.inherit(&free, &fixed).open[0].objection.is_owed(2));
+}
+
+#[test]
 fn what_a_family_fixed_alone_is_ruled_on_again_where_two_are_needed() {
     let safe = plan(&format!("{PLAN}{BACKUP}.\n"));
     let alone = Version { min_families: 1, ..safe.clone() };
