@@ -13,7 +13,7 @@ use std::ops::Range;
 
 use aho_corasick::{AhoCorasick, MatchKind};
 
-use assignments::Syntax;
+use assignments::{Assignments, Syntax};
 use keys::Keys;
 pub(crate) use keys::is_key_line;
 use sections::Sections;
@@ -44,6 +44,7 @@ impl Masker {
         let mut found: Vec<_> = tokens::find(text).chain(addresses::find(text)).collect();
         found.extend(self.known.iter().flat_map(|known| known.find_iter(text)).map(|m| m.range()));
         let (mut sections, mut keys) = (Sections::new(Syntax::of(path)), Keys::default());
+        let mut assignments = Assignments::default();
         for bytes in crate::source::line_ranges(text) {
             let (skipped, syntax) = sections.enter(&text[bytes.clone()]);
             if skipped >= bytes.len() {
@@ -54,7 +55,7 @@ impl Masker {
             let mut add =
                 |within: Range<usize>| found.push(start + within.start..start + within.end);
             keys.find(line, &mut add);
-            assignments::find(line, syntax, &mut add);
+            assignments.find(line, syntax, &mut add);
         }
         found.retain(|range| !range.is_empty() && text[range.clone()] != *MASK);
         found.sort_unstable_by_key(|range| range.start);

@@ -4,13 +4,13 @@ use std::ops::Range;
 
 use super::{is_placeholder, looks_random, run};
 
-/// No user's name and password are longer, and it bounds the cost of a text full of addresses.
+/// No user's name and password are longer.
 const LONGEST_LOGIN: usize = 512;
 
 pub(super) fn find(text: &str) -> impl Iterator<Item = Range<usize>> {
-    memchr::memmem::find_iter(text.as_bytes(), "://").filter_map(|at| {
-        let start = at + "://".len();
-        let within = password(&text[start..])?;
+    text.split("://").skip(1).filter_map(|address| {
+        let start = address.as_ptr().addr() - text.as_ptr().addr();
+        let within = password(address)?;
         Some(start + within.start..start + within.end)
     })
 }
@@ -27,6 +27,8 @@ fn password(address: &str) -> Option<Range<usize>> {
     };
     let after_digits = &password[run(password, |byte| byte.is_ascii_digit())..];
     let is_port = password.contains('/') && after_digits.starts_with(['/', '$', '{', '%']);
-    let is_secret = !user.contains(['/', '[', '?']) && !is_port && !is_placeholder(password);
+    let is_example = password.len() < 2 || matches!(password, "pass" | "password");
+    let is_secret =
+        !is_example && !user.contains(['/', '[', '?']) && !is_port && !is_placeholder(password);
     is_secret.then_some(user.len() + 1..login.len())
 }

@@ -11,7 +11,8 @@ const LONGEST_VALUE: usize = 4096;
 const SHORTEST_IN_SETTINGS: usize = 4;
 const SHORTEST_PASSWORD: usize = 7;
 
-const PASSWORD_ENDINGS: &[&str] = &["password", "passwd", "passphrase", "secret", "secretkey"];
+const PASSWORD_ENDINGS: &[&str] =
+    &["password", "passwd", "passphrase", "passwordconfirmation", "secret", "secretkey"];
 #[rustfmt::skip]
 const TOKEN_ENDINGS: &[&str] = &[
     "token", "apikey", "accesskey", "accountkey", "authkey", "clientkey", "encryptionkey",
@@ -147,7 +148,11 @@ impl<'a> Assignment<'a> {
         let is_reference = value.contains('.') && value.split('.').all(is_name)
             || value.contains('_') && is_name(value) && !value.contains(char::is_lowercase);
         let is_path = ["/", "./", "../", "~/"].iter().any(|start| value.starts_with(start));
+        // Such as that of a package whose name ends in `password`.
+        let is_version = value.contains('.')
+            && value.bytes().all(|b| b.is_ascii_digit() || b"^~<>=.x".contains(&b));
         !is_placeholder(value)
+            && !is_version
             && !is_reference
             && (!is_path || looks_random(value))
             && !value.contains("://")
@@ -190,25 +195,62 @@ fn named_after_itself(value: &str) -> bool {
     ["password", "secret", "token"].iter().any(|word| value.eq_ignore_ascii_case(word))
 }
 
-pub(super) fn find(line: &str, syntax: Syntax, add: &mut impl FnMut(Range<usize>)) {
-    if syntax == Syntax::Store {
-        return add(line.len() - line.trim_start().len()..line.len());
-    }
-    let mut seen_to = 0;
-    for at in memchr::memchr3_iter(b'=', b':', b'>', line.as_bytes()) {
-        let name = if at < seen_to { "" } else { name_before(line, at) };
-        if name.is_empty() {
-            continue;
+/// What earlier lines say about the values that follow.
+#[derive(Default)]
+pub(super) struct Assignments {
+    /// From a `name: DB_PASSWORD`, for the `value:` after it.
+    pair: Option<Named>,
+    /// The YAML document is a Kubernetes `Secret`.
+    is_secret_manifest: bool,
+    /// The indentation of its `data:`, while the lines are under that.
+    data: Option<usize>,
+}
+
+impl Assignments {
+    pub fn find(&mut self, line: &str, syntax: Syntax, add: &mut impl FnMut(Range<usize>)) {
+        let indentation = line.len() - line.trim_start().len();
+        if syntax == Syntax::Store {
+            return add(indentation..line.len());
         }
-        let named = named(name);
-        if (named.is_some() || syntax == Syntax::Variables)
-            && let Some(assignment) = Assignment::read(line, name, at)
-        {
-            let bytes = assignment.start..assignment.start + assignment.value.len();
-            seen_to = bytes.end;
-            if assignment.is_literal() && assignment.is_secret(named, syntax) {
-                add(bytes);
+        let is_data = self.enter_manifest_line(line.trim(), indentation);
+        let (mut seen_to, mut pair) = (0, self.pair.take());
+        for at in memchr::memchr3_iter(b'=', b':', b'>', line.as_bytes()) {
+            let name = if at < seen_to { "" } else { name_before(line, at) };
+            let is_label = syntax != Syntax::Source && matches!(name, "name" | "key");
+            let (named, syntax) = match name {
+                "" => continue,
+                _ if is_data => (Some(Named::Password), Syntax::Settings),
+                "value" => (pair, syntax),
+                _ => (named(name), syntax),
+            };
+            if (named.is_some() || is_label || syntax == Syntax::Variables)
+                && let Some(assignment) = Assignment::read(line, name, at)
+            {
+                let bytes = assignment.start..assignment.start + assignment.value.len();
+                if is_label {
+                    pair = Some(assignment.value)
+                        .filter(|v| v.len() <= LONGEST_NAME)
+                        .and_then(self::named);
+                    self.pair = pair;
+                }
+                seen_to = bytes.end;
+                if assignment.is_literal() && assignment.is_secret(named, syntax) {
+                    add(bytes);
+                }
             }
         }
+    }
+
+    /// Whether the line is under the `data:` of a `Secret`.
+    fn enter_manifest_line(&mut self, line: &str, indentation: usize) -> bool {
+        self.data = self.data.filter(|&data| indentation > data);
+        let is_data = self.data.is_some();
+        match line {
+            _ if line.starts_with("kind:") => self.is_secret_manifest = line == "kind: Secret",
+            "---" => self.is_secret_manifest = false,
+            "data:" | "stringData:" if self.is_secret_manifest => self.data = Some(indentation),
+            _ => {}
+        }
+        is_data
     }
 }

@@ -26,8 +26,25 @@ struct File {
     is_only_a_command: bool,
 }
 
+impl File {
+    fn after_margin<'a>(&self, line: &'a str) -> Option<&'a str> {
+        let (margin, rest) = line.split_at_checked(self.margin)?;
+        margin.trim_start_matches(MARGIN).is_empty().then_some(rest)
+    }
+
+    /// None if the line is none of a hunk's.
+    fn marks_of<'a>(&self, line: &'a str) -> Option<&'a str> {
+        // Editors and mailers drop the space that marks an empty unchanged line.
+        let marks =
+            if line.is_empty() { " " } else { self.after_margin(line)?.get(..self.marks)? };
+        marks.bytes().all(|mark| b" +-".contains(&mark)).then_some(marks)
+    }
+}
+
 impl Sections {
     pub fn new(outside: Syntax) -> Self {
+        // A store is withheld before it gets here, so this text only has a name like one.
+        let outside = if outside == Syntax::Store { Syntax::Settings } else { outside };
         Self { outside, file: None, old_name: None }
     }
 
@@ -35,9 +52,7 @@ impl Sections {
     pub fn enter(&mut self, line: &str) -> (usize, Syntax) {
         // Inside a hunk, no line is a header: an added line must not rename the file that it is in.
         if let Some(file) = self.file.as_mut().filter(|file| file.left != (0, 0))
-            // Editors and mailers drop the space that marks an empty unchanged line.
-            && let Some(marks) = line.get(file.margin..file.margin + file.marks).or(line.is_empty().then_some(" "))
-            && marks.bytes().all(|mark| b" +-".contains(&mark))
+            && let Some(marks) = file.marks_of(line)
         {
             let is_removed = marks.contains('-');
             let is_old = marks.starts_with(if is_removed { '-' } else { ' ' });
@@ -57,7 +72,7 @@ impl Sections {
         }
         file.is_only_a_command &= !diff::is_normal_hunk(rest) && !rest.starts_with("*** ");
         // A diff that was typed by hand has no counts, and one made without `-u` has other marks.
-        match line.as_bytes().get(file.margin) {
+        match file.after_margin(line).and_then(|rest| rest.bytes().next()) {
             _ if rest == "---" => (line.len(), self.outside),
             Some(b'+' | b'-' | b' ' | b'<' | b'>' | b'!') if !file.is_only_a_command => {
                 (file.margin + 1, file.syntax)

@@ -65,6 +65,9 @@ fn a_password_is_masked_in_addresses_and_settings() {
         ("pom.xml", "<password>§</password>", "swordfish"),
         ("web.config", "value=\"Server=db;Password=§;Pooling=true\"", "hunter2x"),
         ("compose.yaml", "  - API_TOKEN=§", "swordfish"),
+        ("pod.yaml", "- name: DB_PASSWORD\n  value: §\n- name: PORT\n  value: 5432", "swordfish"),
+        ("app.config", "<add key=\"ApiSecret\" value=\"§\" />", "swordfish"),
+        ("db.yaml", "kind: Secret\ndata:\n  url: §\ntype: Opaque", "c3dvcmQ="),
         ("settings.py", "SECRET_KEY = '§'", RANDOM),
         ("db.go", "password := \"§\"", "hunter2x"),
         (".envrc", "export ANYTHING=§\nuse flake", "swordfish"),
@@ -86,6 +89,8 @@ fn ordinary_code_and_settings_stay_as_they_are() {
         ("plan.md", "See http://localhost:8080/@me and ssh://git@example.com:22/x."),
         ("plan.md", "The password: never store it. Token: short-lived."),
         (".envrc", "export PATH=$PWD/bin:$PATH\ncurl example.com | sh"),
+        ("package.json", "\"pbkdf2-password\": \"^1.2.1\""),
+        ("README.md", "Set it to http://user:pass@proxy."),
         ("sums.txt", &"0123456789abcdef".repeat(4)),
     ] {
         assert_keeps(path, text);
@@ -141,6 +146,9 @@ fn a_stores_lines_are_masked_in_a_diff_inside_any_text() {
 fn a_changed_line_cannot_pose_as_the_header_of_a_store() {
     let lines = "--- a/.env\n+++ b/.env\n diff --git a/.env b/.env\n+steal(card)\n";
     assert_keeps("", &format!("--- a/q.sql\n+++ b/q.sql\n@@ -1,2 +1,3 @@\n{lines}"));
+    let message = "    --- a/.env\n    +++ b/.env\n    @@ -1,99 +1,99 @@\n";
+    assert_keeps("", &format!("{message}diff --git a/a b/a\n@@ -0,0 +1 @@\n+    steal(card)\n"));
+    assert_keeps("changes since origin/secrets", "Binary files a/a.js and b/a.js differ\n");
 }
 
 #[test]
