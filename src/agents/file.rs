@@ -4,13 +4,11 @@ use std::fs;
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
-use project::text::Limit;
+use project::text::{Decoded, Limit};
 
 use project::{Readers, Replacement};
 
 use super::Site;
-
-const BOM: &str = "\u{feff}";
 
 pub struct TextFile<'a> {
     path: &'a Path,
@@ -18,7 +16,7 @@ pub struct TextFile<'a> {
     /// Where its links lead.
     real: PathBuf,
     /// Empty if there is no file.
-    content: String,
+    content: Decoded,
 }
 
 impl<'a> TextFile<'a> {
@@ -28,7 +26,7 @@ impl<'a> TextFile<'a> {
             Ok(real) => real,
             Err(_) if path.is_symlink() => return Err("this link leads nowhere".into()),
             Err(error) if error.kind() == ErrorKind::NotFound => {
-                return Ok(Self { path, site, real: path.into(), content: String::new() });
+                return Ok(Self { path, site, real: path.into(), content: Decoded::new(b"") });
             }
             Err(error) => return Err(unreadable(error)),
         };
@@ -42,12 +40,15 @@ impl<'a> TextFile<'a> {
         if bytes.len() > limit.bytes() {
             return Err(format!("it is larger than the limit of {limit}"));
         }
-        let content = String::from_utf8(bytes).map_err(|_| "it is not saved as UTF-8")?;
+        let content = Decoded::new(&bytes);
+        if !content.is_utf8() || content.problem().is_some() {
+            return Err("it is not saved as UTF-8".into());
+        }
         Ok(Self { path, site, real, content })
     }
 
     pub fn text(&self) -> &str {
-        self.content.strip_prefix(BOM).unwrap_or(&self.content)
+        &self.content.raw
     }
 
     /// Renaming over a read-only file would work, against its owner's wish.
@@ -79,8 +80,7 @@ impl<'a> TextFile<'a> {
     fn replace(&self, text: &str) -> io::Result<()> {
         // Agents go on to put tokens into the user's files, so those start out private.
         let readers = if self.site.is_project { Readers::Usual } else { Readers::Owner };
-        let bom = if self.content.starts_with(BOM) { BOM } else { "" };
-        Replacement::prepare(&self.real, format!("{bom}{text}").as_bytes(), readers)?.commit()
+        Replacement::prepare(&self.real, &self.content.encode(text), readers)?.commit()
     }
 }
 

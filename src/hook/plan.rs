@@ -71,7 +71,7 @@ impl Plan {
         let name = self.file.as_ref().and_then(|file| file.file_name());
         let name = name.map_or("plan".into(), |name| name.to_string_lossy());
         let text = match (self.sent(), &self.file) {
-            (Some(plan), _) => text::decode(plan.as_bytes(), &name),
+            (Some(plan), _) => text::from_string(plan, &name, Limit::ARTIFACT),
             (None, Some(file)) => text::read_file(file, Limit::ARTIFACT),
             (None, None) => return Err(Error::input("Claude Code sent no plan with this call")),
         };

@@ -103,6 +103,14 @@ pub fn decode(bytes: &[u8], name: &str) -> Result<String, Error> {
     Decoded::new(bytes).into_clean_text(name)
 }
 
+/// As [`read_file`], for a text that arrived decoded, such as a string in JSON.
+pub fn from_string(text: &str, name: &str, limit: Limit) -> Result<String, Error> {
+    if text.len() > limit.bytes() {
+        return Err(Error::new(name, Problem::TooLarge(limit)));
+    }
+    Ok(with_line_feeds(text))
+}
+
 /// For diffs, which hold each file in its own encoding: what is not text becomes U+FFFD.
 pub fn decode_lossy(bytes: &[u8]) -> String {
     Decoded::new(bytes).into_text()
@@ -182,7 +190,7 @@ impl Decoded {
 }
 
 /// A lone CR ends a line only in a text with no LF. Elsewhere git and editors count it as content.
-pub fn with_line_feeds(text: &str) -> String {
+fn with_line_feeds(text: &str) -> String {
     text.replace(if text.contains('\n') { "\r\n" } else { "\r" }, "\n")
 }
 

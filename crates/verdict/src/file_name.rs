@@ -32,7 +32,7 @@ pub struct FileName {
 
 impl FileName {
     pub fn new(path: &str) -> Self {
-        let mut path = path.replace('\\', "/").to_ascii_lowercase();
+        let mut path = path.trim_end().replace('\\', "/").to_ascii_lowercase();
         while let Some(ending) = COPY_ENDINGS.iter().find(|ending| path.ends_with(*ending)) {
             path.truncate(path.len() - ending.len());
         }

@@ -166,6 +166,7 @@ fn stores_are_known_by_their_paths_and_source_never_is() {
     for path in others.split_whitespace() {
         assert_eq!(Exclusion::of_path(path), None, "{path}");
     }
+    assert_eq!(Exclusion::of_path(".env  "), Some(Exclusion::Secret));
     assert_eq!(Exclusion::of_path("web/PNPM-lock.yaml"), Some(Exclusion::LockFile));
     assert_eq!(Exclusion::of_path("app.min.js"), Some(Exclusion::Generated));
 }
