@@ -10,6 +10,8 @@ const LONGEST_NAME: usize = 80;
 const LONGEST_VALUE: usize = 4096;
 const SHORTEST_IN_SETTINGS: usize = 4;
 const SHORTEST_PASSWORD: usize = 7;
+/// A constant such as `JWT_SECRET` with this many letters is no label.
+const SHORTEST_CONSTANT: usize = 20;
 
 const PASSWORD_ENDINGS: &[&str] =
     &["password", "passwd", "passphrase", "passwordconfirmation", "secret", "secretkey"];
@@ -71,7 +73,9 @@ fn named(name: &str) -> Option<Named> {
     // `PWD` alone is the shell's folder, and `pass` alone a test's result.
     let is_short =
         ["_pass", "-pass", ".pass", "_pwd", "_pw"].iter().any(|end| lower.ends_with(end));
-    if ends(PASSWORD_ENDINGS) || is_short || name == "Pwd" {
+    if joined.contains("publickey") {
+        None
+    } else if ends(PASSWORD_ENDINGS) || is_short || name == "Pwd" {
         Some(Named::Password)
     } else {
         (ends(TOKEN_ENDINGS) || name.ends_with("_KEY") || name == "auth").then_some(Named::Token)
@@ -171,6 +175,9 @@ impl<'a> Assignment<'a> {
             && !named_after_itself(value)
             && (self.is_quoted || self.ends_line || is_variable);
         let is_chosen = value.len() >= SHORTEST_PASSWORD && has_digit_and_letter(value);
+        let is_long_constant = !self.name.contains(char::is_lowercase)
+            && value.len() >= SHORTEST_CONSTANT
+            && value.bytes().all(|byte| byte.is_ascii_alphabetic());
         match (named, syntax) {
             (_, Syntax::Variables) if is_variable => true,
             (None, _) => false,
@@ -179,7 +186,9 @@ impl<'a> Assignment<'a> {
             (Some(Named::Password), Syntax::Settings | Syntax::Variables) => {
                 is_set && (is_one_word || is_chosen && self.name.ends_with("phrase"))
             }
-            (Some(Named::Password), _) => is_one_word && (is_chosen || is_variable && is_set),
+            (Some(Named::Password), _) => {
+                is_one_word && (is_chosen || is_long_constant || is_variable && is_set)
+            }
             (Some(Named::Token), Syntax::Source) => false,
             (Some(Named::Token), _) if self.name.ends_with("_KEY") || self.name == "auth" => {
                 is_one_word && is_chosen

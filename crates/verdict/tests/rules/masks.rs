@@ -69,6 +69,7 @@ fn a_password_is_masked_in_addresses_and_settings() {
         ("app.config", "<add key=\"ApiSecret\" value=\"§\" />", "swordfish"),
         ("db.yaml", "kind: Secret\ndata:\n  url: §\ntype: Opaque", "c3dvcmQ="),
         ("settings.py", "SECRET_KEY = '§'", RANDOM),
+        ("Auth.cs", "const string JWT_SECRET = \"§\";", "OnlyLettersButVeryManyOfThem"),
         ("db.go", "password := \"§\"", "hunter2x"),
         (".envrc", "export ANYTHING=§\nuse flake", "swordfish"),
     ] {
@@ -91,6 +92,7 @@ fn ordinary_code_and_settings_stay_as_they_are() {
         (".envrc", "export PATH=$PWD/bin:$PATH\ncurl example.com | sh"),
         ("package.json", "\"pbkdf2-password\": \"^1.2.1\""),
         ("README.md", "Set it to http://user:pass@proxy."),
+        ("a.csproj", "System, PublicKeyToken=b77a5c561934e089"),
         ("sums.txt", &"0123456789abcdef".repeat(4)),
     ] {
         assert_keeps(path, text);
