@@ -27,12 +27,13 @@ const JSON_STEMS: &[&str] = &["auth", "serviceaccount", "token"];
 #[rustfmt::skip]
 const DATA_ENDINGS: &[&str] =
     &["", "cfg", "csv", "ini", "json", "properties", "tfvars", "toml", "txt", "yaml", "yml"];
-/// In these, a file such as `secrets.yml` or `auth.json` is code or wording about secrets.
-#[rustfmt::skip]
-const CODE_FOLDERS: &[&str] = &[
-    ".github", "bin", "handlers", "i18n", "lang", "libexec", "locale", "locales", "messages", "sbin",
-    "schemas", "scripts", "tasks", "templates", "translations",
-];
+/// In these folders, a file with no ending is a script, whatever its name.
+const SCRIPT_FOLDERS: &[&str] = &["bin", "libexec", "sbin", "scripts"];
+/// In these, YAML is a workflow, a template or a list of tasks.
+const YAML_CODE_FOLDERS: &[&str] = &["handlers", "tasks", "templates", "workflows"];
+/// In these, a file such as `auth.json` is wording or a schema.
+const WORDING_FOLDERS: &[&str] =
+    &["i18n", "lang", "locale", "locales", "messages", "schemas", "translations"];
 
 pub(super) fn is_store(file: &FileName) -> bool {
     let name = file.name();
@@ -52,7 +53,13 @@ pub(super) fn is_store(file: &FileName) -> bool {
 
 fn is_named_for_secrets(file: &FileName) -> bool {
     let is_data = DATA_ENDINGS.contains(&file.ending());
-    if !is_data || file.folders().any(|folder| CODE_FOLDERS.contains(&folder)) {
+    let is_in = |folders: &[&str]| file.folders().any(|folder| folders.contains(&folder));
+    let is_code = match file.ending() {
+        "" => is_in(SCRIPT_FOLDERS),
+        "yaml" | "yml" => is_in(YAML_CODE_FOLDERS),
+        _ => false,
+    };
+    if !is_data || is_code || is_in(WORDING_FOLDERS) {
         return false;
     }
     let stem: String = file.stem().chars().filter(char::is_ascii_alphabetic).collect();

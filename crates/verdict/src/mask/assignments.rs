@@ -46,7 +46,7 @@ impl Syntax {
         let file = FileName::new(path);
         if Exclusion::of_path(path) == Some(Exclusion::Secret) {
             Self::Store
-        } else if file.name().starts_with(".envrc") && !file.is_template() {
+        } else if file.name().starts_with(".env") && !file.is_template() {
             Self::Variables
         } else if file.is_source() {
             Self::Source

@@ -70,6 +70,7 @@ fn a_password_is_masked_in_addresses_and_settings() {
         ("db.yaml", "kind: Secret\ndata:\n  url: §\ntype: Opaque", "c3dvcmQ="),
         ("settings.py", "SECRET_KEY = '§'", RANDOM),
         ("Auth.cs", "const string JWT_SECRET = \"§\";", "OnlyLettersButVeryManyOfThem"),
+        (".env.sh", "export ANYTHING=§", "swordfish"),
         ("db.go", "password := \"§\"", "hunter2x"),
         (".envrc", "export ANYTHING=§\nuse flake", "swordfish"),
     ] {
@@ -158,7 +159,7 @@ fn stores_are_known_by_their_paths_and_source_never_is() {
     let stores = "a/.env .env.production .env~ prod.env.bak .dev.vars deploy/TLS.Key id_rsa.bak \
                   secrets.prod.yaml secret.yaml credentials.csv serviceAccountKey.json auth.json \
                   client_secret_123.json .kube/config .docker/config.json .vault-token .git/config \
-                  terraform.tfvars .aws/credentials a.tfstate.backup C:\\me\\.ssh\\work";
+                  scripts/secrets.yml terraform.tfvars .aws/credentials a.tfstate.backup C:\\me\\.ssh\\work";
     for path in stores.split_whitespace() {
         assert_eq!(Exclusion::of_path(path), Some(Exclusion::Secret), "{path}");
     }
