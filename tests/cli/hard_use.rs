@@ -38,7 +38,7 @@ fn act(seed: u64, truth: &Mutex<Truth>, call: &Call) -> Reply {
     let roll = |what: &str, sides| dice((seed, &turn, attempt, what), sides);
     let objects = roll("objects", 3) == 0;
     // Faults wrap the reply that would most easily pass for an approval.
-    let kind = if call.role == Role::Review { clean(call) } else { call.refute(7, DELETE) };
+    let kind = if call.role == Role::Review { clean(call) } else { call.refute(6, OUTAGE) };
     use Mode::*;
     let faults =
         [Hang, Crash, Flood, Cut, MaxTokens, Refusal, Limit, Unauthorized, Overloaded, TooLong];

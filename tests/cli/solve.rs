@@ -224,6 +224,21 @@ fn a_third_family_settles_a_dispute_only_with_a_true_quote() {
 }
 
 #[test]
+fn an_arbiter_that_finds_the_draft_too_long_gets_the_disputed_sections() {
+    let filler = "One more small thing is said in this sentence.\n\n".repeat(600);
+    let sandbox = Sandbox::fake(move |call| match call.role {
+        Role::Review => call.review([overclaim()]),
+        Role::Verify if call.size > 25_000 => Reply::fail(Mode::TooLong),
+        Role::Verify => call.refute(1, "Offline mode is here"),
+        _ => Reply::text(format!("{DRAFT}{filler}")),
+    })
+    .with("gemini", Login::Ready);
+    sandbox.configure(THIRD);
+    let run = solve(&sandbox, "-r 1 --arbiter gemini --sink json");
+    assert_eq!(ending(&run), "PASS, exit 0, 4 calls");
+}
+
+#[test]
 fn a_party_to_the_dispute_is_no_arbiter() {
     let run = solve(&Sandbox::fake(converging), "-r 1 --arbiter claude");
     assert_eq!((run.code, run.calls.len()), (1, 2));

@@ -96,6 +96,44 @@ fn only_a_true_quote_refutes_and_the_objection_stays_in_the_report() {
 }
 
 #[test]
+fn a_title_or_the_objections_own_words_do_not_refute() {
+    for quote in ["Move the orders", DELETE] {
+        let run =
+            one_objection(no_rollback(), move |call| call.refute(1, quote)).review("--strict");
+        assert_eq!(run.outcome(), "discuss, exit 4, 4 calls");
+        assert_says(&run.stdout, "cannot settle that");
+    }
+}
+
+#[test]
+fn a_removed_line_or_the_commit_message_does_not_refute() {
+    for quote in ["require_admin(user)", "The gateway checks the role now"] {
+        let objection = Objection::new(2, "wipe_account(user)", "The admin check is gone");
+        let sandbox = Sandbox::fake(move |call| match call.role {
+            Role::Review => call.review([objection.clone().path("a.py")]),
+            _ => call.refute(2, quote),
+        });
+        sandbox
+            .write("a.py", "def delete(user):\n    require_admin(user)\n    wipe_account(user)\n");
+        sandbox.commit_and_branch();
+        sandbox.sh("sed -i.old 2d a.py && git commit -qam 'The gateway checks the role now'");
+        assert_eq!(sandbox.cli("run --commit HEAD --strict").outcome(), "discuss, exit 4, 5 calls");
+    }
+}
+
+#[test]
+fn a_finding_that_one_family_confirms_and_another_refutes_says_which_holds() {
+    let sandbox = sandbox(|call| match (call.role, call.family) {
+        (Role::Verify, Family::Claude) => call.refute(8, "Watch the error rate"),
+        _ => blocking(call),
+    });
+    for sink in ["json", "terminal", "markdown", "html"] {
+        let report = sandbox.review(&format!("--sink {sink}")).stdout;
+        assert_says(&report, "The finding stands, since that ruling does not answer");
+    }
+}
+
+#[test]
 fn an_objection_with_an_invented_quote_is_unanchored_but_still_verified() {
     let run = one_objection(Objection::new(3, "We will swim to Osaka", "Too far"), |call| {
         call.unsure(3, "")

@@ -109,6 +109,21 @@ pub(crate) fn why_aside(objection: &Objection) -> (&str, Option<&Passage>) {
     }
 }
 
+/// Why a finding stands although one of its objections was refuted or fixed.
+pub(crate) fn disagreement(finding: &Finding) -> Option<String> {
+    let closed = finding.others.iter().find(|other| other.status().is_closed());
+    let closed = closed.filter(|_| !finding.status().is_closed())?;
+    let (reason, _) = why_aside(closed);
+    Some(format!(
+        "{}'s wording was {} ({}). The finding stands, since that ruling does not answer {}'s: {}.",
+        closed.seat(),
+        closed.status(),
+        reason.trim_end_matches('.'),
+        finding.lead.seat(),
+        checked(&finding.lead),
+    ))
+}
+
 /// The other objections of a finding, each wording once. Those that may be another problem come
 /// with `true`, and are shown more fully, so that a wrong merge hides nothing.
 pub(crate) fn also(finding: &Finding) -> Vec<(&Objection, bool)> {

@@ -6,7 +6,7 @@ use verdict::{Role, State};
 
 use super::layout::term;
 use super::markup::{concat, dim, prose, quote, text, unanchored};
-use crate::review::{also, checked, is_minor, mark, place};
+use crate::review::{also, checked, disagreement, is_minor, mark, place};
 
 verdict::words! {
     /// What a finding is filtered by, beside its severity. The style sheet has a rule for each.
@@ -158,6 +158,7 @@ impl Card<'_> {
                 (term("Quote", quotes))
                 (term("Also", self.others()))
                 (self.ruling())
+                @if let Some(why) = disagreement(self.finding) { (term("Disputed", prose(&why))) }
             }
             p.dim {
                 "Raised by " (text(&self.finding.raised_by().join(", ")))

@@ -102,6 +102,8 @@ struct Concern<'a> {
     #[serde(flatten)]
     lead: Point<'a>,
     raised_by: Vec<String>,
+    /// Why it stands, if one of its objections was refuted or fixed.
+    disputed: Option<String>,
     objections: Vec<Objection<'a>>,
 }
 
@@ -280,6 +282,7 @@ fn concern<'a>(finding: &'a Finding, review: &Review) -> Concern<'a> {
         change: finding.change,
         lead: point(&finding.lead, review),
         raised_by: finding.raised_by(),
+        disputed: super::disagreement(finding),
         objections: objections.collect(),
     }
 }

@@ -5,8 +5,8 @@ use std::fmt::Write;
 use record::{Change, Finding, Objection, Passage, Record, Review, Status};
 
 use super::{
-    also, changes, checked, evidence, gaps, is_minor, mark, place, quoted, tally, why_aside,
-    with_status,
+    also, changes, checked, disagreement, evidence, gaps, is_minor, mark, place, quoted, tally,
+    why_aside, with_status,
 };
 use crate::markdown::{code, prose};
 use crate::{check, footer};
@@ -134,6 +134,9 @@ fn write_finding(finding: &Finding, review: &Review) -> String {
             if differs { format!(": {} {quote}", prose(&other.failure)) } else { String::new() };
         let _ =
             writeln!(out, "  - Also {} {}{}", badge(other), prose(&other.title), more.trim_end());
+    }
+    if let Some(why) = disagreement(finding) {
+        let _ = writeln!(out, "  - Disputed: {}", prose(&why));
     }
     let change = match finding.change {
         Some(Change::Persisting) => ", still open",

@@ -5,8 +5,8 @@ use record::{Change, Finding, Objection, Record, Review, Status};
 use verdict::{Severity, Verdict};
 
 use super::{
-    also, changes, checked, evidence, gaps, is_minor, mark, place, snippet, steps, tally,
-    why_aside, with_status,
+    also, changes, checked, disagreement, evidence, gaps, is_minor, mark, place, snippet, steps,
+    tally, why_aside, with_status,
 };
 use crate::page::{BAD, BOLD, DIM, GOOD, PLAIN, Page, WARN};
 use crate::text::{head, plain};
@@ -153,6 +153,9 @@ fn write_finding(finding: &Finding, review: &Review, page: &mut Page) {
             &[(DIM, "  Also   "), (DIM, label)],
             &[(DIM, other.title.trim_end_matches('.')), (DIM, &more)],
         );
+    }
+    if let Some(why) = disagreement(finding) {
+        page.paragraph(2, &[(DIM, &why)]);
     }
     let more = match finding.raised_by().len() - 1 {
         0 => String::new(),
