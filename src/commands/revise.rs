@@ -7,8 +7,8 @@ use engine::{Session, solve};
 use record::words::count;
 use verdict::ArtifactType;
 
-use super::run::summary;
-use crate::dry_run::DryRunFlags;
+use super::run::{AgainstFlags, summary};
+use crate::dry_run::{DryRunFlags, PlannedReview};
 use crate::exit::{Exit, ExitStatus};
 use crate::flags::{DepthFlags, PanelFlags, RepoFlags, word};
 use crate::output::{self, OutputFlags};
@@ -21,7 +21,7 @@ use crate::runtime::interruptible;
 #[command(mut_arg("sink", |sink| sink.help("Print a whole report in this format instead")))]
 pub struct Args {
     /// Files or folders of Markdown files, which together are one artifact; `-` reads stdin
-    #[arg(value_name = "FILE", required = true)]
+    #[arg(value_name = "FILE", required_unless_present = "against")]
     inputs: Vec<PathBuf>,
     /// Change the files, unless one was edited meanwhile
     #[arg(long)]
@@ -42,6 +42,8 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     context: Vec<PathBuf>,
     #[command(flatten)]
+    against: AgainstFlags,
+    #[command(flatten)]
     repo: RepoFlags,
     #[command(flatten)]
     depth: DepthFlags,
@@ -53,11 +55,14 @@ pub struct Args {
     dry_run: DryRunFlags,
 }
 
-pub fn run(args: Args) -> Exit {
+pub fn run(mut args: Args) -> Exit {
+    args.against.give_back(&mut args.inputs, false);
+    anyhow::ensure!(!args.inputs.is_empty(), "name the file to revise, as in `challenge-plans revise plan.md`");
     let cwd = std::env::current_dir()?;
     let mut request = Request::read_all(&args.inputs, &cwd, std::io::stdin())?;
     (request.write, request.rounds, request.facts) = (args.write, args.rounds, args.facts);
     (request.review.instructions.kind, request.review.instructions.focus) = (args.kind, args.focus);
+    args.against.read(&mut request.review.instructions, &args.inputs, &cwd)?;
     request.review.instructions.read_context(&args.context, &cwd)?;
     let (mut options, progress) = args.panel.options();
     args.depth.apply(&mut options);
@@ -71,12 +76,8 @@ pub fn run(args: Args) -> Exit {
                 "{} Findings take up to {rounds} of an edit and a re-review.",
                 summary(&preview)
             );
-            return args.dry_run.show(
-                &summary,
-                &preview.calls,
-                &session.notices(),
-                args.output.sink(),
-            );
+            let planned = PlannedReview::new(summary, preview, session.notices());
+            return args.dry_run.show_review(&planned, args.output.sink());
         }
         let record = revise::run(&session, &request).await?;
         drop(progress);

@@ -1,3 +1,4 @@
+mod against;
 mod each;
 mod evidence;
 mod git;
@@ -15,12 +16,13 @@ use report::text::plain;
 use verdict::{ArtifactType, Document, Profile};
 
 use super::init::one_family;
-use crate::dry_run::DryRunFlags;
+use crate::dry_run::{DryRunFlags, PlannedReview};
 use crate::exit::{Exit, ExitStatus};
 use crate::flags::{DepthFlags, GateFlags, PanelFlags, word};
 use crate::output::{self, OutputFlags};
 use crate::progress::Progress;
 use crate::runtime::interruptible;
+pub(super) use against::AgainstFlags;
 use evidence::EvidenceFlags;
 use git::GitFlags;
 
@@ -77,6 +79,7 @@ impl Args {
             accept_dismissals: self.git.accept_dismissals,
             ..Instructions::default()
         };
+        self.evidence.against.read(&mut instructions, &self.inputs, cwd)?;
         self.evidence.read(&mut instructions, cwd)?;
         Ok(instructions)
     }
@@ -115,7 +118,8 @@ fn changed_paths(diffs: &[Document]) -> impl Iterator<Item = PathBuf> {
     diffs.flat_map(|diff| diff.files).map(move |file| root.join(&file.source.path))
 }
 
-pub fn run(args: Args) -> Exit {
+pub fn run(mut args: Args) -> Exit {
+    args.evidence.against.give_back(&mut args.inputs, args.git.revision().is_some());
     let (gate, cwd) = (args.gate.gate(), std::env::current_dir()?);
     let instructions = args.instructions(&cwd)?;
     if args.each {
@@ -130,6 +134,7 @@ pub fn run(args: Args) -> Exit {
         if args.evidence.offline {
             return offline::show(
                 &review::references(&session, &request.target.documents).await?,
+                gate,
                 args.output.sink(),
             );
         }
@@ -146,12 +151,8 @@ pub fn run(args: Args) -> Exit {
         }
         if args.dry_run.is_on() {
             let preview = review::preview(&session, &request).await?;
-            return args.dry_run.show(
-                &summary(&preview),
-                &preview.calls,
-                &session.notices(),
-                args.output.sink(),
-            );
+            let planned = PlannedReview::new(summary(&preview), preview, session.notices());
+            return args.dry_run.show_review(&planned, args.output.sink());
         }
         if args.output.sink() == Sink::Terminal && !gate.is_on() {
             one_family::ask_once(&mut session).await?;

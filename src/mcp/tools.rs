@@ -11,7 +11,7 @@ use verdict::{ArtifactType, Document, Profile};
 
 use engine::brief::{ReviewBrief, WeighBrief};
 use engine::doctor::{self, Diagnosis};
-use engine::review::{self, Instructions, read_beside};
+use engine::review::{self, Instructions};
 use engine::target::{GitRevision, Selection, Subject, Target};
 use engine::{Error, Options, Session, weigh};
 
@@ -39,7 +39,7 @@ pub struct Review {
     kind: Option<ArtifactType>,
     /// The user's request in their own words, which the artifact must answer.
     request: Option<String>,
-    /// In place of request, a file that it must answer, such as the plan for a change.
+    /// In place of request, a file or folder that it must answer, such as the plan for a change.
     against: Option<PathBuf>,
     /// Files of background, which are not reviewed.
     context: Vec<PathBuf>,
@@ -145,10 +145,6 @@ impl Review {
             options.cwd.clone().unwrap_or(".".into()).canonicalize().map_err(Error::input)?;
         let root = project_root(&start);
         let cwd = given(self.folder).map_or(Ok(start.clone()), |f| confine(&f, &start, &root))?;
-        let read = |paths: &[PathBuf]| {
-            paths.iter().try_for_each(|path| confine(path, &cwd, &root).map(drop))?;
-            read_beside(paths, &cwd)
-        };
         let selection = match (given(self.text), &self.files[..], revision) {
             (None, paths, Some(revision)) => Selection::Change { revision, paths: paths.to_vec() },
             (None, files @ [_, ..], None) => {
@@ -163,15 +159,19 @@ impl Review {
             }
             _ => return Err(Error::input("give one of files, text, base, staged and commit")),
         };
-        let against = match (given(self.request), given(self.against)) {
-            (None, None) => None,
-            (Some(text), None) => Some(Document::new("request", decoded("request", &text)?)),
-            (None, Some(path)) if !cwd.join(&path).is_dir() => read(&[path])?.pop(),
-            _ => return Err(Error::input("give either a request, or one file as against")),
-        };
         let focus = given(self.focus);
-        let mut instructions =
-            Instructions { kind: self.kind, focus, against, ..Instructions::default() };
+        let mut instructions = Instructions { kind: self.kind, focus, ..Instructions::default() };
+        match (given(self.request), given(self.against)) {
+            (None, None) => {}
+            (Some(text), None) => {
+                instructions.against.push(Document::new("request", decoded("request", &text)?));
+            }
+            (None, Some(path)) => {
+                confine(&path, &cwd, &root)?;
+                instructions.read_against(&[path], &cwd, std::io::empty())?;
+            }
+            _ => return Err(Error::input("give either a request or against, but not both")),
+        }
         self.context.iter().try_for_each(|path| confine(path, &cwd, &root).map(drop))?;
         instructions.read_context(&self.context, &cwd)?;
 

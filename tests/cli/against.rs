@@ -110,7 +110,7 @@ fn steps_narrows_it_to_the_first_change_of_a_stack() {
     assert_refused(&sandbox.cli("run --base main --against plan.md --steps 2-4"), "has 3 steps");
     assert_refused(&sandbox.cli("run --base main --against plan.md --steps 0"), "counted from 1");
     assert_says(
-        &sandbox.cli("run --base main --against plan.md --dry-run").stdout,
+        &sandbox.cli("run --base main --against plan.md --dry-run --sink terminal").stdout,
         "Step 2, line 2: Return 429",
     );
 }
@@ -166,4 +166,169 @@ fn a_comment_does_only_a_step_that_asks_for_one() {
         statuses(&sandbox.cli("run --base main --against plan.md")),
         ["done", "phantom", "done"]
     );
+}
+
+/// Calls each listed step what `status` says of its line in the list, with this quote.
+fn deciding(status: fn(&str) -> &'static str, path: &'static str, quote: &'static str) -> Sandbox {
+    Sandbox::fake(move |call| match call.role {
+        Role::Review => clean(call),
+        Role::Verify => rule_each(call, |_| ("confirmed", "high", "def count(key):".into())),
+        _ => {
+            let judge = |id: String| {
+                let line = call.prompt.lines().find(|line| line.starts_with(&format!("{id} line")));
+                let evidence = json!([{"path": path, "line": 1, "quote": quote}]);
+                json!({"id": id, "evidence": evidence, "reason": "So it is.", "status": status(line.unwrap())})
+            };
+            let steps: Vec<_> = call.allowed(&["steps", "id"]).into_iter().map(judge).collect();
+            call.fit(json!({"steps": steps, "unrequested": []}))
+        }
+    })
+}
+
+/// A branch that does only what is about counting.
+fn counting() -> Sandbox {
+    let status = |line: &str| match line {
+        _ if line.contains("Count") => "done",
+        _ if line.contains("task]") || line.contains("audit") => "missing",
+        _ => "background",
+    };
+    deciding(status, "limit.py", "return redis.incr(key)")
+}
+
+fn branch_with(sandbox: &Sandbox, plan: &str) {
+    sandbox.commit_and_branch();
+    sandbox.write("plan.md", plan);
+    sandbox.write("limit.py", CODE);
+}
+
+#[test]
+fn a_dry_run_lists_every_block_under_the_documents_own_id() {
+    let sandbox = counting();
+    branch_with(&sandbox, "# Limits\n\n### U1. Count\nEach key.\n\n### U2. Log\n");
+    let run = sandbox.cli("run --base main --against plan.md --dry-run --sink json");
+    let step = |id, label, lines: [u32; 2], task| json!({"id": id, "label": label, "path": "plan.md", "line_start": lines[0], "line_end": lines[1], "task": task});
+    assert_eq!(
+        run.json()["steps"],
+        json!([step("s3", "line 1", [1, 1], false), step("s1", "U1", [3, 4], true), step("s2", "U2", [6, 6], true)])
+    );
+    assert_eq!(sandbox.cli("run --base main --against plan.md --steps u1").verdict(), "approve");
+    let whole = sandbox.cli("run --base main --against plan.md");
+    assert_eq!(whole.each("title"), json!(["U2 is missing: Log"]));
+    assert!(whole.calls.iter().all(|call| call.prompt.contains("### U2. Log")));
+}
+
+#[test]
+fn work_in_no_known_form_is_owed_all_the_same() {
+    let sandbox = counting();
+    branch_with(&sandbox, "## Background\n- Write an audit log\n## Checks\n- [ ] Count requests\n");
+    assert_eq!(sandbox.cli("run --base main --against plan.md").verdict(), "request_changes");
+}
+
+#[test]
+fn a_manual_step_does_not_count_and_is_done_once_its_command_passes() {
+    let sandbox = deciding(|_| "manual", "", "test -f limit.py");
+    branch_with(&sandbox, "- [ ] Run the tests\n");
+    let outcome = |flags: &str| {
+        let run = sandbox.run(
+            BINARY,
+            &["run", "--base", "main", "--against", "plan.md", "--verify", flags, "--sink", "json"],
+        );
+        format!("{} {}", run.verdict(), statuses(&run).join(" "))
+    };
+    assert_eq!(outcome("true"), "approve manual");
+    assert_eq!(outcome("test -f limit.py"), "approve done");
+    sandbox.sh("mv limit.py other.py");
+    assert_eq!(outcome("test -f limit.py"), "request_changes manual");
+}
+
+#[test]
+fn work_that_was_there_before_is_done_and_said_to_be_so_but_the_plan_is_no_such_work() {
+    let run = |path, quote| {
+        let sandbox = deciding(|_| "done", path, quote);
+        sandbox.write("old.py", "def refuse():\n    return Response(429)\n");
+        sandbox.write("plan.md", "- [ ] T007 Return 429 over the limit\n");
+        sandbox.commit_and_branch();
+        sandbox.write("limit.py", CODE);
+        sandbox.cli("run --base main --against plan.md --strict --sink terminal")
+    };
+    let earlier = run("old.py", "return Response(429)");
+    assert_eq!(earlier.code, 0);
+    assert_says(&earlier.stdout, "Already there before the change: T007");
+    assert_eq!(run("plan.md", "Return 429 over the limit").code, 3);
+}
+
+#[test]
+fn a_long_plan_is_judged_in_batches() {
+    let sandbox = counting();
+    branch_with(&sandbox, &(1..=300).map(|n| format!("- [ ] T{n} Count\n")).collect::<String>());
+    let run = sandbox.cli("run --base main --against plan.md --strict");
+    let batches = run.calls.iter().filter(|call| call.wants("steps"));
+    let sizes: Vec<_> = batches.map(|call| call.allowed(&["steps", "id"]).len()).collect();
+    assert_eq!((run.verdict(), sizes), ("approve".into(), vec![60; 5]));
+    assert_eq!(statuses(&run), ["done"; 300]);
+}
+
+#[test]
+fn a_change_cannot_drop_a_step_from_the_plan_of_its_base() {
+    let edits = [
+        ("sed -i.bak 2d specs/a.md && rm specs/a.md.bak", "specs/a.md"),
+        ("mkdir done && sed 2d specs/a.md > done/a.md && rm specs/a.md", "done/a.md"),
+        ("rm specs/a.md", "specs"),
+    ];
+    for (edit, against) in edits {
+        let sandbox = counting();
+        sandbox.write("specs/a.md", "1. Count the requests of each key in one table\n2. Purge\n");
+        sandbox.write("specs/b.md", "Notes.\n");
+        sandbox.commit_and_branch();
+        sandbox.write("limit.py", CODE);
+        sandbox.sh(edit);
+        let run = sandbox.cli(&format!("run --base main --against {against}"));
+        assert_eq!(run.each("title"), json!(["Step 2 is missing: Purge"]), "{edit}");
+        assert_eq!(run.verdict(), "request_changes");
+        assert_says(&run.stdout, "from its own plan");
+    }
+}
+
+#[test]
+fn the_earlier_document_may_be_several_files_a_folder_or_stdin() {
+    let sandbox = counting();
+    sandbox.write("specs/a.md", "- [ ] T1 Count\n");
+    sandbox.write("specs/b.md", "- [ ] T2 Purge\n");
+    branch_with(&sandbox, "A plan.\n");
+    for against in ["specs", "specs/a.md --against specs/b.md", "specs/a.md specs/b.md"] {
+        let run = sandbox.cli(&format!("run --base main --against {against}"));
+        assert_eq!(run.each("artifact_span"), json!(["specs/b.md:1"]), "{against}");
+    }
+    let narrowed = sandbox.cli("run --base main --against specs/a.md limit.py");
+    assert_eq!(narrowed.json()["files"].as_array().unwrap().len(), 1);
+    let piped = |words: &str| {
+        let plan = "- [ ] Count\n- [ ] Purge\n";
+        sandbox.run_command(sandbox.command(BINARY).args(words.split(' ')), plan)
+    };
+    assert_eq!(statuses(&piped("run --base main --against -")), ["done", "missing"]);
+    assert_refused(&piped("run - --against -"), "cannot both come from stdin");
+    let document = sandbox.cli("run --against specs/a.md plan.md --dry-run --sink terminal");
+    assert_says(&document.stdout, "plan.md (plan");
+}
+
+#[test]
+fn a_finding_left_open_on_the_plan_is_put_to_the_reviewers_of_the_change() {
+    let sandbox = sandbox(blocking);
+    sandbox.commit_and_branch();
+    let key = sandbox.review("").each("key")[0].as_str().unwrap().to_owned();
+    let title = sandbox.review("").each("title")[0].as_str().unwrap().to_owned();
+    sandbox.write("limit.py", CODE);
+    let is_told = || {
+        sandbox.cli("run --base main --against plan.md --prompts ../prompts");
+        let first = std::fs::read_dir(sandbox.project().join("../prompts")).unwrap().flatten();
+        let first = first.map(|file| file.path()).min().unwrap();
+        std::fs::read_to_string(first).unwrap().contains(&format!("plan.md:7: {title}"))
+    };
+    assert!(is_told());
+    sandbox.write("plan.md", PLAN.replace(DELETE, "Keep the old database"));
+    assert!(!is_told());
+    sandbox.write("plan.md", PLAN);
+    sandbox.cli(&format!("dismiss {key} --reason accepted"));
+    sandbox.sh("git add .challenge-plans && git commit -qm dismissed && git branch -f main");
+    assert!(!is_told());
 }

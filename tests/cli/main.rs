@@ -19,6 +19,7 @@ mod history;
 mod inputs;
 mod install;
 mod large;
+mod offline;
 mod processes;
 mod profiles;
 mod real_clis;

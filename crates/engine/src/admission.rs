@@ -95,6 +95,7 @@ impl Admit for Instructions {
             left_out: _,
             kind: _,
             personas: _,
+            against_folders: _,
             steps: _,
             gated: _,
             accept_dismissals: _,

@@ -1,5 +1,6 @@
 //! Reviews an artifact: replays a stored run if it can, and asks the panel if not.
 
+mod against;
 mod each;
 mod history;
 mod prepare;
@@ -175,9 +176,6 @@ pub async fn preview(session: &Session, request: &Request) -> Result<Preview, Er
         session.notice(
             "No backend's context has room for the artifact. Pass less beside it, or raise context_tokens.".into(),
         );
-    }
-    for step in job.against.iter().flat_map(|list| list.unjudged(false).steps) {
-        session.notice(format!("Step {}, line {}: {}", step.number, step.line, step.text));
     }
     Ok(Preview { families, job, invalid, replay_of, calls })
 }

@@ -24,7 +24,7 @@ use verdict::{Artifact, CheckStatus, Document, Exclusion, FileChange, Withheld};
 
 pub use change::GitRevision;
 pub(crate) use change::ResolvedChange;
-pub(crate) use index::SubjectIndex;
+pub(crate) use index::{SubjectIndex, latest_open_reviews};
 pub use subject::Subject;
 
 use crate::review::{Instructions, Request, read_documents};

@@ -81,7 +81,9 @@ impl Editing<'_> {
     fn query(&self, editor: &Member, part: &Part, findings: &[&Finding]) -> Query {
         let kind = self.job.artifact.kind.as_str();
         let is_one_document = self.documents.len() == 1;
-        let beside: Vec<_> = self.job.context.iter().chain(&self.job.rules).cloned().collect();
+        let against = self.job.against.iter().flat_map(|list| list.sources());
+        let beside: Vec<_> =
+            self.job.context.iter().chain(&self.job.rules).chain(against).cloned().collect();
         let system = context! { kind, language => prompt::language(self.job.language.as_deref()) };
         let task = context! {
             kind,

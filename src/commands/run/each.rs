@@ -6,6 +6,7 @@ use engine::review::{Each, Folders, Instructions, OpenEach, Unreviewed};
 use record::Record;
 
 use super::{Args, summary};
+use crate::dry_run::PlannedReview;
 use crate::exit::{self, Exit, ExitStatus};
 use crate::output;
 use crate::runtime::interruptible;
@@ -14,14 +15,10 @@ async fn preview(args: &Args, each: OpenEach) -> Exit {
     let (mut previews, mut status) = (Vec::new(), ExitStatus::Success);
     for result in each.preview().await {
         match result {
-            Ok((preview, notices)) => previews.push((summary(&preview), preview, notices)),
+            Ok((preview, notices)) => previews.push(PlannedReview::new(summary(&preview), preview, notices)),
             Err(Unreviewed { error, .. }) => status = exit::report(&error.into()),
         }
     }
-    let previews: Vec<_> = previews
-        .into_iter()
-        .map(|(summary, preview, notices)| (summary, preview.calls, notices))
-        .collect();
     args.dry_run.show_each(&previews, args.output.sink())?;
     Ok(status)
 }

@@ -23,7 +23,7 @@ fn localise(
         .chain([&request.target.name])
         .filter(|_| !is_diff);
     let documents =
-        documents.chain(request.instructions.against.as_ref().map(|document| &document.path));
+        documents.chain(request.instructions.against.iter().map(|document| &document.path));
     let mut known: Vec<_> = documents.map(|shown| (from_root(session, shown), shown)).collect();
     known.extend(artifact.files.iter().map(|file| (file.path.clone(), &file.path)));
     let rename = |file: &mut String| {

@@ -2,6 +2,7 @@
 
 use panel::Persona;
 use panel::review::{self, Job};
+use project::references::References;
 use project::reviewers::{self, Reviewers};
 use project::{documents, git};
 use record::Reference;
@@ -36,7 +37,7 @@ pub(super) async fn prepare(
         // has no diff either.
         Err(Invalid::EmptyDiff)
             if request.target.is_change() && !request.target.is_empty()
-                || request.instructions.against.is_some() =>
+                || !request.instructions.against.is_empty() =>
         {
             (Artifact::nothing(kind), None)
         }
@@ -61,9 +62,7 @@ pub(super) async fn prepare(
         dismissals: dismiss::in_force(session, request, &artifact)?,
         ..Job::new(&request.target.name, artifact, artifact_hash)
     };
-    if let Some(document) = &request.instructions.against {
-        job.hold_to(document, &request.instructions.steps).map_err(Error::input)?;
-    }
+    job.against = super::against::step_list(session, request, &job)?;
     job.references = broken_references(session, &job, &request.target.documents).await;
     if job.needs_models() {
         job.repository = session.repository(Topic::Target(&request.target, &job.artifact)).await?;
@@ -88,11 +87,11 @@ pub(super) async fn broken_references(
         return Vec::new();
     }
     // They are only leads, so a repository that git cannot read costs nothing else.
-    references(session, plan).await.unwrap_or_default()
+    references(session, plan).await.unwrap_or_default().broken
 }
 
-/// What a plan names that the repository of the current folder lacks. It needs no model.
-pub async fn references(session: &Session, plan: &[Document]) -> Result<Vec<Reference>, Error> {
+/// What a plan names, held to the repository of the current folder. It needs no model.
+pub async fn references(session: &Session, plan: &[Document]) -> Result<References, Error> {
     let repository = git::Repository::open(&session.cwd).await.map_err(|error| match error {
         git::Error::NotARepository(_) => {
             Error::input("references are checked against a git repository; run this inside one")
@@ -105,12 +104,7 @@ pub async fn references(session: &Session, plan: &[Document]) -> Result<Vec<Refe
         path,
         text,
     });
-    let broken =
-        project::references::check(&documents.collect::<Vec<_>>(), repository.root(), &paths);
-    Ok(broken
-        .into_iter()
-        .map(|broken| Reference { path: broken.path, line: broken.line, message: broken.message })
-        .collect())
+    Ok(project::references::check(&documents.collect::<Vec<_>>(), repository.root(), &paths))
 }
 
 /// Those of the settings that suit this type, and those that the request names.

@@ -1,10 +1,10 @@
 //! What to review, and how.
 
 use std::io::Read;
-use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use project::documents;
+use verdict::steps::Selector;
 use verdict::{ArtifactType, Document, Exclusion, Withheld};
 
 use crate::Error;
@@ -27,12 +27,14 @@ pub struct Instructions {
     pub personas: Vec<String>,
     /// Background that reviewers may quote, but do not review.
     pub context: Vec<Document>,
-    /// What else is in the folders of the context.
+    /// What else is in the folders of the context and of the earlier documents.
     pub left_out: Vec<Withheld>,
-    /// The earlier document that the artifact must answer.
-    pub against: Option<Document>,
-    /// Which of its steps, counted from 1. Empty means all.
-    pub steps: Vec<RangeInclusive<usize>>,
+    /// The earlier documents that the artifact must answer.
+    pub against: Vec<Document>,
+    /// The real paths of the folders that they came from.
+    pub against_folders: Vec<PathBuf>,
+    /// Which of their steps. Empty means all.
+    pub steps: Vec<Selector>,
     /// Shell commands that must pass.
     pub checks: Vec<String>,
     /// The verdict will gate something, so too few ready families is an error.
@@ -96,7 +98,25 @@ fn refuse_secret_changes(documents: &[Document]) -> Result<(), Error> {
 impl Instructions {
     /// Takes these files and folders as the context.
     pub fn read_context(&mut self, inputs: &[PathBuf], cwd: &Path) -> Result<(), Error> {
-        (self.context, self.left_out) = read_files(inputs, cwd)?;
+        let (documents, left_out) = read_files(inputs, cwd)?;
+        self.context = documents;
+        self.left_out.extend(left_out);
+        Ok(())
+    }
+
+    /// Takes these files, folders and `-` as the earlier documents.
+    pub fn read_against(
+        &mut self,
+        inputs: &[PathBuf],
+        cwd: &Path,
+        stdin: impl Read,
+    ) -> Result<(), Error> {
+        let (documents, left_out) = read_documents(inputs, cwd, stdin)?;
+        refuse_secret_changes(&documents)?;
+        let real = inputs.iter().filter_map(|input| cwd.join(input).canonicalize().ok());
+        self.against = documents;
+        self.against_folders = real.filter(|path| path.is_dir()).collect();
+        self.left_out.extend(left_out);
         Ok(())
     }
 
@@ -130,6 +150,6 @@ impl Request {
 
     /// Whether it is for an empty change, with no plan that needed one.
     pub fn has_nothing_to_review(&self) -> bool {
-        self.target.is_empty() && self.instructions.against.is_none()
+        self.target.is_empty() && self.instructions.against.is_empty()
     }
 }

@@ -223,7 +223,7 @@ impl ResolvedChange {
         instructions: &Instructions,
     ) -> Result<(Vec<PathBuf>, Vec<Document>), git::Error> {
         let (mut pathspecs, mut at_base) = (self.paths.clone(), Vec::new());
-        for plan in instructions.against.iter() {
+        for plan in &instructions.against {
             let Some(path) = self.in_repository(&session.cwd.join(&plan.path)) else { continue };
             let before = match &self.start {
                 Some(start) => self.read_text(&Tree::Commit(start.clone()), &path).await?,

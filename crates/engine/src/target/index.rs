@@ -61,13 +61,14 @@ impl SubjectIndex {
             subject: target.subject.clone(),
             kind: job.artifact.kind,
             against: against.iter().map(|path| path.display().to_string()).collect(),
-            steps: steps.iter().map(|steps| format!("{}-{}", steps.start(), steps.end())).collect(),
+            steps: steps.iter().map(ToString::to_string).collect(),
         };
         let mut index = Self { key: scope.key(), runs: Vec::new(), scope, former: None };
         let Some(store) = session.store() else { return index };
 
         index.runs = store.indexed(&index.key);
-        if let (Some(subject), ..=1) = (target.format_1_subject(), against.len()) {
+        let numbers: Option<Vec<_>> = steps.iter().map(|steps| steps.numbers()).collect();
+        if let (Some(subject), ..=1, Some(steps)) = (target.format_1_subject(), against.len(), numbers) {
             // Format 1 hashed `Debug` output, so nothing else finds its keys.
             let rest = format!("{:?}", (job.artifact.kind, against.first(), steps));
             index.runs.extend(store.indexed(&panel::digest([subject, rest])));
@@ -157,6 +158,19 @@ impl SubjectIndex {
             session.warn(store.put(Section::Subjects, &project_key(session), &scopes));
         }
     }
+}
+
+/// The latest reviews that took in any of these real paths as a document, and left findings open.
+pub(crate) fn latest_open_reviews(session: &Session, files: &[PathBuf]) -> Vec<Record> {
+    let Some(store) = session.store() else { return Vec::new() };
+    let took_in = |scope: &Scope| match &scope.subject {
+        Subject::Files(named) if scope.kind != ArtifactType::Diff => {
+            named.iter().any(|path| files.iter().any(|file| file.starts_with(path)))
+        }
+        _ => false,
+    };
+    let scopes = open_scopes(session, store).into_iter().filter(took_in);
+    scopes.filter_map(|scope| session.indexed_run(store.indexed(&scope.key()).first()?)).collect()
 }
 
 fn project_key(session: &Session) -> Key {

@@ -73,6 +73,8 @@ impl<'a> ReviewMaterial<'a> {
             self.outline
                 .get_or_init(|| split::outline(artifact, (self.least_room() / 12).min(16_000)))
         };
+        let left_open = against.iter().flat_map(|list| &list.open_findings);
+        let left_open: Vec<_> = left_open.map(|finding| prompt::one_line(finding)).collect();
         let against = against.iter().flat_map(|list| list.sources()).cloned();
         let shown: [Vec<Source>; 4] = [
             artifact.excerpt(parts),
@@ -86,7 +88,7 @@ impl<'a> ReviewMaterial<'a> {
             shown.each_ref().map(|sources| listing(sources, self.paths()));
         let text = prompt::render(
             template!("material.md"),
-            context! { kind, outline, artifact, background, against, rules },
+            context! { kind, outline, artifact, background, against, left_open, rules },
         );
         Material { text, sources: shown.concat() }
     }

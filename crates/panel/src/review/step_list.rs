@@ -41,6 +41,8 @@ pub struct StepList {
     sources: Vec<Source>,
     pub(super) entries: Vec<Entry>,
     left_out: usize,
+    /// What the change took out of the documents, whether or not it is to be judged.
+    removed: Vec<Step>,
     pub(super) checks: Vec<String>,
     /// What the documents' own last review left open, a line each.
     pub open_findings: Vec<String>,
@@ -115,11 +117,13 @@ impl StepList {
             sources,
             entries,
             left_out: 0,
+            removed: Vec::new(),
             checks: against.checks.to_vec(),
             open_findings: Vec::new(),
         };
         list.add_removed(against);
         list.number();
+        list.removed = list.entries[blocks.len()..].iter().map(|entry| entry.step.clone()).collect();
         let all = list.entries.len();
         if !against.only.is_empty() {
             list.entries = chosen.into_iter().map(|n| list.entries[n].clone()).collect();
@@ -153,6 +157,10 @@ impl StepList {
         (1..).zip(steps).for_each(|(number, step)| step.number = number);
     }
 
+    pub fn removed(&self) -> impl Iterator<Item = &Step> {
+        self.removed.iter()
+    }
+
     pub fn sources(&self) -> &[Source] {
         &self.sources
     }
@@ -160,15 +168,11 @@ impl StepList {
     /// Whether this is the path of an earlier document, whose own words do no step. The tree's
     /// paths start at its root, and a document's wherever the user stood.
     pub(super) fn has_path(&self, path: &str) -> bool {
-        let ends_with = |long: &str, short: &str| std::path::Path::new(long).ends_with(short);
-        self.sources.iter().any(|source| {
-            let own = source.path.trim_start_matches(['.', '/']);
-            let path = path.trim_start_matches(['.', '/']);
-            let is_within = |long: &str, short: &str| {
-                ends_with(long, short) || ends_with(long, &format!(".{short}"))
-            };
-            is_within(own, path) || is_within(path, own)
-        })
+        let parts = |path: &'_ str| -> Vec<String> {
+            path.rsplit('/').take_while(|part| !matches!(*part, "" | "." | "..")).map(String::from).collect()
+        };
+        let path = parts(path);
+        self.sources.iter().any(|source| parts(&source.path).iter().zip(&path).all(|(a, b)| a == b))
     }
 
     /// All that it adds to a review's terms, beside its sources.

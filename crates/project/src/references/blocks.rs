@@ -1,16 +1,31 @@
 //! Walks a Markdown document, and hands its sentences on with the label that they stand under.
 
-use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+use std::ops::Range;
 
-use super::mention::{self, Intent, Mention, Target};
+use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
+
+use super::code;
+use super::mention::{Intent, Mention, Setting};
 use super::sentence::{self, Token};
 
-pub fn mentions(text: &str) -> Vec<Mention<'_>> {
+pub fn mentions(text: &str) -> Vec<Mention> {
     let mut walk = Walk::default();
     let options = Options::ENABLE_TABLES | Options::ENABLE_TASKLISTS;
     // Markdown splits text at `_` and the like, so neighbouring pieces are joined again.
     let mut pending = 0..0;
     for (event, range) in Parser::new_ext(text, options).into_offset_iter() {
+        match (&event, &mut walk.code) {
+            (Event::Text(_), Some((_, bytes))) => {
+                bytes.get_or_insert(range.clone()).end = range.end;
+                continue;
+            }
+            (Event::End(TagEnd::CodeBlock), open) => {
+                if let Some((language, Some(bytes))) = open.take() {
+                    code::read(&language, &text[bytes.clone()], bytes.start, &mut walk.found);
+                }
+            }
+            _ => {}
+        }
         if matches!(event, Event::Text(_)) && range.start == pending.end {
             pending.end = range.end;
             continue;
@@ -31,7 +46,7 @@ pub fn mentions(text: &str) -> Vec<Mention<'_>> {
 
 #[derive(Default)]
 struct Walk<'a> {
-    found: Vec<Mention<'a>>,
+    found: Vec<Mention>,
     /// Of the current paragraph, item, heading or table row.
     tokens: Vec<Token<'a>>,
     heading: Option<Intent>,
@@ -39,7 +54,8 @@ struct Walk<'a> {
     lead_in: Option<Option<Intent>>,
     /// The label of each open list.
     lists: Vec<Option<Intent>>,
-    in_code: bool,
+    /// The language of the open code block, and the bytes that it has so far.
+    code: Option<(String, Option<Range<usize>>)>,
     /// A ticked task is done: what it deleted is gone.
     is_done: bool,
 }
@@ -61,11 +77,14 @@ impl<'a> Walk<'a> {
                 self.end_block();
                 self.lead_in = None;
             }
-            Event::Start(Tag::CodeBlock(_)) => {
+            Event::Start(Tag::CodeBlock(kind)) => {
                 self.end_block();
-                self.in_code = true;
+                let language = match kind {
+                    CodeBlockKind::Fenced(language) => language.to_string(),
+                    CodeBlockKind::Indented => String::new(),
+                };
+                self.code = Some((language, None));
             }
-            Event::End(TagEnd::CodeBlock) => self.in_code = false,
             Event::End(TagEnd::TableCell) => {
                 self.tokens.push(Token { text: ":", at, is_code: false })
             }
@@ -90,9 +109,6 @@ impl<'a> Walk<'a> {
     }
 
     fn text(&mut self, text: &'a str, start: usize) {
-        if self.in_code {
-            return self.code(text, start);
-        }
         let is_word = |c: char| {
             c.is_ascii_alphanumeric()
                 || "/._-+@~$*{}<>#:\\".contains(c)
@@ -119,36 +135,6 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// A code block may show a new file, a tree of files to come, or a new script.
-    fn code(&mut self, text: &'a str, mut at: usize) {
-        for line in text.split_inclusive('\n') {
-            let mut add = |target, intent| self.found.push(Mention::new(target, intent, at));
-            let words = line.split(|c: char| c.is_whitespace() || "\"'`>=(),;".contains(c));
-            for (path, _) in words.filter_map(mention::path) {
-                add(Target::Path(path), Intent::MayCreate);
-            }
-            let command = line.trim();
-            if let Some((key, _)) = command
-                .trim_start_matches(['+', ' '])
-                .strip_prefix('"')
-                .and_then(|rest| rest.split_once("\":"))
-            {
-                add(
-                    if key == "scripts" { Target::AnyScript } else { Target::Script(key) },
-                    Intent::MayCreate,
-                );
-            } else if mention::runs_generator(command) {
-                add(Target::AnyFile, Intent::MayCreate);
-            } else if ["npm ", "pnpm ", "yarn ", "bun "]
-                .iter()
-                .any(|tool| command.trim_start_matches("$ ").starts_with(tool))
-            {
-                mention::scripts(command).for_each(|name| add(Target::Script(name), Intent::Run));
-            }
-            at += line.len();
-        }
-    }
-
     fn end_block(&mut self) {
         let tokens = std::mem::take(&mut self.tokens);
         let Some(last) = tokens.last() else { return };
@@ -163,9 +149,11 @@ impl<'a> Walk<'a> {
             inherited = inherited.filter(|&intent| intent == Intent::MayCreate);
         }
         for mention in &mut self.found[first_new..] {
-            mention.is_step = in_list.is_some();
-            if self.is_done {
-                mention.intent = Intent::MayCreate;
+            if in_list.is_some() {
+                mention.setting = Setting::Item;
+            }
+            if self.is_done && !mention.intent.creates() {
+                mention.intent = Intent::Doubted;
             }
         }
         self.lead_in =

@@ -1,19 +1,23 @@
 use challenge_plans_project::documents::Document;
-use challenge_plans_project::references::{self, BrokenReference};
+use challenge_plans_project::references::{self, References};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+use record::Reference;
 
 use crate::folder::Folder;
 
 const FILES: &[(&str, &str)] = &[
     ("package.json", r#"{"scripts": {"test": "vitest", "lint": "eslint", "test:unit": "vitest"}}"#),
+    ("Makefile", "CC := cc\nbuild lint: deps\n\t$(CC) a:b\n%.o: %.c\n"),
+    ("Cargo.toml", "[dependencies]\nserde-json = \"1\"\n"),
+    ("NOTES.md", "We want a `retryPolicy`.\n"),
     ("src/app.ts", "1\n2\n3\n"),
-    ("src/lib/redis.ts", ""),
+    ("src/lib/redis.ts", "export function openClient() {}\n"),
     ("src/user_store.py", ""),
     ("web/src/page.tsx", ""),
 ];
 
-fn check_all(texts: &[&str]) -> Vec<BrokenReference> {
+fn references_of(texts: &[&str]) -> References {
     let folder = Folder::new();
     for (path, text) in FILES {
         folder.write(path, text);
@@ -23,6 +27,10 @@ fn check_all(texts: &[&str]) -> Vec<BrokenReference> {
     let document =
         |text: &&str| Document { path: "plan.md".into(), file: None, text: text.to_string() };
     references::check(&texts.iter().map(document).collect::<Vec<_>>(), folder.path(), &paths)
+}
+
+fn check_all(texts: &[&str]) -> Vec<Reference> {
+    references_of(texts).broken
 }
 
 fn check(text: &str) -> Vec<String> {
@@ -37,7 +45,6 @@ fn a_missing_path_is_reported_once_with_its_line_and_the_nearest_file() {
         broken[0].to_string(),
         "plan.md:3 changes src/redis.ts: not found; nearest is src/lib/redis.ts"
     );
-    assert_eq!(broken[0].quote, "1. Modify `src/redis.ts`.");
 }
 
 #[test]
@@ -79,6 +86,46 @@ fn plans_say_it_in_many_ways() {
 }
 
 #[test]
+fn what_neither_exists_nor_is_created_is_reported_however_it_is_worded() {
+    for plan in [
+        "`src/gone.ts` holds the limiter.",
+        "1. Wire the limiter into src/gone.ts.",
+        "1. Add a retry to `src/gone.ts`.",
+        "1. Den Zähler in `src/gone.ts` einbauen.",
+        "| `src/gone.ts` | passes it on |\n|---|---|",
+        "```\nsrc/\n└── gone.ts  # counts requests\n```",
+        "```\nsrc/gone.ts  # counts requests\n```",
+        "```sh\nnode src/gone.ts 2>/dev/null\n```",
+        "Check with `node src/gone.ts`. `gone.ts` must pass.",
+    ] {
+        assert_eq!(check(plan), ["names src/gone.ts: not found, and no step creates it"], "{plan}");
+    }
+}
+
+#[test]
+fn symbols_targets_and_dependencies_are_checked() {
+    for (plan, expected) in [
+        ("Call the existing `Pool::openClients()`.", "relies on openClients: not in the code"),
+        ("`retryPolicy` already backs off.", "relies on retryPolicy: not in the code"),
+        ("- Extend `UserStore` with a cache.", "relies on UserStore: not in the code"),
+        ("Use the existing `serde-yaml` crate.", "relies on the dependency serde-yaml: not in any manifest"),
+        ("Run `make biuld`.", "runs the make target biuld: not in any Makefile; nearest is build"),
+        ("```sh\nmake -j4 deploy ENV=a\n```", "runs the make target deploy: not in any Makefile"),
+    ] {
+        assert_eq!(check(plan), [expected], "{plan}");
+    }
+}
+
+#[test]
+fn every_named_thing_is_counted_once() {
+    let plan = "Edit `src/app.ts` and `src/gone.ts`. Create `src/n.ts`. `src/app.ts` reads `state.json`.";
+    let references = references_of(&[plan]);
+    assert_eq!((references.found, references.missing, references.created), (1, 1, 1));
+    assert_eq!((references.checked(), references.named()), (3, 4));
+    assert_eq!(references.unchecked, ["state.json"]);
+}
+
+#[test]
 fn what_an_earlier_step_may_create_is_allowed() {
     for earlier in [
         "Create `src/x/n.ts`.",
@@ -102,7 +149,16 @@ fn what_is_there_or_in_doubt_is_left_alone() {
     for plan in [
         "Modify `src/app.ts:2-9`, `lib/redis.ts`, `src/page.tsx`, `src/lib/` and `src/ignored.ts`.",
         "Edit `src/app.ts`.\n\nEdit `src/app.ts:90`.",
-        "`src/gone.ts` holds the limiter.",
+        "`src/limits/gone.ts` holds the limiter, and `settings.json` its limits.",
+        "Implement the limiter in `src/gone.ts`.",
+        "Add tests to `src/gone.test.ts`.",
+        "```\nsrc/\n├── gone.ts  # NEW\n└── limits/  # new\n    └── a.ts\n```",
+        "```\nshop/\n└── web/\n    └── page.tsx  # MODIFY\n```",
+        "```sh\ncd $OTHER\ncat src/gone.ts\n```",
+        "Reuse `openClient()` and the existing `serde-json` crate, then run `make lint`.",
+        "Add `retryPolicy`. Then update `retryPolicy`.",
+        "Call `sleepAWhile()`.",
+        "Add a make target.\n\nRun `make seed`.",
         "The trace ends at `app.ts:90`.",
         "不要修改 `src/gone.ts`。",
         "Do not modify `src/gone.ts`.",
@@ -136,12 +192,12 @@ proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::with_cases(200) })]
 
     #[test]
-    fn any_text_gives_quotes_that_are_on_their_lines(
+    fn any_text_gives_only_lines_that_name_something(
         plan in "(Edit `src/é.ts`|Edit |修改|src/a.ts:9|`|```|npm run x|- |\\|-|&amp;|[ \t\n|#>*.:\\\\：]){0,30}",
     ) {
         for broken in check_all(&[&plan]) {
             let line = plan.lines().nth(broken.line as usize - 1).unwrap();
-            prop_assert!(!broken.quote.is_empty() && line.contains(&broken.quote));
+            prop_assert!(line.contains("src/") || line.contains("npm run"));
         }
     }
 }

@@ -36,6 +36,16 @@ impl Selector {
     }
 }
 
+/// One spelling for `2` and `2-2`.
+impl std::fmt::Display for Selector {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self.numbers() {
+            Some(numbers) => write!(f, "{}-{}", numbers.start(), numbers.end()),
+            None => f.write_str(&folded(&self.0)),
+        }
+    }
+}
+
 impl From<RangeInclusive<usize>> for Selector {
     fn from(positions: RangeInclusive<usize>) -> Self {
         Self(format!("{}-{}", positions.start(), positions.end()))
