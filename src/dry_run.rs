@@ -123,7 +123,11 @@ impl DryRunFlags {
         Ok(ExitStatus::Success)
     }
 
-    fn review_preview<'a>(&self, review: &'a PlannedReview, first: usize) -> anyhow::Result<Preview<'a>> {
+    fn review_preview<'a>(
+        &self,
+        review: &'a PlannedReview,
+        first: usize,
+    ) -> anyhow::Result<Preview<'a>> {
         let preview = self.preview(&review.summary, &review.calls, &review.notices, first)?;
         Ok(Preview { steps: review.steps(), ..preview })
     }

@@ -57,7 +57,10 @@ pub struct Args {
 
 pub fn run(mut args: Args) -> Exit {
     args.against.give_back(&mut args.inputs, false);
-    anyhow::ensure!(!args.inputs.is_empty(), "name the file to revise, as in `challenge-plans revise plan.md`");
+    anyhow::ensure!(
+        !args.inputs.is_empty(),
+        "name the file to revise, as in `challenge-plans revise plan.md`"
+    );
     let cwd = std::env::current_dir()?;
     let mut request = Request::read_all(&args.inputs, &cwd, std::io::stdin())?;
     (request.write, request.rounds, request.facts) = (args.write, args.rounds, args.facts);

@@ -209,7 +209,11 @@ fn a_dry_run_lists_every_block_under_the_documents_own_id() {
     let step = |id, label, lines: [u32; 2], task| json!({"id": id, "label": label, "path": "plan.md", "line_start": lines[0], "line_end": lines[1], "task": task});
     assert_eq!(
         run.json()["steps"],
-        json!([step("s3", "line 1", [1, 1], false), step("s1", "U1", [3, 4], true), step("s2", "U2", [6, 6], true)])
+        json!([
+            step("s3", "line 1", [1, 1], false),
+            step("s1", "U1", [3, 4], true),
+            step("s2", "U2", [6, 6], true)
+        ])
     );
     assert_eq!(sandbox.cli("run --base main --against plan.md --steps u1").verdict(), "approve");
     let whole = sandbox.cli("run --base main --against plan.md");

@@ -73,7 +73,8 @@ impl clap::FromArgMatches for Paths {
 
 impl clap::Args for Paths {
     fn augment_args(command: Command) -> Command {
-        let help = "Hold a diff to its plan, or a plan to the request: files, a folder, or `-` for stdin";
+        let help =
+            "Hold a diff to its plan, or a plan to the request: files, a folder, or `-` for stdin";
         let values = Arg::new(ID).long(ID).value_name("FILE").value_parser(value_parser!(PathBuf));
         command.arg(values.num_args(1..).action(ArgAction::Append).help(help))
     }

@@ -15,7 +15,9 @@ async fn preview(args: &Args, each: OpenEach) -> Exit {
     let (mut previews, mut status) = (Vec::new(), ExitStatus::Success);
     for result in each.preview().await {
         match result {
-            Ok((preview, notices)) => previews.push(PlannedReview::new(summary(&preview), preview, notices)),
+            Ok((preview, notices)) => {
+                previews.push(PlannedReview::new(summary(&preview), preview, notices))
+            }
             Err(Unreviewed { error, .. }) => status = exit::report(&error.into()),
         }
     }

@@ -31,8 +31,10 @@ fn tally(references: &References) -> String {
         count(references.missing, "broken reference")
     );
     if !references.unchecked.is_empty() {
-        let (shown, rest) = references.unchecked.split_at(references.unchecked.len().min(MOST_NAMED));
-        let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
+        let (shown, rest) =
+            references.unchecked.split_at(references.unchecked.len().min(MOST_NAMED));
+        let more =
+            if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
         tally += &format!(" Perhaps new or elsewhere, so not checked: {}{more}.", shown.join(", "));
     }
     tally + " No model was asked, so this is no verdict."

@@ -62,7 +62,8 @@ pub(super) fn step_list(
 fn deleted_plans(request: &Request, job: &Job) -> Vec<Document> {
     let instructions = &request.instructions;
     let is_deleted = |file: &&Source| {
-        file.path.ends_with(".md") && file.lines().all(|l| !matches!(l.mark, Mark::Added | Mark::Plain))
+        file.path.ends_with(".md")
+            && file.lines().all(|l| !matches!(l.mark, Mark::Added | Mark::Plain))
     };
     let document = |file: &Source| {
         let lines = file.lines().filter(|line| line.mark == Mark::Removed);
@@ -73,9 +74,13 @@ fn deleted_plans(request: &Request, job: &Job) -> Vec<Document> {
         let mut folders = path.ancestors().filter(|folder| folder.file_name().is_some());
         let was_moved_to = |plan: &Document| {
             Path::new(&plan.path).file_name() == path.file_name()
-                && edit::is_same_document(&[old.source(Role::Against)], &[plan.source(Role::Against)])
+                && edit::is_same_document(
+                    &[old.source(Role::Against)],
+                    &[plan.source(Role::Against)],
+                )
         };
-        folders.any(|folder| instructions.against_folders.iter().any(|named| named.ends_with(folder)))
+        folders
+            .any(|folder| instructions.against_folders.iter().any(|named| named.ends_with(folder)))
             || instructions.against.iter().any(was_moved_to)
     };
     job.artifact.sources().iter().filter(is_deleted).map(document).filter(is_plan).collect()
@@ -84,13 +89,16 @@ fn deleted_plans(request: &Request, job: &Job) -> Vec<Document> {
 /// What the last reviews of these plans left open about text that they still have, a line each.
 fn open_findings(session: &Session, plans: &[Document], job: &Job) -> Vec<String> {
     let real = |plan: &Document| session.cwd.join(&plan.path).canonicalize().ok();
-    let records = latest_open_reviews(session, &plans.iter().filter_map(real).collect::<Vec<PathBuf>>());
+    let records =
+        latest_open_reviews(session, &plans.iter().filter_map(real).collect::<Vec<PathBuf>>());
     let text = Index::new(plans.iter().map(|plan| plan.source(Role::Artifact)).collect());
-    let dismissals: Vec<_> = job.dismissals.iter().flat_map(|d| d.applicable(&text, None)).collect();
+    let dismissals: Vec<_> =
+        job.dismissals.iter().flat_map(|d| d.applicable(&text, None)).collect();
     let line = |finding: &Finding| {
         let lead = &finding.lead;
         let anchor = text.find(&lead.anchor()?.quote())?;
-        let is_open = finding.status() == Status::Live && !dismissals.iter().any(|d| d.covers(lead));
+        let is_open =
+            finding.status() == Status::Live && !dismissals.iter().any(|d| d.covers(lead));
         let place = format!("{}:{}", anchor.path(), anchor.spans().first()?.line);
         is_open.then(|| format!("{place}: {}. {}", lead.title.trim_end_matches('.'), lead.failure))
     };

@@ -68,7 +68,9 @@ impl SubjectIndex {
 
         index.runs = store.indexed(&index.key);
         let numbers: Option<Vec<_>> = steps.iter().map(|steps| steps.numbers()).collect();
-        if let (Some(subject), ..=1, Some(steps)) = (target.format_1_subject(), against.len(), numbers) {
+        if let (Some(subject), ..=1, Some(steps)) =
+            (target.format_1_subject(), against.len(), numbers)
+        {
             // Format 1 hashed `Debug` output, so nothing else finds its keys.
             let rest = format!("{:?}", (job.artifact.kind, against.first(), steps));
             index.runs.extend(store.indexed(&panel::digest([subject, rest])));

@@ -123,7 +123,8 @@ impl StepList {
         };
         list.add_removed(against);
         list.number();
-        list.removed = list.entries[blocks.len()..].iter().map(|entry| entry.step.clone()).collect();
+        list.removed =
+            list.entries[blocks.len()..].iter().map(|entry| entry.step.clone()).collect();
         let all = list.entries.len();
         if !against.only.is_empty() {
             list.entries = chosen.into_iter().map(|n| list.entries[n].clone()).collect();
@@ -169,7 +170,10 @@ impl StepList {
     /// paths start at its root, and a document's wherever the user stood.
     pub(super) fn has_path(&self, path: &str) -> bool {
         let parts = |path: &'_ str| -> Vec<String> {
-            path.rsplit('/').take_while(|part| !matches!(*part, "" | "." | "..")).map(String::from).collect()
+            path.rsplit('/')
+                .take_while(|part| !matches!(*part, "" | "." | ".."))
+                .map(String::from)
+                .collect()
         };
         let path = parts(path);
         self.sources.iter().any(|source| parts(&source.path).iter().zip(&path).all(|(a, b)| a == b))

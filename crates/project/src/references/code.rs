@@ -5,10 +5,13 @@ use super::sentence;
 
 const SHELLS: &[&str] = &["", "bash", "console", "sh", "shell", "zsh"];
 /// Programs that need every file that they are given.
-const READERS: &[&str] = &["bash", "cat", "grep", "head", "node", "python", "python3", "rg", "sh", "source", "tail", "wc"];
+const READERS: &[&str] = &[
+    "bash", "cat", "grep", "head", "node", "python", "python3", "rg", "sh", "source", "tail", "wc",
+];
 const BRANCHES: &[&str] = &["├", "└", "|--", "`--", "+--"];
 /// Those that may make the files that they are given.
-const WRITERS: &[&str] = &["cp", "ln", "mkdir", "mv", "rsync", "tee", "touch", "-o", "--out", "--output"];
+const WRITERS: &[&str] =
+    &["cp", "ln", "mkdir", "mv", "rsync", "tee", "touch", "-o", "--out", "--output"];
 
 /// `at` is the byte at which `text` starts.
 pub fn read(language: &str, text: &str, mut at: usize, found: &mut Vec<Mention>) {
@@ -51,7 +54,10 @@ struct Folder {
 fn entry(line: &str, at: usize, folders: &mut Vec<Folder>) -> Option<Mention> {
     let text = line.trim_start_matches(|c: char| c.is_whitespace() || "│├└─|`+-".contains(c));
     let column = line[..line.len() - text.len()].chars().count();
-    let word = text.split([' ', '\t', '\r', '\n', ',']).next().filter(|word| !word.is_empty() && !word.starts_with('#'))?;
+    let word = text
+        .split([' ', '\t', '\r', '\n', ','])
+        .next()
+        .filter(|word| !word.is_empty() && !word.starts_with('#'))?;
     folders.retain(|folder| folder.column < column);
     let path = folders.last().map_or("", |folder| &folder.path).to_owned() + word;
     let intent = match sentence::remark(&text[word.len()..]) {
@@ -73,12 +79,17 @@ fn shell_paths(line: &str, is_ours: bool, at: usize, found: &mut Vec<Mention>) {
     for command in line.split(['&', ';', '|']).map(str::trim) {
         let words = || command.split([' ', '\t', '"', '\'', '`', '>', '=', '(', ')']);
         let program = words().next().unwrap_or_default();
-        let writes = command.replace("2>", "").contains('>') || words().any(|word| WRITERS.contains(&word));
-        let reads = READERS.contains(&program) || program.contains('/') || command.starts_with("git add ");
+        let writes =
+            command.replace("2>", "").contains('>') || words().any(|word| WRITERS.contains(&word));
+        let reads =
+            READERS.contains(&program) || program.contains('/') || command.starts_with("git add ");
         // What stands in quotes is mostly a pattern.
-        let is_argument = |word: &&str| word.contains('/') && command.split(' ').any(|own| own == *word);
+        let is_argument =
+            |word: &&str| word.contains('/') && command.split(' ').any(|own| own == *word);
         match (writes, is_ours && reads) {
-            (true, _) => found.extend(words().filter_map(|w| Mention::of_path(w, Intent::MayCreate, at))),
+            (true, _) => {
+                found.extend(words().filter_map(|w| Mention::of_path(w, Intent::MayCreate, at)))
+            }
             (false, true) => {
                 let arguments = words().filter(is_argument);
                 found.extend(arguments.filter_map(|w| Mention::of_path(w, Intent::Unstated, at)));
@@ -114,7 +125,9 @@ fn code_line(line: &str, is_shell: bool, at: usize, found: &mut Vec<Mention>) {
         found.push(may_create(Kind::Path, ""));
     } else if is_shell && ["npm", "pnpm", "yarn", "bun", "make", "cd"].contains(&program) {
         let commands = mention::commands(command);
-        found.extend(commands.map(|(kind, name)| in_code(Mention::new(kind, name, Intent::Run, at))));
+        found.extend(
+            commands.map(|(kind, name)| in_code(Mention::new(kind, name, Intent::Run, at))),
+        );
     }
     found.extend(mention::make_targets(added).map(|name| may_create(Kind::MakeTarget, name)));
     found.extend(mention::definitions(added).map(|name| may_create(Kind::Symbol, name)));

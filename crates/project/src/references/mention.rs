@@ -31,7 +31,8 @@ static MAKE: LazyLock<Regex> = LazyLock::new(|| {
 
 static DEFINITION: LazyLock<Regex> = LazyLock::new(|| {
     let keywords = "class|const|def|enum|fn|func|function|interface|let|struct|trait|type|var";
-    Regex::new(&format!(r"\b(?:{keywords}) (?:\([^()]*\) )?([a-zA-Z_][a-zA-Z0-9_]*)")).expect("it is tested")
+    Regex::new(&format!(r"\b(?:{keywords}) (?:\([^()]*\) )?([a-zA-Z_][a-zA-Z0-9_]*)"))
+        .expect("it is tested")
 });
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -119,7 +120,8 @@ impl Mention {
         };
         let is_host = folder.split('/').next().is_some_and(|first| first.rfind('.') > Some(0));
         // `_test.go` and `.d.ts` are endings.
-        let is_ending = name.starts_with("_test.") || name.starts_with('.') && is_source(name) && folder.is_empty();
+        let is_ending = name.starts_with("_test.")
+            || name.starts_with('.') && is_source(name) && folder.is_empty();
         let is_placeholder =
             ["path/to", "...", "XX", "xxx", "YYYY", "NNN"].iter().any(|part| path.contains(part));
         let is_plain = path.len() <= LONGEST_PATH
@@ -142,14 +144,16 @@ pub fn is_source(name: &str) -> bool {
 
 pub fn is_test(path: &str) -> bool {
     let name = path.rsplit('/').next().unwrap_or(path);
-    name.starts_with("test_") || ["_test.", ".test.", ".spec.", "Tests."].iter().any(|end| name.contains(end))
+    name.starts_with("test_")
+        || ["_test.", ".test.", ".spec.", "Tests."].iter().any(|end| name.contains(end))
 }
 
 /// The package scripts and make targets that a line of shell runs.
 pub fn commands(line: &str) -> impl Iterator<Item = (Kind, &str)> {
     let runs_script = ["npm ", "yarn ", "bun "].iter().any(|tool| line.contains(tool))
         && !line.contains("--if-present");
-    let forms = [(Kind::Script, runs_script, &SCRIPT), (Kind::MakeTarget, line.contains("make "), &MAKE)];
+    let forms =
+        [(Kind::Script, runs_script, &SCRIPT), (Kind::MakeTarget, line.contains("make "), &MAKE)];
     forms.into_iter().filter(|(_, may_run, _)| *may_run).flat_map(move |(kind, _, form)| {
         let found = form.captures_iter(line);
         found.filter_map(move |found| Some((kind, found.iter().skip(1).flatten().next()?.as_str())))

@@ -85,7 +85,9 @@ impl<'a> Plan<'a> {
             _ if name.is_empty() => return None,
             Kind::Path => return self.path_status(document, mention),
             _ if intent.creates() => return None,
-            Kind::Script | Kind::MakeTarget => self.tree.commands(*kind).map(|all| all.contains(name)),
+            Kind::Script | Kind::MakeTarget => {
+                self.tree.commands(*kind).map(|all| all.contains(name))
+            }
             Kind::Symbol | Kind::Dependency => {
                 Some(self.words.contains(&**name) || self.tree.has(name))
             }
@@ -93,7 +95,9 @@ impl<'a> Plan<'a> {
         Some(match is_there {
             Some(true) => Status::Found,
             _ if self.ever_created.contains(&(*kind, name)) => Status::Created,
-            Some(false) if *intent != Intent::Doubted && !self.may_have_any(*kind) => Status::Missing,
+            Some(false) if *intent != Intent::Doubted && !self.may_have_any(*kind) => {
+                Status::Missing
+            }
             _ => Status::Unchecked,
         })
     }
@@ -104,7 +108,8 @@ impl<'a> Plan<'a> {
 
     fn path_status(&mut self, document: &Document, mention: &Mention) -> Option<Status> {
         let path = &*mention.name;
-        if self.tree.has(path) || mention.setting == Setting::Diagram && self.tree.has_roughly(path) {
+        if self.tree.has(path) || mention.setting == Setting::Diagram && self.tree.has_roughly(path)
+        {
             let is_past_end = self.lines_if_past_end(mention).is_some();
             return Some(if is_past_end { Status::Missing } else { Status::Found });
         }
@@ -120,7 +125,9 @@ impl<'a> Plan<'a> {
         let is_stated = !matches!(mention.intent, Intent::Unstated | Intent::Doubted);
         let is_new = |name: &str| self.ever_created.contains(&(Kind::Path, name));
         let is_edit = is_stated && mention.intent != Intent::Read;
-        if self.creations.contains_key(path) || !is_edit && (is_new(path) || is_new(tree::name(path))) {
+        if self.creations.contains_key(path)
+            || !is_edit && (is_new(path) || is_new(tree::name(path)))
+        {
             return Some(Status::Created);
         }
         let should_exist = match mention.intent {
@@ -174,9 +181,11 @@ impl<'a> Plan<'a> {
     /// What to say of a mention that is missing.
     pub fn message(&mut self, document: &Document, mention: &Mention) -> String {
         let (verb, name) = (mention.intent.verb(), &*mention.name);
-        let hint = |near: Option<&str>| near.map(|it| format!("; nearest is {it}")).unwrap_or_default();
+        let hint =
+            |near: Option<&str>| near.map(|it| format!("; nearest is {it}")).unwrap_or_default();
         let command = |what: &str, file: &str| {
-            let near = Suggestion::new(name, self.tree.commands(mention.kind).into_iter().flatten());
+            let near =
+                Suggestion::new(name, self.tree.commands(mention.kind).into_iter().flatten());
             format!("runs the {what} {name}: not in {file}{}", hint(near.nearest()))
         };
         match mention.kind {

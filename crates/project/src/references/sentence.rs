@@ -169,7 +169,9 @@ impl Place<'_, '_> {
             (Some(intent), _) => intent,
             _ if self.follows(2, EXISTING) => Intent::Read,
             // A bare `lib.rs:30` may come from some other program's output.
-            _ if path.line.is_some() && path.name.contains('/') && self.verb.is_none() => Intent::Read,
+            _ if path.line.is_some() && path.name.contains('/') && self.verb.is_none() => {
+                Intent::Read
+            }
             _ if self.may_create(&path) => Intent::MayCreate,
             (_, Some(Intent::Change | Intent::Delete)) if is_place => Intent::Change,
             (_, Some(Intent::Read)) if is_place => Intent::Read,
@@ -199,7 +201,11 @@ impl Place<'_, '_> {
         let (kind, name) = symbol.or(is_dependency.then_some((Kind::Dependency, text)))?;
         let is_edited = matches!(self.direct_verb(), Some(Intent::Change | Intent::Delete));
         let calls_existing = self.follows(1, EXISTING)
-            || self.follows(2, EXISTING) && self.follows(1, &format!("the {DEPENDENCY} class function helper method type uses has"))
+            || self.follows(2, EXISTING)
+                && self.follows(
+                    1,
+                    &format!("the {DEPENDENCY} class function helper method type uses has"),
+                )
             || has_within(self.after, 3, "already") && !has_within(self.after, 3, HEDGES);
         let intent = match calls_existing || is_edited && kind == Kind::Symbol {
             _ if self.is_called_new() => Intent::MayCreate,
@@ -211,9 +217,10 @@ impl Place<'_, '_> {
     }
 
     fn commands(&self) -> impl Iterator<Item = Mention> {
-        let is_added =
-            self.maker.is_some_and(|word| word.is_in(CREATE) || word.is_in("add adds define introduce"))
-                || self.follows(2, CREATE);
+        let is_added = self
+            .maker
+            .is_some_and(|word| word.is_in(CREATE) || word.is_in("add adds define introduce"))
+            || self.follows(2, CREATE);
         let intent = if is_added { Intent::MayCreate } else { self.softened(Intent::Run) };
         let Token { text, at, .. } = *self.token;
         mention::commands(text).map(move |(kind, name)| Mention::new(kind, name, intent, at))
@@ -257,7 +264,8 @@ pub fn read(tokens: &[Token], inherited: Option<Intent>, found: &mut Vec<Mention
         let is_marker = |word: &Token| !word.text.contains(char::is_lowercase) && !word.is_code;
         let gives_order = before.last().is_none_or(|word| word.is_in(LEAD_INS) || is_marker(word))
             || !token.text.is_ascii();
-        if token.is_in(CREATE) || token.is_in(MAY_CREATE) && (gives_order || place.follows(1, "to")) {
+        if token.is_in(CREATE) || token.is_in(MAY_CREATE) && (gives_order || place.follows(1, "to"))
+        {
             maker = Some(token);
         } else if gives_order && token.intent().is_some() || token.is_in("run") {
             maker = None;

@@ -108,7 +108,10 @@ fn symbols_targets_and_dependencies_are_checked() {
         ("Call the existing `Pool::openClients()`.", "relies on openClients: not in the code"),
         ("`retryPolicy` already backs off.", "relies on retryPolicy: not in the code"),
         ("- Extend `UserStore` with a cache.", "relies on UserStore: not in the code"),
-        ("Use the existing `serde-yaml` crate.", "relies on the dependency serde-yaml: not in any manifest"),
+        (
+            "Use the existing `serde-yaml` crate.",
+            "relies on the dependency serde-yaml: not in any manifest",
+        ),
         ("Run `make biuld`.", "runs the make target biuld: not in any Makefile; nearest is build"),
         ("```sh\nmake -j4 deploy ENV=a\n```", "runs the make target deploy: not in any Makefile"),
     ] {
@@ -118,7 +121,8 @@ fn symbols_targets_and_dependencies_are_checked() {
 
 #[test]
 fn every_named_thing_is_counted_once() {
-    let plan = "Edit `src/app.ts` and `src/gone.ts`. Create `src/n.ts`. `src/app.ts` reads `state.json`.";
+    let plan =
+        "Edit `src/app.ts` and `src/gone.ts`. Create `src/n.ts`. `src/app.ts` reads `state.json`.";
     let references = references_of(&[plan]);
     assert_eq!((references.found, references.missing, references.created), (1, 1, 1));
     assert_eq!((references.checked(), references.named()), (3, 4));
