@@ -164,3 +164,17 @@ fn the_language_comes_from_the_flag_or_else_the_variable() {
         );
     }
 }
+
+#[test]
+fn no_command_sends_a_secret_file_under_any_name() {
+    let sandbox = sandbox(clean);
+    sandbox.write(".env", "KEY=hunter2\n");
+    sandbox.write("deploy", "-----BEGIN OPENSSH PRIVATE KEY-----\nhunter2\n");
+    sandbox.write("c.diff", "--- /dev/null\n+++ b/.env\n@@ -0,0 +1 @@\n+KEY=hunter2\n");
+    sandbox.sh("ln -s .env notes.md");
+    for command in ["run plan.md --context", "ask Why --file", "weigh Which -o a -o b --context"] {
+        for file in [".env", "deploy", "c.diff", "notes.md"] {
+            assert_refused(&sandbox.cli(&format!("{command} {file}")), "secrets");
+        }
+    }
+}

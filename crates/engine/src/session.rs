@@ -186,10 +186,7 @@ impl Session {
         };
         Ok(Member {
             timeout: entry.timeout,
-            reading_timeout: match entry.timeout {
-                backend::Request::DEFAULT_TIMEOUT => Member::READING_TIMEOUT,
-                chosen => chosen,
-            },
+            reading_timeout: if entry.is_timeout_set { entry.timeout } else { Member::READING_TIMEOUT },
             standby: entry.seating != Seating::Seated,
             declared: entry.family_declared,
             ..Member::new(

@@ -1,5 +1,3 @@
-mod tree;
-
 use std::fs;
 use std::path::PathBuf;
 

@@ -16,4 +16,5 @@ mod set;
 mod settings;
 mod store;
 mod text;
+mod tree;
 mod yaml;
