@@ -54,7 +54,8 @@ fn fitting<T: Serialize>(items: impl Iterator<Item = T>, room: usize) -> Vec<T> 
 fn notes(gaps: impl Iterator<Item = String>, record: &Record) -> Vec<String> {
     let billed = record.backends.iter().filter(|backend| backend.per_token);
     let billed = billed.map(|backend| format!("{} bills per token.", backend.name));
-    let mut all = gaps.chain(billed).chain(record.notices.iter().cloned());
+    let unable = record.unable_to_read().into_iter().map(|unable| unable.to_string());
+    let mut all = gaps.chain(billed).chain(unable).chain(record.notices.iter().cloned());
     let mut notes: Vec<_> = all.by_ref().take(MOST_NOTES).map(|note| advice(&note)).collect();
     if let more @ 1.. = all.count() {
         notes.push(format!("{} left out.", count(more, "more note")));

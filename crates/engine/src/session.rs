@@ -186,7 +186,11 @@ impl Session {
         };
         Ok(Member {
             timeout: entry.timeout,
-            reading_timeout: if entry.is_timeout_set { entry.timeout } else { Member::READING_TIMEOUT },
+            reading_timeout: if entry.is_timeout_set {
+                entry.timeout
+            } else {
+                Member::READING_TIMEOUT
+            },
             standby: entry.seating != Seating::Seated,
             declared: entry.family_declared,
             ..Member::new(

@@ -62,9 +62,23 @@ impl Record {
         self.calls.iter().flat_map(Call::files_read).collect()
     }
 
-    /// Each backend that should have been able to read and was not, and why.
-    pub fn unable_to_read(&self) -> BTreeSet<(&str, &str)> {
-        let calls = self.calls.iter();
-        calls.filter_map(|call| Some((&*call.backend, call.cannot_read.as_deref()?))).collect()
+    pub fn unable_to_read(&self) -> BTreeSet<UnableToRead<'_>> {
+        let unable = self.calls.iter().filter_map(|call| {
+            Some(UnableToRead { backend: &call.backend, reason: call.cannot_read.as_deref()? })
+        });
+        unable.collect()
+    }
+}
+
+/// A backend that was meant to read the repository, and could not.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+pub struct UnableToRead<'a> {
+    pub backend: &'a str,
+    pub reason: &'a str,
+}
+
+impl fmt::Display for UnableToRead<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} could not read the repository: {}.", self.backend, self.reason)
     }
 }

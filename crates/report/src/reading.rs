@@ -1,7 +1,7 @@
 //! What models read of the repository, in any mode.
 
 use record::words::count;
-use record::{Call, Lookup, Record};
+use record::{Call, Lookup, Record, UnableToRead};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -21,10 +21,7 @@ pub(crate) fn notes(record: &Record) -> Vec<String> {
             some_of(files)
         )),
     };
-    let unable = record.unable_to_read().into_iter();
-    let unable =
-        unable.map(|(backend, why)| format!("{backend} could not read the repository: {why}."));
-    read.into_iter().chain(unable).collect()
+    read.into_iter().chain(record.unable_to_read().iter().map(ToString::to_string)).collect()
 }
 
 /// What was served of the repository, for replies that were reused too.
@@ -47,12 +44,6 @@ struct ReadingRequest<'a> {
     refused: bool,
 }
 
-#[derive(Serialize, JsonSchema)]
-struct UnableToRead<'a> {
-    backend: &'a str,
-    reason: &'a str,
-}
-
 impl<'a> Reading<'a> {
     pub fn of(record: &'a Record) -> Self {
         let mut calls: Vec<_> = record.calls.iter().collect();
@@ -66,11 +57,10 @@ impl<'a> Reading<'a> {
                 refused: served.refused,
             })
         });
-        let unable = record.unable_to_read().into_iter();
         Self {
             files: record.files_read().into_iter().collect(),
             requests: requests.collect(),
-            unable: unable.map(|(backend, reason)| UnableToRead { backend, reason }).collect(),
+            unable: record.unable_to_read().into_iter().collect(),
         }
     }
 }

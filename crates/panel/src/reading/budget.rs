@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use minijinja::context;
 
+use super::tools::MOST_REQUESTS;
 use crate::Member;
 use crate::prompt::{self, template};
 
@@ -39,7 +40,7 @@ impl Budget {
     }
 
     pub fn instructions(self) -> String {
-        let values = context! { turns => self.turns, kilobytes => self.bytes / 1000 };
+        let values = context! { turns => self.turns, kilobytes => self.bytes / 1000, requests => MOST_REQUESTS };
         prompt::render(template!("reading.md"), values)
     }
 }

@@ -11,6 +11,7 @@ pub const MOST_REQUESTS: usize = 12;
 /// Of a path or a pattern.
 const LONGEST_ARGUMENT: usize = 1000;
 
+/// Every turn of every call pays for these words, so they are few.
 pub fn list() -> Vec<Tool> {
     let (text, number) = (json!({"type": "string"}), json!({"type": "integer"}));
     let tool = |name, description: &str, required: &str, properties: Value| {
@@ -18,30 +19,24 @@ pub fn list() -> Vec<Tool> {
         let requests = json!({"requests": {"type": "array", "items": request}});
         Tool {
             name,
-            description: format!("{description} Up to {MOST_REQUESTS} requests."),
+            description: description.into(),
             parameters: json!({"type": "object", "properties": requests, "required": ["requests"]}),
         }
     };
     vec![
         tool(
             "read",
-            "Numbered lines of files: all, or lines `from` to `to`.",
+            "Numbered lines of files.",
             "path",
             json!({"path": text, "from": number, "to": number}),
         ),
         tool(
             "search",
-            "Lines that match a regular expression, as ripgrep reads it, with the lines around \
-             them. `path` narrows it to a file, folder or glob.",
+            "Lines that match a regex. `path` is a file, folder or glob.",
             "pattern",
             json!({"pattern": text, "path": text}),
         ),
-        tool(
-            "list",
-            "The files in a folder, with sizes. The root is `.`.",
-            "path",
-            json!({"path": text}),
-        ),
+        tool("list", "Files in a folder, with sizes.", "path", json!({"path": text})),
     ]
 }
 

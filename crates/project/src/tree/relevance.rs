@@ -73,7 +73,7 @@ impl TreeReader {
         let is_code = |path: &str| !path.starts_with('.') && FileName::new(path).is_source();
         let has_code = self.entries.iter().any(|entry| is_code(&entry.path));
         if let Some(path) = self.named_path(&words, has_code) {
-            return Some(Mention::Path(path.into()));
+            return Some(Mention::Path(path));
         }
         has_code.then(|| self.named_identifier(&words)).flatten().map(Mention::Identifier)
     }
