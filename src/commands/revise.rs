@@ -38,6 +38,12 @@ pub struct Args {
     /// What reviewers should look at especially
     #[arg(long, value_name = "TEXT")]
     focus: Option<String>,
+    /// Seat this reviewer too; `challenge-plans reviewers` lists them
+    #[arg(long = "persona", value_name = "NAME", value_delimiter = ',')]
+    personas: Vec<String>,
+    /// Leave out the files that match, as a line of .gitignore does, and name them (repeatable)
+    #[arg(long, value_name = "GLOB")]
+    exclude: Vec<String>,
     /// Background that reviewers and the editor may use; repeat it for more
     #[arg(long, value_name = "FILE")]
     context: Vec<PathBuf>,
@@ -65,11 +71,13 @@ pub fn run(mut args: Args) -> Exit {
     let mut request = Request::read_all(&args.inputs, &cwd, std::io::stdin())?;
     (request.write, request.rounds, request.facts) = (args.write, args.rounds, args.facts);
     (request.review.instructions.kind, request.review.instructions.focus) = (args.kind, args.focus);
+    request.review.instructions.personas = args.personas;
     args.against.read(&mut request.review.instructions, &args.inputs, &cwd)?;
     request.review.instructions.read_context(&args.context, &cwd)?;
     let (mut options, progress) = args.panel.options();
     args.depth.apply(&mut options);
     args.repo.apply(&mut options);
+    options.flags.exclude = Some(args.exclude).filter(|globs| !globs.is_empty());
     interruptible(async {
         let session = Session::open(options).await?;
         if args.dry_run.is_on() {

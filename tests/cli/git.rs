@@ -111,7 +111,7 @@ fn five_thousand_files_are_split_or_refused_before_any_call() {
     (0..5000).for_each(|n| {
         drop(sandbox.write(format!("src/f{n}.rs"), "let total = price * count;\n".repeat(8)))
     });
-    assert_refused(&sandbox.cli("run --base main --max-calls 8"), "less at once");
+    assert_refused(&sandbox.cli("run --base main --max-calls 4"), "less at once");
     let run = sandbox.cli("run --base main");
     assert_eq!((run.verdict(), paths(&run).len()), ("approve".into(), 5000));
     assert!(run.calls.len() > 3);

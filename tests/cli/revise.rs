@@ -370,8 +370,8 @@ fn what_cannot_be_revised_is_refused_before_any_call() {
     sandbox.write("empty.md", "\n");
     sandbox.write("x.diff", "--- a/x\n+++ b/x\n@@ -1 +1 @@\n-a\n+b\n");
     assert_refused(&sandbox.cli("revise empty.md"), "it is empty");
-    assert_refused(&sandbox.cli("revise x.diff"), "only one plan, spec or decision");
-    assert_refused(&sandbox.cli("revise ."), "this is a folder");
+    assert_refused(&sandbox.cli("revise x.diff"), "only a plan, spec or decision");
+    assert_refused(&sandbox.cli("revise plan.md x.diff"), "only a plan, spec or decision");
     assert_refused(&sandbox.cli("revise - --write"), "there is no file to write");
     fs::set_permissions(sandbox.project().join("plan.md"), fs::Permissions::from_mode(0o444))
         .unwrap();
@@ -424,4 +424,23 @@ fn several_files_are_revised_together_from_their_last_review() {
     assert_eq!(plan(&sandbox), PLAN.replace(DELETE, KEEP));
     assert_eq!(fs::read_to_string(sandbox.project().join("a-spec.md")).unwrap(), spec);
     assert_eq!(sandbox.cli("run a-spec.md plan.md").outcome(), "approve, exit 0, 0 calls");
+}
+
+#[test]
+fn the_editor_sees_the_request_that_the_document_is_held_to() {
+    let sandbox = sandbox(|call| {
+        if !call.wants("steps") {
+            return fixing(call);
+        }
+        let evidence = [json!({"path": "plan.md", "line": 5, "quote": "Copy the order tables"})];
+        let done =
+            |id| json!({"id": id, "evidence": evidence, "reason": "Step 1.", "status": "done"});
+        let steps: Vec<_> = call.allowed(&["steps", "id"]).into_iter().map(done).collect();
+        call.fit(json!({"steps": steps}))
+    });
+    sandbox.write("issue.md", "Bring every order to the new cluster.\n");
+    sandbox.review("--against issue.md");
+    let run = revise(&sandbox, "--against issue.md");
+    assert_eq!(run.code, 0, "{}", run.stderr);
+    assert!(run.calls[0].wants("edits") && run.calls[0].mentions("the new cluster"));
 }

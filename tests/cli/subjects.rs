@@ -111,6 +111,14 @@ fn findings_that_cannot_follow_are_said_to_be_left_behind() {
     assert_says(&run.stdout, "Left behind: 1 open finding of run");
 }
 
+#[test]
+fn a_new_document_from_the_same_template_gets_none_of_a_deleted_ones_findings() {
+    let between = "grep -v 'old database' plan.md > other.md; rm plan.md";
+    let (_, run) = twice("true", "run plan.md", between, "run other.md");
+    assert_eq!((&*run.verdict(), run.concerns()), ("approve", vec![]));
+    assert_says(&run.stdout, "Left behind");
+}
+
 /// Where the stores in `format-1-subjects` were written, by the release that had format 1.
 const OLD_ROOT: &str = "/tmp/shop/project";
 

@@ -261,6 +261,19 @@ fn a_git_hook_misplaces_neither_our_commands_nor_a_check() {
 }
 
 #[test]
+fn a_working_tree_whose_git_folder_is_elsewhere_is_found_by_the_variables() {
+    let sandbox = on_branch();
+    sandbox.sh("mkdir web; echo 1 > web/page.py; git add -A; mv .git ../elsewhere");
+    for line in [
+        "GIT_DIR=../elsewhere",
+        "root=$PWD; cd web; GIT_DIR=$root/../elsewhere GIT_WORK_TREE=$root",
+    ] {
+        let run = sandbox.run("sh", &["-c", &format!("{line} {BINARY} run --staged")]);
+        assert_eq!(files(&run.json()), ["web/page.py"], "{line}");
+    }
+}
+
+#[test]
 fn what_a_check_or_a_wrapper_script_started_does_not_outlive_kill_9() {
     let waiting = "sleep 600 & touch started; wait";
     for words in [&["--verify", waiting][..], &["--families", "wrapped", "--min-families", "1"]] {

@@ -24,7 +24,7 @@ static STARTS: LazyLock<Regex> = LazyLock::new(|| {
         r#"\{\s*"\$schema": "[^"]*sarif[^"]*",[^}]*"name": "challenge-plans""#,
         r#"\[\s*\{\s*"description": ".* · .*",\s*"check_name":"#,
         r"(> This is a demo: .*\n\n)?# challenge-plans( · |\n\nThere was nothing to review)",
-        r"(?s:<!doctype html>.* · challenge-plans</title>)",
+        r"(?s:<!(?i:doctype) html>.* · challenge-plans</title>)",
         r"::(error|warning|notice) title=challenge-plans",
         r"\s*(This is a demo: .*\n\n)?(APPROVE|DISCUSS|REQUEST CHANGES|INCONCLUSIVE|SCHEMA INVALID|DRY RUN)[A-Z ]*  \S",
         r"\[system\]\n(?s:.*)\n\[user\]\n",

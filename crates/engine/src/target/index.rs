@@ -9,19 +9,19 @@ use panel::review::Job;
 use record::words::count;
 use record::{Finding, Key, Passage, Record, Review, Status, Text};
 use serde::{Deserialize, Serialize};
-use verdict::{ArtifactType, Index, Role, edit};
+use verdict::{ArtifactType, Index, Mark, Role, edit};
 
 use super::Subject;
 use super::subject::Kinship;
-use super::versions::{Relation, relation};
+use super::versions::{DISTINCTIVE_BYTES, Relation, relation};
 use crate::Session;
 use crate::review::Request;
 use crate::store::{Indexed, Section, Store};
 
 /// How many subjects with open findings are remembered for one project.
 const MOST_OPEN_SUBJECTS: usize = 100;
-/// A shorter quote, such as an import, also stands in unrelated changes.
-const TELLING_QUOTE: usize = 16;
+/// Each one that may be a former name costs the reading of a record.
+const MOST_FORMER_NAMES: usize = 20;
 
 /// Reviews with one scope share a history.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -104,12 +104,14 @@ impl SubjectIndex {
     ) {
         let branches = request.target.change.as_ref().map_or(&[][..], |change| &change.branches);
         let mut left_behind = None;
-        for former in open_scopes(session, store) {
-            let renamed = Scope { subject: self.scope.subject.clone(), ..former.clone() };
+        let related = open_scopes(session, store).into_iter().filter_map(|former| {
             let kinship = self.scope.subject.kinship(&former.subject, branches);
-            if kinship == Kinship::None || renamed != self.scope || former == self.scope {
-                continue;
-            }
+            let renamed = Scope { subject: self.scope.subject.clone(), ..former.clone() };
+            let is_related =
+                kinship != Kinship::None && renamed == self.scope && former != self.scope;
+            is_related.then_some((former, kinship))
+        });
+        for (former, kinship) in related.take(MOST_FORMER_NAMES).collect::<Vec<_>>() {
             let runs = store.indexed(&former.key());
             let Some(record) = runs.first().and_then(|run| session.indexed_run(run)) else {
                 continue;
@@ -122,8 +124,8 @@ impl SubjectIndex {
             let quoted = open_quotes(review).count();
             let standing = open_quotes(review).filter(|passage| stands(passage)).count();
             let follows = match (kinship, job.artifact.kind) {
-                (Kinship::Gone, ArtifactType::Diff) => is_same && standing > 0,
-                (Kinship::Gone, _) => is_same,
+                // Two documents from one template have most of their words in common.
+                (Kinship::Gone, _) => is_same && standing > 0,
                 (_, ArtifactType::Diff) => is_same && standing > 0 && standing == quoted,
                 _ => standing > 0 && standing == quoted,
             };
@@ -200,11 +202,22 @@ fn open_quotes(review: &Review) -> impl Iterator<Item = &Passage> {
 
 /// Whether the job's diff is a version of the one that `earlier` reviewed.
 fn is_version(earlier: &Review, job: &Job, stands: &dyn Fn(&Passage) -> bool) -> bool {
+    let mut distinctive =
+        open_quotes(earlier).filter(|passage| passage.text().trim().len() >= DISTINCTIVE_BYTES);
     match relation(&sources(earlier), job.artifact.sources()) {
         Relation::Versions => true,
-        Relation::Successive => false,
         // Its file may have been renamed.
-        Relation::Unrelated => open_quotes(earlier)
-            .any(|passage| passage.text().trim().len() >= TELLING_QUOTE && stands(passage)),
+        Relation::Unrelated => distinctive.any(stands),
+        // Only a part of it may have been merged.
+        Relation::Successive => {
+            let added = LazyCell::new(|| {
+                Index::new(job.artifact.sources().iter().map(added_lines).collect())
+            });
+            distinctive.any(|passage| added.find(&passage.quote()).is_some())
+        }
     }
+}
+
+fn added_lines(source: &verdict::Source) -> verdict::Source {
+    source.excerpt((0..source.len()).filter(|&index| source.line(index).mark == Mark::Added))
 }

@@ -6,7 +6,10 @@ use std::collections::{HashMap, HashSet};
 
 use verdict::{Mark, Source};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+/// A shorter line, such as an import, also stands in unrelated changes.
+pub(super) const DISTINCTIVE_BYTES: usize = 16;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Relation {
     /// They touch different files, or different places.
     Unrelated,
@@ -16,13 +19,67 @@ pub(super) enum Relation {
     Versions,
 }
 
-/// The closest relation that any file of both has.
+/// What most of the files that both have say.
 pub(super) fn relation(earlier: &[Source], now: &[Source]) -> Relation {
     let now: HashMap<_, _> = now.iter().map(|source| (&source.path, source)).collect();
     let of_file = |earlier: &Source| {
         Some(FileDiff::new(earlier).relation(&FileDiff::new(now.get(&earlier.path)?)))
     };
-    earlier.iter().filter_map(of_file).max().unwrap_or(Relation::Unrelated)
+    let relations: Vec<_> = earlier.iter().filter_map(of_file).collect();
+    let files = |relation| relations.iter().filter(|&&other| other == relation).count();
+    match (files(Relation::Versions), files(Relation::Successive)) {
+        (0, 0) => Relation::Unrelated,
+        (versions, successive) if versions > successive => Relation::Versions,
+        _ => Relation::Successive,
+    }
+}
+
+/// A sign of where in its file a change is.
+#[derive(PartialEq, Eq, Hash)]
+enum Place<'a> {
+    Removes(&'a str),
+    Adds(&'a str),
+    /// Its old line number, and the nearest telling line before it.
+    After(u32, &'a str),
+    /// The nearest telling lines around it, which a rebase does not move apart.
+    Between(&'a str, &'a str),
+}
+
+/// Whether a line says something, unlike a lone brace.
+fn is_telling(text: &str) -> bool {
+    text.contains(char::is_alphanumeric)
+}
+
+fn places(source: &Source) -> HashSet<Place<'_>> {
+    let (mut places, mut growth) = (HashSet::new(), 0);
+    let (mut above, mut has_changed) = ((0, ""), false);
+    for line in source.lines() {
+        match line.mark {
+            Mark::Added | Mark::Removed => {
+                let is_added = line.mark == Mark::Added;
+                growth += if is_added { 1 } else { -1 };
+                has_changed = true;
+                places.extend(
+                    (above.0 > 0 || line.number == 1).then_some(Place::After(above.0, above.1)),
+                );
+                if line.text.trim().len() >= DISTINCTIVE_BYTES {
+                    places.insert(if is_added {
+                        Place::Adds(line.text)
+                    } else {
+                        Place::Removes(line.text)
+                    });
+                }
+            }
+            Mark::Plain if is_telling(line.text) => {
+                places.extend(has_changed.then_some(Place::Between(above.1, line.text)));
+                (above, has_changed) =
+                    ((line.number.saturating_add_signed(-growth), line.text), false);
+            }
+            Mark::Gap => (above, has_changed) = ((0, ""), false),
+            Mark::Plain | Mark::Header => {}
+        }
+    }
+    places
 }
 
 /// The lines that a diff shows of one file, by their numbers before and after it.
@@ -32,13 +89,15 @@ struct FileDiff<'a> {
     after: HashMap<u32, &'a str>,
     /// Numbers in `after`.
     added: Vec<u32>,
-    /// Those that say something, unlike a lone brace.
+    /// The telling lines, each with whether it is added.
     telling: HashSet<(bool, &'a str)>,
+    places: HashSet<Place<'a>>,
 }
 
 impl<'a> FileDiff<'a> {
     fn new(source: &'a Source) -> Self {
-        let (mut file, mut growth, mut previous) = (Self::default(), 0, None);
+        let (mut file, mut growth, mut previous) =
+            (Self { places: places(source), ..Self::default() }, 0, None);
         for line in source.lines() {
             // The further pieces of a very long line.
             if previous.replace((line.number, line.mark)) == Some((line.number, line.mark)) {
@@ -60,7 +119,7 @@ impl<'a> FileDiff<'a> {
                 }
                 Mark::Header | Mark::Gap => continue,
             }
-            if line.text.contains(char::is_alphanumeric) {
+            if is_telling(line.text) {
                 file.telling.insert((line.mark == Mark::Added, line.text));
             }
         }
@@ -72,7 +131,7 @@ impl<'a> FileDiff<'a> {
         if self.leads_to(other) || other.leads_to(self) || moved_on() {
             Relation::Successive
         } else if self.before.is_empty() && other.before.is_empty()
-            || !self.telling.is_disjoint(&other.telling)
+            || !self.places.is_disjoint(&other.places)
         {
             Relation::Versions
         } else {
@@ -132,6 +191,12 @@ mod tests {
             (("a b", "a bug b"), ("new a bug b", "new a bug more b"), Successive),
             (("", "bug"), ("bug", "bug more"), Successive),
             (("a guard b", "a b"), ("a b", "a b more"), Successive),
+            // Only their surroundings overlap.
+            (
+                (long, "a b c bug d e f g h i j k l"),
+                (long, "a b c d e f g h more i j k l"),
+                Unrelated,
+            ),
             ((long, &*format!("bug {long}")), (long, &*format!("{long} more")), Unrelated),
         ] {
             let (one, other) = (diff("f", first.0, first.1), diff("f", second.0, second.1));

@@ -10,21 +10,22 @@ impl Repository {
     /// moved on since. So they count only where they fit `cwd`.
     pub async fn open(cwd: &Path) -> Result<Self, Error> {
         let variable = |name| env::var_os(name).filter(|value| !value.is_empty());
+        let work_tree = variable("GIT_WORK_TREE");
         let mut named = None;
-        // Both are set for a working tree that has no `.git` of its own.
-        if let (Some(git_dir), Some(root)) = (variable("GIT_DIR"), variable("GIT_WORK_TREE")) {
-            let git =
-                Git::new(cwd, "rev-parse").env("GIT_DIR", git_dir).env("GIT_WORK_TREE", &root);
-            let is_inside =
-                |found: &Self| cwd.canonicalize().is_ok_and(|cwd| cwd.starts_with(&found.root));
-            named = Self::ask(git, cwd).await.ok().filter(is_inside).map(|found| (found, root));
+        if let Some(git_dir) = variable("GIT_DIR") {
+            let git = Git::new(cwd, "rev-parse").env("GIT_DIR", git_dir);
+            let git = work_tree.iter().fold(git, |git, root| git.env("GIT_WORK_TREE", root));
+            let holds_cwd =
+                |named: &Self| cwd.canonicalize().is_ok_and(|cwd| cwd.starts_with(&named.root));
+            named = Self::ask(git, cwd).await.ok().filter(holds_cwd);
         }
+        // Without an absolute work tree, git takes any current folder for the top of GIT_DIR's.
+        let is_certain = work_tree.is_some_and(|root| Path::new(&root).is_absolute());
         let mut repository = match named {
-            Some((repository, root)) if Path::new(&root).is_absolute() => repository,
-            named => match (Self::ask(Git::new(cwd, "rev-parse"), cwd).await, named) {
-                (Ok(found), Some((named, _))) if found.git_dir != named.git_dir => named,
-                (Err(_), Some((named, _))) => named,
-                (found, _) => found?,
+            Some(named) if is_certain => named,
+            named => match Self::ask(Git::new(cwd, "rev-parse"), cwd).await {
+                Err(error) => named.ok_or(error)?,
+                Ok(found) => found,
             },
         };
         if let Some(index) = variable("GIT_INDEX_FILE") {
