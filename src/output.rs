@@ -3,6 +3,7 @@
 mod browser;
 mod file;
 pub mod guard;
+mod left_out;
 
 use std::io::{ErrorKind, IsTerminal, Write};
 use std::path::{Path, PathBuf};
@@ -13,6 +14,8 @@ use record::Record;
 use report::page::Page;
 use report::text::plain;
 use report::{Batch, Sink};
+
+pub use left_out::name_left_out;
 
 use crate::flags::word;
 use file::ReportFile;

@@ -68,6 +68,7 @@ fn request(args: &Args) -> anyhow::Result<Request> {
     });
     let mut attachments = ask::attachments(&inputs, &std::env::current_dir()?, io::stdin())?;
     drop(done);
+    output::name_left_out(&inputs, &std::env::current_dir()?);
     attachments.retain(|file| file.path != STDIN || !file.text.trim().is_empty());
     let mut question = args.question.join(" ");
     if args.question.is_empty() || question == "-" {

@@ -80,6 +80,7 @@ fn request(args: &Args) -> anyhow::Result<Request> {
         (Some(question), options) => Request::new(question, options),
     };
     let context = engine::review::read_beside(&args.context, &std::env::current_dir()?)?;
+    crate::output::name_left_out(&args.context, &std::env::current_dir()?);
     request.brief.context.extend(context.into_iter().map(|document| document.text));
     request.brief.criteria.extend_from_slice(&args.criteria);
     request.brief.constraints.extend_from_slice(&args.constraints);

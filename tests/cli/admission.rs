@@ -191,6 +191,12 @@ fn a_folder_names_what_it_leaves_out() {
         assert_eq!(withheld(&run), ["docs/private.md ignored", "docs/old.md excluded"]);
         assert!(all_saw(&run, "docs/private.md (ignored by git)") && !all_saw(&run, "Old."));
     }
+    for words in ["ask why --file docs", "weigh which -o a -o b --context docs"] {
+        assert_says(
+            &sandbox.cli(&format!("{words} --dry-run")).stderr,
+            "not read: docs/private.md",
+        );
+    }
     sandbox.sh("ln -s ../plan.md docs/link.md");
     assert_eq!(sandbox.cli("run docs").verdict(), "inconclusive");
     assert_eq!(sandbox.cli("run docs --exclude link.md").verdict(), "approve");
