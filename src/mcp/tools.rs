@@ -118,7 +118,7 @@ fn confine(path: &Path, cwd: &Path, root: &Path) -> Result<PathBuf, Error> {
 }
 
 fn decoded(name: &str, content: &str) -> Result<String, Error> {
-    text::read(content.as_bytes(), name, Limit::ARTIFACT).map_err(Error::input)
+    text::from_string(content, name, Limit::ARTIFACT).map_err(Error::input)
 }
 
 impl Review {
