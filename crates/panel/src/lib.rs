@@ -6,6 +6,7 @@ mod call;
 mod evidence;
 mod live_check;
 mod member;
+mod objections;
 mod persona;
 mod prompt;
 mod reading;

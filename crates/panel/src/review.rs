@@ -6,7 +6,6 @@ mod earlier;
 mod explanation;
 mod findings;
 mod material;
-pub(crate) mod objections;
 mod obstacles;
 mod quoted_code;
 mod read;

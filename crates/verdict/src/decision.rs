@@ -83,21 +83,21 @@ pub fn decide(facts: &Facts) -> Reason {
         facts.standings.iter().map(|s| s.weight()).any(|(state, severity)| test(state, severity))
     };
     let checked = |status| facts.checks.contains(&status);
-    let (unpaid, families) = (facts.ledger.unpaid(), facts.ledger.families());
-    let reachable = facts.min_families.min(facts.ready_families).max(1);
+    let (unfinished, families) = (facts.ledger.unfinished(), facts.ledger.families());
+    let lacks_family = !facts.ledger.has_families(facts.min_families, facts.ready_families);
     let owed = !facts.all_excluded;
     let rules = [
         (facts.standings.iter().any(|standing| standing.blocks()), Reason::SeriousVerified),
         (checked(CheckStatus::Failed), Reason::CheckFailed),
         (facts.nothing_done, Reason::NothingDone),
         (facts.past_deadline, Reason::PastDeadline),
-        (owed && !unpaid.is_empty(), Reason::Unreviewed(unpaid)),
+        (owed && !unfinished.is_empty(), Reason::Unreviewed(unfinished)),
         (facts.unread_files > 0, Reason::FilesUnread),
         (facts.unjudged_steps > 0, Reason::StepsUnjudged(facts.unjudged_steps)),
         (any(|state, s| state == State::Unanswered && s.is_serious()), Reason::SeriousUnanswered),
         (checked(CheckStatus::TimedOut) || checked(CheckStatus::Errored), Reason::CheckUnfinished),
         (checked(CheckStatus::OtherTree), Reason::CheckInOtherTree),
-        (owed && families < reachable, Reason::FamiliesFailed(families)),
+        (owed && lacks_family, Reason::FamiliesFailed(families)),
         (any(|state, s| state == State::Open && s.is_serious()), Reason::SeriousOpen),
         (any(|state, s| state.is_confirmed() && s == Severity::Medium), Reason::MediumVerified),
         (facts.all_excluded, Reason::AllExcluded),

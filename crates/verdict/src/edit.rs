@@ -283,7 +283,7 @@ mod tests {
     #[test]
     fn any_difference_is_touched_and_a_deletion_has_its_place() {
         let touched = |new| Touched::between(&text("a\nbbb\nc\nd"), &text(new));
-        assert_eq!(touched(" a\nc\nd"), Touched { places: vec![0..1], bytes: 6 });
+        assert_eq!(touched(" a\nc\nD"), Touched { places: vec![0..1, 2..3], bytes: 8 });
         assert_eq!(touched("a\nc\nd\n\n"), Touched { places: vec![1..1, 3..4], bytes: 5 });
     }
 

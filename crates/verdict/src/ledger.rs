@@ -98,7 +98,7 @@ impl Ledger {
     }
 
     /// The personas that have not read everything.
-    pub fn unpaid(&self) -> Vec<String> {
+    pub fn unfinished(&self) -> Vec<String> {
         let short = |parts: &[_]| self.fewest_families(parts.iter()) == 0;
         self.reviews
             .iter()
@@ -110,6 +110,11 @@ impl Ledger {
     /// How many families read the line that the fewest did.
     pub fn families(&self) -> usize {
         self.fewest_families(self.reviews.values().flatten())
+    }
+
+    /// Whether as many families read every line as are needed or, failing that, as were ready.
+    pub fn has_families(&self, needed: usize, ready: usize) -> bool {
+        self.families() >= needed.min(ready).max(1)
     }
 
     /// Whether anyone read the artifact in one piece, or the version that it has credit for.
@@ -124,7 +129,8 @@ impl Ledger {
     }
 
     pub fn quorum(&self, min_families: usize) -> Option<Quorum> {
-        (self.unpaid().is_empty() && self.families() >= min_families.max(1)).then_some(Quorum(()))
+        (self.unfinished().is_empty() && self.families() >= min_families.max(1))
+            .then_some(Quorum(()))
     }
 
     fn fewest_families<'a>(

@@ -74,16 +74,12 @@ impl ReviewState<'_> {
         // A fast review that is blocked needs no second family.
         let stopped_early =
             job.profile == Profile::Fast && live().any(|item| item.objection.blocks());
-        let needed = if stopped_early {
-            1
-        } else {
-            job.min_families.clamp(1, panel.roster.first_of_each_family().len().max(1))
-        };
+        let needed = if stopped_early { 1 } else { job.min_families };
         let is_unanswered = |item: &TrackedObjection| {
             item.objection.state == State::Unanswered || item.objection.unanswered_because.is_some()
         };
         self.seats.iter().all(|seat| seat.answered)
-            && self.ledger.families() >= needed
+            && self.ledger.has_families(needed, panel.roster.first_of_each_family().len())
             && !live().any(is_unanswered)
             && self.unjudged_steps() == 0
             && !panel.hit_deadline()

@@ -43,7 +43,7 @@ fn earlier(run: &Baseline) -> Earlier<'_> {
 }
 
 /// The files of the tree that these findings and their rulings quote.
-pub(super) fn quoted_files<'f>(findings: &'f [Finding]) -> impl Iterator<Item = &'f String> {
+pub(super) fn quoted_files(findings: &[Finding]) -> impl Iterator<Item = &String> {
     let passages = findings.iter().flat_map(Finding::objections).flat_map(Objection::all_passages);
     passages.filter(|passage| passage.role == Role::Repository).map(|passage| &passage.path)
 }

@@ -10,10 +10,10 @@ use verdict::objection::inherit::Changes;
 use verdict::{Index, Mark, Source};
 
 use super::material::ReviewMaterial;
-use super::objections::{self, RawObjection};
 use super::seating::{Duty, Seat};
 use super::steps::Judged;
 use super::tracked::TrackedObjection;
+use crate::objections::{self, RawObjection};
 use crate::prompt::{self, template};
 use crate::{Member, Persona, Query};
 

@@ -11,11 +11,11 @@ use schemars::JsonSchema;
 use verdict::{Credit, Family, Profile, Source};
 
 use super::material::ReviewMaterial;
-use super::objections::{self, RawReview};
 use super::read::{Reading, Readings};
 use super::seating::{Duty, Seat};
 use super::tracked::TrackedObjection;
 use super::verify::SinceEarlier;
+use crate::objections::{self, RawReview};
 use crate::prompt::{self, template};
 use crate::schema::Shape;
 use crate::verification::{Asked, Quotable, RawRulings, Ruled, Section};

@@ -12,8 +12,8 @@ use verdict::{Family, Index, Role, Source};
 
 use super::arbiter::Draft;
 use super::{Job, LEAST_ROOM, Roles};
+use crate::objections;
 use crate::prompt::{self, listing, one_line, template};
-use crate::review::objections;
 use crate::revise::parts::{self, Part};
 use crate::verification::Verifier;
 use crate::{Member, Panel, Query};

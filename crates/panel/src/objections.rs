@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use schemars::{JsonSchema, Schema};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
+use verdict::objection::Raised;
 use verdict::{Index, Severity};
 
-use super::tracked::Raised;
 use crate::Repository;
 use crate::evidence::{self, Evidence};
 use crate::prompt::shortened;
