@@ -24,7 +24,7 @@ use judgement::{Checker, Judgement, RawSteps};
 const MOST_STUB_LINES: usize = 30;
 /// Each batch pays for the artifact again, but a longer reply is slow and gets careless. This also
 /// keeps the schema's list of ids far below what vendors allow.
-const MOST_IN_BATCH: usize = 60;
+const MOST_TASKS_IN_BATCH: usize = 60;
 
 /// What one part of the artifact does about each step.
 #[derive(Default)]
@@ -36,7 +36,9 @@ pub(super) struct Judged {
 impl StepList {
     /// As few as may be, and of about one size.
     pub(super) fn batches(&self) -> impl ExactSizeIterator<Item = &[Entry]> {
-        let count = self.entries.len().div_ceil(MOST_IN_BATCH).max(1);
+        // Most other blocks are background, which takes a word and no quote.
+        let others = self.entries.iter().filter(|entry| !entry.step.is_task()).count();
+        let count = (self.entries.len() - others / 2).div_ceil(MOST_TASKS_IN_BATCH).max(1);
         self.entries.chunks(self.entries.len().div_ceil(count).max(1))
     }
 

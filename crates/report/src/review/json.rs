@@ -172,12 +172,25 @@ struct Against<'a> {
     path: &'a str,
     steps: Vec<Step<'a>>,
     unrequested: Vec<Unrequested<'a>>,
+    /// How many blocks `--steps` left out.
+    left_out: usize,
 }
 
 #[derive(Serialize, JsonSchema)]
 struct Step<'a> {
+    /// What the judge was given.
+    id: String,
+    /// The document's own id for it, or else its position or its line.
+    label: String,
+    /// A task's position among the tasks. The other blocks follow them.
     number: usize,
+    path: &'a str,
     line: u32,
+    line_end: u32,
+    /// Code knows it to be a task, so it cannot be background.
+    task: bool,
+    /// All that is quoted for it was there before the change.
+    preexisting: bool,
     text: &'a str,
     status: record::StepStatus,
     reason: &'a str,
@@ -289,8 +302,14 @@ fn concern<'a>(finding: &'a Finding, review: &Review) -> Concern<'a> {
 
 fn against(steps: &record::Steps) -> Against<'_> {
     let judged = steps.steps.iter().map(|step| Step {
+        id: step.id(),
+        label: step.label(),
         number: step.number,
+        path: step.path(steps),
         line: step.line,
+        line_end: step.line_end(),
+        task: step.is_task(),
+        preexisting: step.preexisting,
         text: &step.text,
         status: step.status,
         reason: &step.reason,
@@ -301,7 +320,12 @@ fn against(steps: &record::Steps) -> Against<'_> {
         .unrequested
         .iter()
         .map(|extra| Unrequested { what: &extra.what, quote: (&extra.passage).into() });
-    Against { path: &steps.against, steps: judged.collect(), unrequested: unrequested.collect() }
+    Against {
+        path: &steps.against,
+        steps: judged.collect(),
+        unrequested: unrequested.collect(),
+        left_out: steps.left_out,
+    }
 }
 
 impl<'a> Report<'a> {
