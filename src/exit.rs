@@ -84,6 +84,11 @@ impl ExitStatus {
 #[error("interrupted")]
 pub struct Interrupted;
 
+/// Ends the process at once, from any thread.
+pub fn as_interrupted() -> ! {
+    std::process::exit(report(&Interrupted.into()).code().into())
+}
+
 /// Prints an error, and returns its exit status.
 pub fn report(error: &anyhow::Error) -> ExitStatus {
     output::eprint_line(&format!("{BAD}error:{BAD:#} {}", plain_lines(&format!("{error:#}"))));

@@ -110,3 +110,17 @@ fn time_spent_suspended_is_no_timeout() {
     let report: Value = serde_json::from_slice(&child.wait_with_output().unwrap().stdout).unwrap();
     assert_eq!((&report["verdict"], sandbox.calls().len()), (&json!("approve"), 3));
 }
+
+#[test]
+fn a_signal_does_not_wait_for_a_busy_main_thread() {
+    let sandbox = sandbox(clean);
+    sandbox.write("plan.md", PLAN.repeat(800));
+    let mut command = sandbox.command(BINARY);
+    command.args(["run", "plan.md", "--sink", "html"]).stdout(Stdio::piped()).stderr(Stdio::null());
+    let mut child = command.spawn().unwrap();
+    // The page is larger than the pipe, so from its first byte on the main thread is held up.
+    std::io::Read::read_exact(child.stdout.as_mut().unwrap(), &mut [0]).unwrap();
+    sandbox.signal(child.id(), "TERM");
+    assert_tidy(&sandbox);
+    assert_eq!(child.wait().unwrap().code(), Some(130));
+}

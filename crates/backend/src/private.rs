@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tempfile::TempDir;
 
@@ -11,12 +11,19 @@ const PREFIX: &str = "challenge-plans-private-";
 /// Locked for as long as the folder's owner lives.
 const LOCK: &str = "owner.lock";
 
+/// The outer folder of each that exists now.
+static LIVE: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+fn live() -> MutexGuard<'static, Vec<PathBuf>> {
+    LIVE.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
 /// Removed when dropped or, if this process is killed, by the next one that makes such a folder.
 #[derive(Debug)]
 pub struct PrivateFolder {
     path: PathBuf,
     _lock: File,
-    _outer: TempDir,
+    outer: TempDir,
 }
 
 impl PrivateFolder {
@@ -38,12 +45,26 @@ impl PrivateFolder {
             swept.push(parent.into());
             sweep(parent, &outer.path().metadata()?);
         }
-        Ok(Self { path, _lock: lock, _outer: outer })
+        live().push(outer.path().into());
+        Ok(Self { path, _lock: lock, outer })
+    }
+
+    /// Removes every folder of this process, which is about to exit without dropping them.
+    pub fn remove_all() {
+        for folder in live().drain(..) {
+            let _ = fs::remove_dir_all(folder);
+        }
     }
 
     /// Empty at first.
     pub fn path(&self) -> &Path {
         &self.path
+    }
+}
+
+impl Drop for PrivateFolder {
+    fn drop(&mut self) {
+        live().retain(|folder| folder != self.outer.path());
     }
 }
 

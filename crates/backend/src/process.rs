@@ -21,11 +21,19 @@ use tokio::time::timeout;
 use capture::Capture;
 pub(crate) use tree::Grace;
 use tree::Tree;
+#[cfg(unix)]
+pub use watchdog::is_any_running;
 
 /// How long what a program left running may go on writing after the program has ended.
 const LINGER: Duration = Duration::from_millis(100);
 /// How long to wait for pipes that are held by a process that left the tree.
 const PIPE_WAIT: Duration = Duration::from_millis(500);
+
+/// A job object ends its programs when we exit, so none needs waiting for.
+#[cfg(not(unix))]
+pub fn is_any_running() -> bool {
+    false
+}
 
 /// How many bytes of each output are kept, and what happens past that.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

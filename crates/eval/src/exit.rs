@@ -9,6 +9,12 @@ const INTERRUPTED: u8 = 130;
 #[error("interrupted; run the same command to resume")]
 pub struct Interrupted;
 
+/// Ends the process at once, from any thread.
+pub fn as_interrupted() -> ! {
+    crate::eprint_line(&format!("error: {Interrupted}"));
+    std::process::exit(INTERRUPTED.into())
+}
+
 pub fn code(error: &anyhow::Error) -> u8 {
     match error.downcast_ref::<engine::Error>() {
         Some(error) if error.kind().is_unavailable() => UNREVIEWED,

@@ -5,6 +5,7 @@
 use std::io::Write;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{LazyLock, Mutex, PoisonError};
 
 /// A vendor's CLI gets five seconds, since it may be saving a refreshed login.
@@ -21,6 +22,8 @@ struct Watchdog {
     groups: Vec<u32>,
 }
 
+static RUNNING: AtomicBool = AtomicBool::new(false);
+
 static WATCHDOG: LazyLock<Mutex<Watchdog>> = LazyLock::new(|| {
     let mut shell = Command::new("/bin/sh");
     // In a group of its own, so that a signal to ours does not end it too.
@@ -32,11 +35,17 @@ static WATCHDOG: LazyLock<Mutex<Watchdog>> = LazyLock::new(|| {
 fn update(change: impl FnOnce(&mut Vec<u32>)) {
     let mut watchdog = WATCHDOG.lock().unwrap_or_else(PoisonError::into_inner);
     change(&mut watchdog.groups);
+    RUNNING.store(!watchdog.groups.is_empty(), Ordering::SeqCst);
     let groups: Vec<_> = watchdog.groups.iter().map(u32::to_string).collect();
     if let Some(pipe) = watchdog.shell.as_mut().and_then(|shell| shell.stdin.as_mut()) {
         // Without the shell, groups are still ended in every other case.
         let _ = pipe.write_all(format!("{}\n", groups.join(" ")).as_bytes());
     }
+}
+
+/// Whether any program that we started is still running.
+pub fn is_any_running() -> bool {
+    RUNNING.load(Ordering::SeqCst)
 }
 
 /// A process group that is watched until this is dropped.
