@@ -2,12 +2,15 @@
 //!
 //! cargo build --release && cargo run -p challenge-plans-testkit --example bench -- target/release/challenge-plans
 //!
-//! With `reading` as a second argument, it measures that instead, on the real CLIs.
+//! With `reading` as a second argument, it measures that instead, on the real CLIs. With
+//! `stats`, it measures `history stats`.
 
 #![allow(clippy::print_stdout, reason = "the figures are this program's result")]
 
 #[path = "bench/reading.rs"]
 mod reading;
+#[path = "bench/stats.rs"]
+mod stats;
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -175,6 +178,9 @@ fn main() {
     let binary = binary.canonicalize().expect("the binary exists");
     if std::env::args().nth(2).as_deref() == Some("reading") {
         return reading::run(&binary);
+    }
+    if std::env::args().nth(2).as_deref() == Some("stats") {
+        return stats::run(&binary);
     }
     schedule(&binary);
     println!(
