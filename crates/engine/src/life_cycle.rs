@@ -111,7 +111,7 @@ async fn replay(
         return Ok(None);
     }
     let Some(stored) = mode.stored_run() else { return Ok(None) };
-    let asked_at = stored.asked_at.unwrap_or(stored.created_at);
+    let asked_at = stored.asked_at();
     if !mode.reuse().allows(asked_at) && !mode.is_settled(&stored) {
         session.notice(Reuse::too_old(&stored.id, asked_at));
         return Ok(None);

@@ -12,7 +12,7 @@ use futures_util::future::join;
 use panel::review::{self, Job};
 use panel::{Panel, Planned};
 use record::{Check, Outcome, Record};
-use verdict::{ArtifactType, Invalid, Verdict};
+use verdict::{Invalid, Verdict};
 
 pub use each::{Each, Folders, OpenEach, Unreviewed};
 pub use prepare::references;
@@ -74,7 +74,7 @@ impl Mode for ReviewTask<'_> {
     }
 
     fn reuse(&self) -> Reuse {
-        if self.job.artifact.kind == ArtifactType::Diff { Reuse::Always } else { Reuse::Recent }
+        Reuse::for_artifact(self.job.artifact.kind)
     }
 
     fn stored_run(&mut self) -> Option<Record> {

@@ -24,7 +24,7 @@ use std::num::NonZeroUsize;
 use panel::solve::{Job, Roles, choose};
 use panel::{Panel, Planned, Roster};
 use project::Suggestion;
-use record::{Outcome, Record};
+use record::{Key, Outcome, Record};
 
 pub use config::{Config, FOLDER, Template, write_templates};
 pub use panel::solve::RoleChoices;
@@ -79,7 +79,7 @@ struct SolveTask<'a> {
     job: Job,
     role_choices: RoleChoices,
     /// Indexes the finished run of this job with these settings.
-    key: String,
+    key: Key,
     /// Assigned once the panel is known.
     roles: Option<Roles>,
 }

@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use panel::{CachedReply, Member};
 use serde::{Deserialize, Serialize};
+use verdict::ArtifactType;
 
 use crate::store::{self, Section, Store};
 
@@ -54,6 +55,10 @@ pub(crate) enum Reuse {
 
 impl Reuse {
     const RECENT_DAYS: u64 = 7;
+
+    pub fn for_artifact(kind: ArtifactType) -> Self {
+        if kind == ArtifactType::Diff { Self::Always } else { Self::Recent }
+    }
 
     /// A reply from the future was given a wrong date too.
     pub fn allows(self, asked_at: Timestamp) -> bool {

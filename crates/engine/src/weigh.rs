@@ -17,7 +17,7 @@ mod file;
 use panel::weigh::{self, Job, MOST_OPTIONS};
 use panel::{Panel, Planned};
 use project::text::Limit;
-use record::{Outcome, Record};
+use record::{Key, Outcome, Record};
 use verdict::Profile;
 
 pub use file::schema;
@@ -139,7 +139,7 @@ impl Request {
 struct VoteTask<'a> {
     session: &'a Session,
     job: Job,
-    key: String,
+    key: Key,
     is_gated: bool,
 }
 

@@ -106,6 +106,11 @@ impl Record {
         models.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
     }
 
+    /// When the run that got its replies was made.
+    pub fn asked_at(&self) -> Timestamp {
+        self.asked_at.unwrap_or(self.created_at)
+    }
+
     /// Those of `run` and `revise`, oldest first.
     pub fn reviews(&self) -> Vec<&Review> {
         match &self.outcome {

@@ -34,8 +34,7 @@ pub fn cost(record: &Record) -> Vec<String> {
 
 fn replay_note(record: &Record) -> Option<String> {
     let id = record.replay_of.as_ref()?;
-    let asked_at = record.asked_at.unwrap_or(record.created_at);
-    let age = match (record.created_at.as_second() - asked_at.as_second()) / 86_400 {
+    let age = match (record.created_at.as_second() - record.asked_at().as_second()) / 86_400 {
         days @ 1.. => format!(", from {} ago,", count(days as usize, "day")),
         _ => String::new(),
     };

@@ -142,7 +142,8 @@ pub struct Stats {
     pub approvals: u64,
     /// How many versions were reviewed for one approval, on average.
     pub rounds_to_approval: Option<f64>,
-    /// The tokens of `run` and `revise`, divided by the findings that were fixed.
+    /// The tokens of `run` and `revise`, divided by the findings that were fixed. None if
+    /// nothing was fixed, or no backend counts tokens.
     pub tokens_per_fixed_finding: Option<u64>,
     pub by_persona: Vec<Group>,
     pub by_family: Vec<Group>,
@@ -256,6 +257,7 @@ impl Stats {
             }
         }
         let (interval, over_time) = over_time(&sums.days);
+        let per_fixed = sums.reviewing_tokens.checked_div(sums.totals.findings.fixed);
         let hundredths = (sums.rounds * 100 + sums.approvals / 2).checked_div(sums.approvals);
         Self {
             format: 1,
@@ -266,7 +268,7 @@ impl Stats {
             totals: sums.totals,
             approvals: sums.approvals,
             rounds_to_approval: hundredths.map(|hundredths| hundredths as f64 / 100.0),
-            tokens_per_fixed_finding: sums.reviewing_tokens.checked_div(sums.totals.findings.fixed),
+            tokens_per_fixed_finding: per_fixed.filter(|_| sums.reviewing_tokens > 0),
             by_persona: sums.personas.groups(),
             by_family: sums.families.groups(),
             by_repository: sums.repositories.groups(),
@@ -294,7 +296,7 @@ impl Stats {
     fn figures(&self) -> [(&'static str, String, String); 5] {
         use record::words::count;
         let Totals { reviews, calls, input_tokens, output_tokens, findings } = self.totals;
-        let or_none = |figure: Option<String>| figure.unwrap_or_else(|| "-".into());
+        let or_none = |figure: Option<String>| figure.unwrap_or_else(|| UNKNOWN.into());
         [
             (
                 "Reviews",
@@ -330,6 +332,7 @@ impl Stats {
     }
 }
 
+const UNKNOWN: &str = "-";
 const NOTHING: &str = "No run to count.";
 
 /// The headings of [`cells`].
@@ -337,9 +340,11 @@ fn columns() -> impl Iterator<Item = &'static str> {
     Findings::NAMES.into_iter().chain(["Reviews", "Calls", "Tokens"])
 }
 
+/// A cost of nothing is a dash, since it mostly means that the backend or the report did not say.
 fn cells(totals: &Totals) -> impl Iterator<Item = String> {
-    let counts = totals.findings.counts().into_iter().chain([totals.reviews, totals.calls]);
-    counts.map(|count| count.to_string()).chain([short(totals.tokens())])
+    let costs = [totals.reviews, totals.calls, totals.tokens()];
+    let costs = costs.map(|cost| if cost == 0 { UNKNOWN.into() } else { short(cost) });
+    totals.findings.counts().into_iter().map(|count| count.to_string()).chain(costs)
 }
 
 /// `950`, `14k` or `2.3M`.

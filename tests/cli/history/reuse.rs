@@ -78,6 +78,21 @@ fn an_approval_is_replayed_with_its_age_and_asked_for_anew_after_a_week() {
 }
 
 #[test]
+fn an_old_approval_gives_no_credit_for_the_lines_that_an_edit_left() {
+    let filler = (0..200).map(|n| format!("\n## Batch {n}\n\nCompare the rows of table {n}.\n"));
+    let plan = format!("{PLAN}{}", filler.collect::<String>());
+    for (days, is_credited) in [(1, true), (8, false)] {
+        let sandbox = sandbox(clean);
+        sandbox.write("plan.md", &plan);
+        sandbox.review("");
+        age(&sandbox, days);
+        sandbox.write("plan.md", plan.replace("Monday", "Tuesday"));
+        let coverage = &sandbox.review("").json()["coverage"];
+        assert_eq!(coverage["lines_read_earlier"] != 0, is_credited, "{coverage}");
+    }
+}
+
+#[test]
 fn a_diffs_review_does_not_age() {
     let sandbox = sandbox(clean);
     sandbox.write("a.diff", "--- a/a.py\n+++ b/a.py\n@@ -1 +1 @@\n-limit = 1\n+limit = 2\n");

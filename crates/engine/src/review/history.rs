@@ -1,11 +1,11 @@
 //! What history has to say about an artifact.
 
-use panel::digest;
 use panel::review::{self, Job};
-use record::{Baseline, Record};
+use record::{Baseline, Key, Record};
 
 use super::Request;
 use crate::store::Indexed;
+use crate::store_cache::Reuse;
 use crate::target::SubjectIndex;
 use crate::{Error, Session};
 
@@ -14,9 +14,9 @@ pub(super) struct ReviewHistory<'a> {
     text_hash: String,
     index: SubjectIndex,
     /// Indexes the complete run of this text with these settings.
-    replay: String,
+    replay: Key,
     /// The same under any name, for a first review, which owes nothing to its subject's past.
-    first_replay: String,
+    first_replay: Key,
 }
 
 impl<'a> ReviewHistory<'a> {
@@ -27,7 +27,7 @@ impl<'a> ReviewHistory<'a> {
         Ok(Self {
             session,
             text_hash,
-            replay: digest([&*first_replay, &*index.key]),
+            replay: Key::of(&(&first_replay, &index.key)),
             index,
             first_replay,
         })
@@ -76,9 +76,12 @@ impl<'a> ReviewHistory<'a> {
         let mut records =
             self.other_texts().filter_map(|entry| self.session.indexed_run(entry)).peekable();
         records.peek()?;
+        let reuse = Reuse::for_artifact(job.artifact.kind);
         let baseline = records.find_map(|record| {
             let mut baseline = review::baseline(&record.id, record.review()?, &job.artifact)?;
-            baseline.credit.take_if(|_| self.session.is_fresh());
+            baseline
+                .credit
+                .take_if(|_| self.session.is_fresh() || !reuse.allows(record.asked_at()));
             Some(baseline)
         });
         if baseline.is_none() && self.index.runs[0].text_hash != self.text_hash {
@@ -98,10 +101,10 @@ impl<'a> ReviewHistory<'a> {
         // A run that nobody answered is not indexed, so the one before it stays the baseline.
         if let Some(review) = record.review().filter(|review| !review.families.is_empty()) {
             self.index.remember(self.session, review);
-            keys.push(&*self.index.key);
-            keys.extend(review.complete.then_some(&*self.replay));
+            keys.push(&self.index.key);
+            keys.extend(review.complete.then_some(&self.replay));
             keys.extend(
-                (review.complete && review.baseline.is_none()).then_some(&*self.first_replay),
+                (review.complete && review.baseline.is_none()).then_some(&self.first_replay),
             );
         }
         self.session.keep_under(record, &keys, &self.text_hash);

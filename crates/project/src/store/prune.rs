@@ -45,7 +45,7 @@ impl Store {
                 kept.extract_if(.., |run| *run < first).collect()
             }
         };
-        if !pruned.is_empty() {
+        if self.root.exists() {
             self.delete_runs(&pruned.iter().collect())?;
         }
         let now = SystemTime::now();

@@ -1,6 +1,6 @@
 //! Statistics on a terminal.
 
-use super::{Findings, Group, NOTHING, Stats, cells, columns};
+use super::{Findings, Group, NOTHING, Stats, UNKNOWN, cells, columns};
 use crate::page::{BOLD, DIM, PLAIN, Page, WARN};
 use crate::text::{head, plain, width};
 
@@ -35,7 +35,7 @@ fn sentence(
     figures: impl IntoIterator<Item = impl std::fmt::Display>,
     names: impl IntoIterator<Item = &'static str>,
 ) -> String {
-    let pairs = figures.into_iter().zip(names);
+    let pairs = figures.into_iter().zip(names).filter(|(figure, _)| figure.to_string() != UNKNOWN);
     let pairs = pairs.map(|(figure, name)| format!("{figure} {}", name.to_lowercase()));
     pairs.collect::<Vec<_>>().join(", ")
 }
