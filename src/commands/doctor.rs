@@ -3,6 +3,7 @@ mod bug_report;
 use backend::{Billing, Readiness};
 use engine::doctor::{self, BackendState, Diagnosis, State, Trouble, Use};
 use engine::{Options, Session};
+use project::settings::Settings;
 use record::words::list;
 use report::page::{BAD, BOLD, DIM, GOOD, PLAIN, Page, WARN};
 
@@ -41,7 +42,8 @@ pub fn run(args: Args) -> Exit {
             if args.name.is_none() {
                 write_conclusion(&diagnosis, args.live, &mut page);
             }
-            page.finish()
+            let offer = args.name.is_none().then(|| offer(&session.settings, &diagnosis));
+            page.finish() + &offer.unwrap_or_default()
         }
     })?;
     let any_ready = match args.name {
@@ -49,6 +51,20 @@ pub fn run(args: Args) -> Exit {
         None => !diagnosis.ready_families.is_empty(),
     };
     Ok(if any_ready { ExitStatus::Success } else { ExitStatus::Failed })
+}
+
+/// The commands that seat more families on a login that the user has, or nothing.
+pub(super) fn offer(settings: &Settings, diagnosis: &Diagnosis) -> String {
+    let offers = diagnosis.offers();
+    // Someone who has chosen their families would have to choose again.
+    if offers.is_empty() || !settings.families.is_empty() {
+        return String::new();
+    }
+    let mut text = String::from("\nTo review with the login that you have:\n");
+    for BackendState { name, kind, .. } in offers {
+        text += &format!("  challenge-plans config set backends.{name}.kind {kind}\n");
+    }
+    text
 }
 
 /// Its state in a few words, and what follows them.
@@ -123,6 +139,9 @@ fn write_backend(backend: &BackendState, page: &mut Page) {
 fn write_conclusion(diagnosis: &Diagnosis, live: bool, page: &mut Page) {
     let families = list(&diagnosis.ready_families);
     let (style, headline, rest) = match diagnosis.ready_families.len() {
+        0 if !diagnosis.offers().is_empty() => {
+            (WARN, "No ready backend is in use.", "`challenge-plans init` sets one up.".into())
+        }
         0 => (
             BAD,
             "No backend is ready.",

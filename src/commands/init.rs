@@ -80,6 +80,11 @@ fn guide() -> Exit {
         let is_short = |found: &Diagnosis| found.ready_families.len() < found.min_families;
         // Someone who has chosen their families would have to choose again.
         let may_add = asks && settings.families.is_empty();
+        if !asks {
+            output::print(&super::doctor::offer(&settings, &diagnosis))?;
+        } else if may_add && accept_offers(&file, &diagnosis).await? {
+            (settings, diagnosis) = examine().await?;
+        }
         if may_add && is_short(&diagnosis) && add_backend(&file, &settings, &diagnosis).await? {
             (settings, diagnosis) = examine().await?;
         }
@@ -156,6 +161,23 @@ fn create(file: &Path) -> anyhow::Result<bool> {
 fn set(file: &Path, key: &str, value: &str) -> anyhow::Result<()> {
     settings::set(file, Scope::User, key, value, &Variables::current())?;
     output::print(&format!("Set {}.\n", plain(key)))
+}
+
+/// Whether the user took the families that a login of theirs already reaches.
+async fn accept_offers(file: &Path, found: &Diagnosis) -> anyhow::Result<bool> {
+    let offers = found.offers();
+    if offers.is_empty() || found.ready_families.len() >= found.min_families {
+        return Ok(false);
+    }
+    let names: Vec<_> = offers.iter().map(|backend| backend.name.clone()).collect();
+    output::print("\n")?;
+    if !agrees(&format!("Review with {}?", list(&names))).await? {
+        return Ok(false);
+    }
+    for BackendState { name, kind, .. } in offers {
+        set(file, &format!("backends.{name}.kind"), kind.name())?;
+    }
+    output::print("\n").map(|()| true)
 }
 
 /// Whether one was added. A wrong answer writes nothing, and leads back to the question.
@@ -239,7 +261,7 @@ async fn offer_review(found: &Diagnosis, asks: bool) -> anyhow::Result<Option<Co
             (GOOD, "Ready: "),
             (PLAIN, &format!("{} check each other.", list(&found.ready_families))),
         ])?;
-    } else if !can_review {
+    } else if !can_review && found.offers().is_empty() {
         say(&[
             (WARN, "No backend is ready. "),
             (PLAIN, "Fix one of those above, then run init again."),

@@ -145,8 +145,59 @@ fn a_gate_an_agent_and_an_expired_login_get_no_question() {
     }
 }
 
+/// Runs the `config set` commands that `doctor` prints, and counts them.
+fn follow_doctor(sandbox: &Sandbox) -> usize {
+    let shown = sandbox.cli("doctor").stdout;
+    let commands = shown.lines().filter_map(|line| line.strip_prefix("  challenge-plans "));
+    commands.inspect(|command| assert_eq!(sandbox.cli(command).code, 0, "{command}")).count()
+}
+
+#[test]
+fn a_login_with_several_families_is_offered_only_for_those_that_are_missing() {
+    let usual = sandbox(clean);
+    let shown = usual.cli("doctor").stdout;
+    assert!(!shown.contains("copilot") && !shown.contains("opencode"), "{shown}");
+    assert_says(&usual.cli("doctor copilot").stdout, "npm install -g @github/copilot");
+
+    let (ready, missing) = (Login::Ready, Login::Missing);
+    for (claude, codex, commands) in [(ready, ready, 0), (ready, missing, 1), (missing, missing, 2)]
+    {
+        let sandbox = sandbox(clean).with("claude", claude).with("codex", codex);
+        sandbox.set("opencode", Login::Ready);
+        assert_eq!(follow_doctor(&sandbox), commands);
+        let report = sandbox.cli("doctor --sink json").json();
+        assert_eq!(report["ready_families"], json!(["claude", "gpt"]));
+    }
+}
+
+#[test]
+fn init_seats_two_families_on_one_login() {
+    let sandbox = sandbox(clean).with("claude", Login::Missing).with("codex", Login::Missing);
+    sandbox.set("opencode", Login::Ready);
+    let terminal = Terminal::start(&sandbox, 200, &["init"]);
+    terminal.wait_for("Review with opencode-claude and opencode-gpt?");
+    terminal.press("y\r");
+    assert_says(&terminal.wait_for("A first review?"), "claude and gpt check each other");
+    terminal.press("\r");
+    assert_eq!(terminal.finish(&sandbox), Some(0));
+}
+
 mod real_clis {
     use super::*;
+
+    #[test]
+    #[ignore = "needs the pinned CLIs"]
+    fn copilot_alone_gives_a_review_by_two_families() {
+        let sandbox = Sandbox::real(blocking).with("copilot", Login::Ready);
+        ["claude", "codex"].iter().for_each(|program| sandbox.set(program, Login::Missing));
+        sandbox.write("plan.md", PLAN);
+        let run = sandbox.review("--enforce --families copilot");
+        assert_eq!(run.outcome(), "request_changes, exit 1, 5 calls");
+        for model in ["claude-sonnet-5.5", "gpt-6.1-sol"] {
+            assert!(run.calls.iter().any(|call| call.model.as_deref() == Some(model)));
+        }
+        assert_eq!((sandbox.survivors(), sandbox.leftovers()), (vec![], vec![]));
+    }
 
     #[test]
     #[ignore = "needs the pinned CLIs"]

@@ -4,6 +4,7 @@ mod flags;
 mod folder;
 mod program;
 pub mod route;
+mod service;
 
 use std::ffi::OsStr;
 use std::ops::ControlFlow;
@@ -16,6 +17,7 @@ use tokio::sync::mpsc::UnboundedReceiver;
 
 pub use flags::{Flag, Rejected};
 pub use folder::Folder;
+pub use service::service_failure;
 
 use crate::environment::{NETWORK, is_listed};
 use crate::failure::excerpt;
@@ -24,7 +26,7 @@ use crate::{CHILD_MARKER, Config, Description, Details, Failure, FailureKind, Pr
 use route::Route;
 
 /// For questions that a program answers by itself, such as its version.
-const QUICK: Duration = Duration::from_secs(30);
+pub const QUICK: Duration = Duration::from_secs(30);
 /// How long a program may take to exit once its reply is whole.
 const WIND_DOWN: Duration = Duration::from_secs(2);
 
@@ -293,12 +295,30 @@ impl Cli {
         command: Command,
         stdin: String,
         more: Option<UnboundedReceiver<String>>,
+        on_line: impl FnMut(&[u8]) -> Progress + Send,
+    ) -> Result<Ending, Failure> {
+        let process = Process::new(command, Duration::MAX).stdin(stdin).more_stdin(more);
+        self.follow(process, on_line).await
+    }
+
+    /// As [`Cli::stream`], with the lines of stderr among those of stdout.
+    pub async fn stream_with_log(
+        &self,
+        command: Command,
+        stdin: String,
+        on_line: impl FnMut(&[u8]) -> Progress + Send,
+    ) -> Result<Ending, Failure> {
+        self.follow(Process::new(command, Duration::MAX).stdin(stdin).merge_stderr(), on_line).await
+    }
+
+    async fn follow(
+        &self,
+        process: Process,
         mut on_line: impl FnMut(&[u8]) -> Progress + Send,
     ) -> Result<Ending, Failure> {
         let done = Notify::new();
         let grace = if self.is_vendors() { Grace::Login } else { Grace::Short };
-        let process = Process::new(command, Duration::MAX).grace(grace);
-        let run = process.stdin(stdin).more_stdin(more).stream(|line| {
+        let run = process.grace(grace).stream(|line| {
             match on_line(line) {
                 Progress::More => {}
                 Progress::Done => done.notify_one(),
@@ -316,7 +336,7 @@ impl Cli {
         }
     }
 
-    fn ending(&self, output: std::io::Result<Output>) -> Result<Ending, Failure> {
+    pub fn ending(&self, output: std::io::Result<Output>) -> Result<Ending, Failure> {
         match output.map_err(|error| self.cannot_start(&error))? {
             Output { end: End::TooMuchOutput, .. } => Err(Failure::flood()),
             output => Ok(Ending::of(&output)),

@@ -8,6 +8,7 @@ use std::fmt;
 use verdict::Family;
 
 pub use kind::{Kind, Preset};
+pub(crate) use model::family as family_of;
 
 use crate::{Description, Environment, Probe, Readiness, Request};
 use kind::FamilyRule;
@@ -105,6 +106,9 @@ impl Config {
     pub fn family(&self) -> Option<Family> {
         let spec = self.kind.spec();
         match spec.family {
+            FamilyRule::Model { otherwise: None } if self.model.is_some() => {
+                self.model.as_deref().and_then(model::family)
+            }
             FamilyRule::Model { otherwise } => {
                 let model = (spec.open)(self).ok().and_then(|backend| backend.describe().model);
                 model.as_deref().and_then(model::family).or(otherwise.map(|family| family()))

@@ -6,7 +6,7 @@ use crate::cli::{Ending, Progress};
 use crate::http::{Api, Draft, read_line};
 use crate::lines::Lines;
 use crate::wording::{Sigil, Worded};
-use crate::{Failure, Kind, Reply, Request, anthropic, claude, codex, gemini, openai};
+use crate::{Failure, Kind, Reply, Request, anthropic, claude, codex, gemini, openai, opencode};
 
 /// What a backend makes of this output, when it arrives in pieces of this size.
 pub fn read(kind: Kind, output: &[u8], piece: usize) -> Option<Result<Reply, Failure>> {
@@ -36,9 +36,14 @@ pub fn read(kind: Kind, output: &[u8], piece: usize) -> Option<Result<Reply, Fai
             feed(&mut |line| flow(reader.read(line)));
             Some(reader.finish(Ending::default()))
         }
+        Kind::OpenCode => {
+            let mut reader = opencode::output::Reader::default();
+            feed(&mut |line| flow(reader.read(line)));
+            Some(reader.finish(Ending::default()))
+        }
         Kind::OpenAi => Some(from_server::<openai::Chat>(feed)),
         Kind::Anthropic => Some(from_server::<anthropic::Messages>(feed)),
-        Kind::Command => None,
+        Kind::Command | Kind::Copilot => None,
     }
 }
 

@@ -153,6 +153,14 @@ impl Process {
         Ok(output)
     }
 
+    /// Like [`Process::stream`], for output that is not made of lines.
+    pub(crate) async fn stream_bytes(
+        self,
+        mut on_bytes: impl FnMut(&[u8]) -> ControlFlow<()> + Send,
+    ) -> io::Result<Output> {
+        self.supervise(Some(&mut on_bytes)).await
+    }
+
     async fn supervise(self, listener: Option<&mut Listener<'_>>) -> io::Result<Output> {
         let (mut tree, pipes) = Tree::spawn(self.command, self.merge_stderr, self.grace)?;
         let (mut stdout, mut stderr) = (Capture::new(self.cap), Capture::new(self.cap));

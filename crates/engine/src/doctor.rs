@@ -24,6 +24,17 @@ pub struct Diagnosis {
     pub cross_family: bool,
 }
 
+impl Diagnosis {
+    /// Unused backends that would bring the ready families to two, on a login that the user has.
+    pub fn offers(&self) -> Vec<&BackendState> {
+        let mut families: BTreeSet<_> = self.ready_families.iter().collect();
+        let spare = self.backends.iter().filter(|backend| {
+            backend.kind.has_several_families() && backend.used == Use::Unused && backend.is_ready()
+        });
+        spare.filter(|backend| families.len() < 2 && families.insert(&backend.family)).collect()
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Trouble {
@@ -175,7 +186,13 @@ pub async fn run(session: &Session, only: Option<&str>, live: bool) -> Result<Di
             Error::input(format!("there is no backend `{name}`; {suggestion}"))
         })?,
     };
-    let examined = entries.into_iter().map(|entry| {
+    // Most people have none of these programs, and need not read about them.
+    let is_shown = |entry: &&BackendEntry| {
+        !entry.is_spare_preset()
+            || only.is_some_and(|name| name.to_lowercase().contains(entry.config.kind.name()))
+            || (only.is_none() && Session::member(entry).is_ok_and(|m| m.backend.is_installed()))
+    };
+    let examined = entries.into_iter().filter(is_shown).map(|entry| {
         examine(session, entry, live && (only.is_some() || entry.seating == Seating::Seated))
     });
     let backends: Vec<_> = join_all(examined).await.into_iter().collect::<Result<_, _>>()?;

@@ -131,6 +131,9 @@ fn answer_locally(
     let unknown = stage.state().unknown_flags.iter().find(|flag| has(flag)).cloned();
     let recorded = |name| recording(&spawn.program, name);
     match (family, unknown) {
+        _ if spawn.program == "opencode" && has("--version") => {
+            out(0, crate::pins::OPENCODE.into())
+        }
         (Family::Other, _) => None,
         (Family::Claude, Some(flag)) => {
             err(1, recorded("flag.stderr").replace("--no-such-flag", &flag))

@@ -30,7 +30,7 @@ mod stand_in;
 
 pub use builders::{Objection, Ruling};
 pub use call::{Call, Family, Role, Spawn};
-pub use real::{API_KEY, CLAUDE_TOKEN, CODEX_TOKEN, NEXT_REFRESH_TOKEN};
+pub use real::{API_KEY, CLAUDE_TOKEN, CODEX_TOKEN, GITHUB_TOKEN, NEXT_REFRESH_TOKEN};
 pub use reply::{Mode, Reply};
 pub use sandbox::{Login, Run, Sandbox, eventually};
 pub use serde_json::{Value, json};

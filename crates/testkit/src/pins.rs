@@ -8,6 +8,8 @@ use std::{env, fs};
 pub const CLAUDE: &str = "2.1.358";
 pub const CODEX: &str = "0.177.4";
 pub const GEMINI: &str = "0.72.0";
+pub const COPILOT: &str = "1.0.102";
+pub const OPENCODE: &str = "1.19.5";
 
 /// Names another folder for them than `target/clis`.
 const FOLDER_VARIABLE: &str = "CHALLENGE_PLANS_TEST_CLIS";
@@ -25,7 +27,12 @@ impl Pins {
         PINS.get_or_init(|| {
             let default = || Path::new(env!("CARGO_MANIFEST_DIR")).join("../../target/clis");
             let folder = env::var_os(FOLDER_VARIABLE).map_or_else(default, PathBuf::from);
-            install(&folder);
+            let packages = [
+                ("@anthropic-ai/claude-code", CLAUDE),
+                ("@openai/codex", CODEX),
+                ("@google/gemini-cli", GEMINI),
+            ];
+            install(&folder, &packages);
             let node = Command::new("node").args(["-p", "process.execPath"]).output();
             let node = node.expect("the pinned CLIs need Node").stdout;
             Self {
@@ -48,19 +55,37 @@ impl Pins {
             "codex" | "gemini" => {
                 Some(vec![self.node.clone(), text(self.modules.join(".bin").join(program))])
             }
+            "copilot" => {
+                let modules = self.install_apart(program, ("@github/copilot", COPILOT));
+                Some(vec![self.node.clone(), text(modules.join(".bin/copilot"))])
+            }
+            "opencode" => {
+                let modules = self.install_apart(program, ("opencode-ai", OPENCODE));
+                let packages = fs::read_dir(modules).ok()?.flatten();
+                let native = packages.map(|package| package.path().join("bin/opencode"));
+                let native = native.filter(|path| path.is_file()).min();
+                Some(vec![text(native.expect("npm installed opencode for this platform"))])
+            }
             _ => None,
         }
     }
+
+    /// Where a program that few tests need is kept, with what it unpacks.
+    pub fn folder(&self, program: &str) -> PathBuf {
+        self.modules.with_file_name(program)
+    }
+
+    fn install_apart(&self, program: &str, package: (&str, &str)) -> PathBuf {
+        install(&self.folder(program), &[package]);
+        self.folder(program).join("node_modules")
+    }
 }
 
-fn install(folder: &Path) {
+fn install(folder: &Path, packages: &[(&str, &str)]) {
     let tag = env::var(TAG_VARIABLE).ok().filter(|tag| !tag.is_empty());
-    let packages = [
-        ("@anthropic-ai/claude-code", CLAUDE),
-        ("@openai/codex", CODEX),
-        ("@google/gemini-cli", GEMINI),
-    ]
-    .map(|(name, pin)| format!("{name}@{}", tag.as_deref().unwrap_or(pin)));
+    let packages =
+        packages.iter().map(|(name, pin)| format!("{name}@{}", tag.as_deref().unwrap_or(pin)));
+    let packages: Vec<_> = packages.collect();
     fs::create_dir_all(folder).expect("the folder for the pinned CLIs can be made");
     let lock = fs::File::create(folder.join("lock")).expect("its lock can be made");
     lock.lock().expect("its lock can be taken");

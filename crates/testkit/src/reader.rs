@@ -10,8 +10,8 @@ use crate::stand_in::StandIn;
 use crate::{Call, Family, Mode, Reply, Spawn};
 
 const TOOLS: [&str; 3] = ["read", "search", "list"];
-/// What claude and codex, gemini, and the APIs put before a tool's name.
-const PREFIXES: [&str; 3] = ["mcp__repo__", "mcp_repo_", ""];
+/// What claude and codex, gemini, opencode, and the others put before a tool's name.
+const PREFIXES: [&str; 4] = ["mcp__repo__", "mcp_repo_", "repo_", ""];
 
 impl Reply {
     /// The model calls `read`, `search` or `list`, with one request or a list of them.

@@ -13,6 +13,8 @@ use crate::{Login, Spawn};
 pub const CLAUDE_TOKEN: &str = "sk-ant-oat01-MADE-UP";
 /// The made-up subscription token of codex: an unsigned JWT for a Plus plan.
 pub const CODEX_TOKEN: &str = "eyJhbGciOiJub25lIn0.eyJleHAiOjQxMDI0NDQ4MDAsImh0dHBzOi8vYXBpLm9wZW5haS5jb20vYXV0aCI6eyJjaGF0Z3B0X3BsYW5fdHlwZSI6InBsdXMiLCJjaGF0Z3B0X2FjY291bnRfaWQiOiJhIn19.Im1hZGUtdXAi";
+/// The made-up login of copilot and opencode.
+pub const GITHUB_TOKEN: &str = "gho_MADEUP";
 /// What a refresh gives, after [`crate::Sandbox::allow_refresh`].
 pub const NEXT_REFRESH_TOKEN: &str = "MADE-UP-NEXT-REFRESH-TOKEN";
 /// The made-up key of [`Login::ApiKey`].
@@ -41,6 +43,11 @@ pub fn start(
     command.extend(spawn.argv.iter().cloned());
 
     let refresh = format!("{url}/oauth/token");
+    let github = format!("{url}/github");
+    let unpacked = stage.pins.map(|pins| pins.folder("copilot").join("unpacked"));
+    let unpacked = unpacked.unwrap_or_default().to_string_lossy().into_owned();
+    let provider = json!({"options": {"baseURL": url}, "models": {"other-model": {}}});
+    let providers = json!({"provider": {"github-copilot": provider}}).to_string();
     // The mock stands in only for the vendor's own address. A host's is inherited by its hooks.
     let is_unrouted =
         |name: &str| spawn.variables.get(name).is_none_or(|url| url.contains("/spawn/"));
@@ -52,6 +59,17 @@ pub fn start(
         "gemini" if is_unrouted("GOOGLE_GEMINI_BASE_URL") => {
             variables.push(("GOOGLE_GEMINI_BASE_URL", &url));
         }
+        "copilot" => variables.extend([
+            ("COPILOT_API_URL", &*github),
+            ("COPILOT_DEBUG_GITHUB_API_URL", &*proxy),
+            ("COPILOT_PKG_CACHE_HOME", &*unpacked),
+            ("COPILOT_AUTO_UPDATE", "false"),
+            ("COPILOT_DISABLE_KEYTAR", "1"),
+        ]),
+        "opencode" => variables.extend([
+            ("OPENCODE_CONFIG_CONTENT", &*providers),
+            ("OPENCODE_DISABLE_MODELS_FETCH", "1"),
+        ]),
         "codex" => {
             variables.push(("CODEX_REFRESH_TOKEN_URL_OVERRIDE", &refresh));
             let config = Path::new(&spawn.variables["HOME"]).join(".codex/config.toml");
@@ -96,7 +114,18 @@ pub fn save_login(home: &Path, program: &str, login: Login) -> io::Result<()> {
         "id_token": CODEX_TOKEN, "access_token": CODEX_TOKEN, "refresh_token": "r", "account_id": "a",
     }});
     let gemini = |method| json!({"security": {"auth": {"selectedType": method}}});
+    let user = json!({"host": "https://github.com", "login": "me"});
+    let copilot = json!({
+        "lastLoggedInUser": user,
+        "loggedInUsers": [user],
+        "copilotTokens": {"https://github.com:me": GITHUB_TOKEN},
+    });
+    let opencode = json!({"github-copilot": {
+        "type": "oauth", "refresh": GITHUB_TOKEN, "access": GITHUB_TOKEN, "expires": 0,
+    }});
     let files = match program {
+        "copilot" => vec![(".copilot/config.json", Login::Ready, copilot)],
+        "opencode" => vec![(".local/share/opencode/auth.json", Login::Ready, opencode)],
         "claude" => vec![
             (".claude/.credentials.json", Login::Ready, claude),
             (".claude.json", Login::ApiKey, json!({"env": {"ANTHROPIC_API_KEY": API_KEY}})),

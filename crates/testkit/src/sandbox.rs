@@ -114,14 +114,19 @@ impl Sandbox {
         self
     }
 
-    /// Sets the state of `claude`, `codex` or `gemini`. Any other name adds a CLI that reads a
-    /// prompt on stdin, or from `--file PATH`, and prints the reply.
+    /// Sets the state of a vendor's CLI. `copilot` and `opencode` answer only when they are real.
+    /// Any other name adds a CLI that reads a prompt
+    /// on stdin, or from `--file PATH`, and prints the reply.
     pub fn set(&self, program: &str, login: Login) {
         let link = self.root.join("bin").join(program);
         match (login, link.exists()) {
             (Login::Missing, true) => fs::remove_file(link).unwrap(),
             (Login::Missing, false) | (_, true) => {}
             (_, false) => symlink(stand_in::PROGRAM, link).unwrap(),
+        }
+        // Its first use may install it, which must not count against a call's time.
+        if let Some(pins) = self.stage.pins {
+            pins.command(program);
         }
         real::save_login(&self.home(), program, login).unwrap();
         self.stage.state().logins.insert(program.to_owned(), login);

@@ -1,6 +1,7 @@
 //! A model server on loopback, which speaks four APIs and answers from the script.
 
 mod anthropic;
+mod copilot;
 mod gemini;
 mod http;
 mod openai;
@@ -23,6 +24,9 @@ struct Api {
 pub fn handle(stage: &Stage, mut stream: TcpStream) -> io::Result<()> {
     let request = Request::read(&stream)?;
     let path = request.path.split('?').next().unwrap_or_default();
+    if let Some(answer) = copilot::answer(path) {
+        return Response::json(200, &answer).write(&mut stream, &Mode::Ok);
+    }
     let api = match path.rsplit(['/', ':']).next() {
         // This makes codex give up its WebSocket at once.
         _ if request.headers.contains_key("upgrade") => Err(426),

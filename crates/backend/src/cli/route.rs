@@ -6,7 +6,9 @@
 use std::io::ErrorKind;
 use std::path::Path;
 
+use jsonc_parser::cst::CstRootNode;
 use reqwest::Url;
+use serde::de::DeserializeOwned;
 
 use crate::failure::excerpt;
 use crate::{Probe, Readiness};
@@ -51,6 +53,13 @@ pub fn read<T: Default>(
         "" => Ok(T::default()),
         text => parse(text).map_err(|line| broken(format!("see line {line}"))),
     }
+}
+
+/// For [`read`]: JSON that may hold comments.
+pub fn parse_jsonc<T: Default + DeserializeOwned>(text: &str) -> Result<T, usize> {
+    let root =
+        CstRootNode::parse(text, &Default::default()).map_err(|error| error.line_display())?;
+    root.to_serde_value().map_or(Ok(T::default()), serde_json::from_value).map_err(|_| 1)
 }
 
 /// An address without its login, path and query, any of which may hold a key.

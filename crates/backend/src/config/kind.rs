@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use verdict::Family;
 
 use super::{Config, ConfigError, Setting};
-use crate::{Backend, anthropic, claude, codex, command, gemini, http, openai};
+use crate::{Backend, anthropic, claude, codex, command, copilot, gemini, http, openai, opencode};
 
 /// The fixed facts about a kind.
 pub(crate) struct Spec {
@@ -44,6 +44,10 @@ pub struct Preset {
     /// Whether it takes part without being named.
     pub is_seated: bool,
 }
+
+/// Both of the tested releases of Copilot and OpenCode list these.
+const USUAL_CLAUDE: &str = "claude-sonnet-5.5";
+const USUAL_GPT: &str = "gpt-6.1-sol";
 
 macro_rules! kinds {
     ($($(#[$doc:meta])* $kind:ident = $name:literal => $spec:expr,)+) => {
@@ -92,6 +96,28 @@ kinds! {
         context_tokens: 1_000_000,
         open: |config| Ok(Box::new(gemini::Gemini::new(config))),
     },
+    /// GitHub Copilot CLI.
+    Copilot = "copilot" => Spec {
+        settings: &[Effort, Command],
+        family: FamilyRule::Model { otherwise: None },
+        presets: &[
+            Preset { name: "copilot-claude", model: Some(USUAL_CLAUDE), is_seated: false },
+            Preset { name: "copilot-gpt", model: Some(USUAL_GPT), is_seated: false },
+        ],
+        context_tokens: 128_000,
+        open: |config| Ok(Box::new(copilot::Copilot::new(config)?)),
+    },
+    /// OpenCode.
+    OpenCode = "opencode" => Spec {
+        settings: &[Effort, Command, AllowApiKey],
+        family: FamilyRule::Model { otherwise: None },
+        presets: &[
+            Preset { name: "opencode-claude", model: Some(USUAL_CLAUDE), is_seated: false },
+            Preset { name: "opencode-gpt", model: Some(USUAL_GPT), is_seated: false },
+        ],
+        context_tokens: 128_000,
+        open: |config| Ok(Box::new(opencode::OpenCode::new(config)?)),
+    },
     /// Any program that reads a prompt and prints a reply.
     Command = "command" => Spec {
         settings: &[Command],
@@ -122,6 +148,11 @@ impl Kind {
     /// As the settings write it.
     pub fn name(self) -> &'static str {
         Self::NAMES[self as usize]
+    }
+
+    /// Whether one login reaches the models of several vendors.
+    pub fn has_several_families(self) -> bool {
+        matches!(self.spec().family, FamilyRule::Model { otherwise: None })
     }
 
     /// The presets of all kinds, in seating order.

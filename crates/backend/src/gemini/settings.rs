@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use jsonc_parser::cst::CstRootNode;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -89,13 +88,6 @@ pub struct OwnSettings {
     pub billing: Option<Value>,
 }
 
-/// It may hold comments.
-fn parse(text: &str) -> Result<File, usize> {
-    let root =
-        CstRootNode::parse(text, &Default::default()).map_err(|error| error.line_display())?;
-    root.to_serde_value().map_or(Ok(File::default()), serde_json::from_value).map_err(|_| 1)
-}
-
 impl OwnSettings {
     /// Also gives `cli` their variables and the route.
     pub fn apply(cli: &mut Cli) -> Self {
@@ -143,7 +135,7 @@ fn read(cli: &mut Cli, home: &Path) -> Result<File, Probe> {
             }
         }
     }
-    route::read(&home.join(".gemini/settings.json"), parse)
+    route::read(&home.join(".gemini/settings.json"), route::parse_jsonc::<File>)
 }
 
 fn login(cli: &Cli, selected: Option<&str>) -> Result<Login, Probe> {

@@ -31,6 +31,10 @@ impl Problem {
             .unwrap_or_else(|_| Value::from(String::from_utf8_lossy(body)).into())
     }
 
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
     pub fn text(&self) -> &str {
         &self.text
     }

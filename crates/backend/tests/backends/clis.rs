@@ -182,7 +182,8 @@ fn a_missing_program_or_login_comes_with_its_fix() {
 #[test]
 fn codexs_network_policy_stops_no_command_that_is_outside_its_sandbox() {
     let sandbox = Sandbox::fake(in_turn(vec![]));
-    for kind in Kind::ALL {
+    // Copilot and OpenCode have no fakes.
+    for kind in Kind::ALL.into_iter().filter(|kind| !kind.has_several_families()) {
         let backend = backend_with(&sandbox, kind, &[("CODEX_SANDBOX_NETWORK_DISABLED", "1")]);
         assert_eq!(ask(&backend, &prose("Hello")).unwrap().text, NOTE);
     }

@@ -117,6 +117,7 @@ fn a_spent_limit_is_not_retried(subject: Subject) {
             assert!(failure.message.starts_with("usage limit reached, resets "), "{failure}");
         }
         (Kind::Gemini | Kind::OpenAi | Kind::Anthropic, FailureKind::Quota { .. }) => {}
+        (Kind::Copilot | Kind::OpenCode, FailureKind::Quota { .. }) => {}
         (Kind::Command, FailureKind::Crashed) => assert!(failure.message.contains("Limit")),
         _ => panic!("{failure:?}"),
     }
@@ -147,7 +148,10 @@ fn an_unfinished_reply_is_never_a_reply(subject: Subject) {
     // Gemini does not say when a reply was refused.
     if subject.kind != Kind::Gemini {
         let (failure, _) = subject.failing(Mode::Refusal);
-        assert_eq!(failure.kind, subject.expected(FailureKind::Refused), "{failure}");
+        // OpenCode drops the text of this kind of refusal, which leaves an empty reply.
+        let is_dropped = subject.kind == Kind::OpenCode;
+        let kind = if is_dropped { FailureKind::Malformed } else { FailureKind::Refused };
+        assert_eq!(failure.kind, subject.expected(kind), "{failure}");
     }
 }
 
@@ -187,7 +191,12 @@ fn a_dropped_call_leaves_nothing_behind(subject: Subject) {
 
 fn another_model_answering_is_reported(subject: Subject) {
     let (_sandbox, backend) = subject.answering(Scripted::text(NOTE).mode(Mode::Reroute));
-    let expected = (subject.kind != Kind::Command).then_some("mock-other-model");
+    let expected = match subject.kind {
+        Kind::Command => None,
+        // It never says which model answered.
+        Kind::OpenCode => Some("github-copilot/claude-sonnet-5.5"),
+        _ => Some("mock-other-model"),
+    };
     assert_eq!(ask(&backend, &structured("Hello")).unwrap().model.as_deref(), expected);
 }
 
@@ -238,4 +247,6 @@ mod real_clis {
     suite! { #[ignore = "needs the pinned CLIs"] claude, Claude, true }
     suite! { #[ignore = "needs the pinned CLIs"] codex, Codex, true }
     suite! { #[ignore = "needs the pinned CLIs"] gemini, Gemini, true }
+    suite! { #[ignore = "needs the pinned CLIs"] copilot, Copilot, true }
+    suite! { #[ignore = "needs the pinned CLIs"] opencode, OpenCode, true }
 }

@@ -9,5 +9,6 @@ mod logins;
 mod routes;
 mod servers;
 mod settings;
+mod several_families;
 mod support;
 mod tools;

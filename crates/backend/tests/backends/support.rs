@@ -13,6 +13,10 @@ pub fn config(sandbox: &Sandbox, kind: Kind) -> Config {
     match kind {
         Kind::Claude | Kind::Codex => return config,
         Kind::Gemini => sandbox.set("gemini", Login::LoggedOut),
+        Kind::Copilot | Kind::OpenCode => {
+            sandbox.set(kind.name(), Login::Ready);
+            return Config { model: Some("claude-sonnet-5.5".into()), ..config };
+        }
         Kind::Command => {
             sandbox.set("my-agent", Login::Ready);
             config.command = vec!["my-agent".into(), "--print".into()];

@@ -3,6 +3,8 @@
 use crate::support::*;
 
 const CLIS: [Kind; 3] = [Kind::Claude, Kind::Codex, Kind::Gemini];
+/// These have no fakes.
+const ONLY_REAL: [Kind; 2] = [Kind::Copilot, Kind::OpenCode];
 const SERVERS: [Kind; 2] = [Kind::OpenAi, Kind::Anthropic];
 
 type Script = fn(&Call) -> Scripted;
@@ -113,6 +115,15 @@ mod real_clis {
     #[ignore = "needs the pinned CLIs"]
     fn results_reach_the_model_whole() {
         CLIS.into_iter().for_each(|kind| assert_results_arrive_whole(Sandbox::real, kind));
+    }
+
+    #[test]
+    #[ignore = "needs the pinned CLIs"]
+    fn copilot_and_opencode_read_whole_results_and_are_stopped() {
+        for kind in ONLY_REAL {
+            assert_results_arrive_whole(Sandbox::real, kind);
+            assert_endless_reading_is_stopped(Sandbox::real, kind);
+        }
     }
 
     #[test]

@@ -118,6 +118,10 @@ impl Definitions {
             let preset_model = preset.filter(|(of, _)| *of == kind).and_then(|(_, p)| p.model);
             config.model = config.model.or(preset_model.map(String::from));
             let known = config.family();
+            if known.is_none() && kind.has_several_families() {
+                // A missing model is the likelier mistake than a missing family.
+                backend::open(&config)?;
+            }
             let family = layer.family.clone().or(known.clone()).ok_or(Problem::NoFamily)?;
             Ok(BackendEntry {
                 name: name.clone(),

@@ -69,12 +69,20 @@ fn chosen_by<'a>(word: &str, entries: &'a [BackendEntry]) -> Vec<&'a BackendEntr
     let (named, members) = lookup(word, entries);
     match named {
         Some(named) if members.is_empty() || !names_its_family(named) => vec![named],
+        None if members.is_empty() => on_one_login(word, entries),
         _ if members.iter().all(|entry| is_standby(entry, entries)) => {
             let configured = members.iter().find(|entry| entry.origin != Origin::Default);
             configured.or(members.first()).copied().into_iter().collect()
         }
         _ => members.into_iter().filter(|entry| !is_standby(entry, entries)).collect(),
     }
+}
+
+/// The backends of a kind such as `copilot`, which has one for each family.
+fn on_one_login<'a>(word: &str, entries: &'a [BackendEntry]) -> Vec<&'a BackendEntry> {
+    let is_named =
+        |kind: Kind| kind.has_several_families() && kind.name().eq_ignore_ascii_case(word);
+    entries.iter().filter(|entry| is_named(entry.config.kind)).collect()
 }
 
 /// As `claude` and `codex` do.
@@ -99,6 +107,15 @@ fn is_standby(entry: &BackendEntry, entries: &[BackendEntry]) -> bool {
     entry.origin == Origin::Default || entries.iter().any(serves)
 }
 
+impl BackendEntry {
+    /// Whether it is a preset such as `copilot-gpt` that the user has neither set up nor named.
+    pub fn is_spare_preset(&self) -> bool {
+        self.config.kind.has_several_families()
+            && self.origin == Origin::Default
+            && self.seating == Seating::Unused
+    }
+}
+
 impl Settings {
     /// Who takes over from a backend: its fallback, that one's fallback, and so on.
     pub fn fallbacks<'a>(
@@ -114,6 +131,7 @@ impl Settings {
     pub fn backends_called(&self, word: &str) -> Result<Vec<&BackendEntry>, Suggestion> {
         let found = match lookup(word.trim(), &self.backends) {
             (Some(named), _) => vec![named],
+            (None, members) if members.is_empty() => on_one_login(word.trim(), &self.backends),
             (None, members) => members,
         };
         if found.is_empty() { Err(suggestion(word, &self.backends)) } else { Ok(found) }
@@ -131,7 +149,11 @@ fn lookup<'a>(
 }
 
 fn suggestion(word: &str, entries: &[BackendEntry]) -> Suggestion {
-    let mut known: Vec<_> = entries.iter().flat_map(|e| [e.family.as_str(), &e.name]).collect();
+    let mut known = Vec::new();
+    for entry in entries {
+        let name = if entry.is_spare_preset() { entry.config.kind.name() } else { &entry.name };
+        known.extend([entry.family.as_str(), name]);
+    }
     known.sort_unstable();
     known.dedup();
     Suggestion::new(word, known)

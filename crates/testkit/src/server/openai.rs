@@ -99,8 +99,9 @@ fn completion(call: &Call, reply: &Reply) -> Response {
     let chunk = |delta, finish: Option<&str>| json!({"model": model, "choices": [{"index": 0, "delta": delta, "finish_reason": finish}]});
     let delta = |(n, piece): (usize, String)| match (&reply.mode, n) {
         (Mode::ReadingTool(name), 0) => {
-            let function = json!({"name": name, "arguments": piece});
-            json!([{"index": 0, "id": format!("id_{}", call.size), "function": function}])
+            let function = json!({"name": call.full_name(name), "arguments": piece});
+            let id = format!("id_{}", call.size);
+            json!([{"index": 0, "id": id, "type": "function", "function": function}])
         }
         (Mode::ReadingTool(_), _) => json!([{"index": 0, "function": {"arguments": piece}}]),
         _ => json!(piece),
@@ -112,5 +113,6 @@ fn completion(call: &Call, reply: &Reply) -> Response {
         json!({"choices": [], "usage": {"prompt_tokens": 100, "completion_tokens": 20}}),
         json!("[DONE]"),
     ];
-    Response::events(events.collect(), ending, &reply.mode)
+    // Otherwise opencode spends a minute on its retries of a dropped connection.
+    Response::events(events.collect(), ending, &reply.mode).header("retry-after-ms", 1)
 }

@@ -1,0 +1,162 @@
+//! OpenCode, on whichever provider its login reaches.
+
+pub(crate) mod output;
+mod settings;
+
+use serde_json::{Value, json};
+
+use crate::cli::{Cli, Folder, Vendor};
+use crate::tools::{Bridge, SERVER};
+use crate::wording::{Worded, system_with_schema, transcript};
+use crate::{
+    Backend, Config, ConfigError, Description, Details, Environment, Event, Failure, Probe, Prompt,
+    Reply, Request, ToolResult, async_trait,
+};
+use settings::{Choice, OwnSettings};
+
+const VENDOR: Vendor = Vendor {
+    program: "opencode",
+    install: "run `npm install -g opencode-ai`",
+    home_folders: &[".opencode/bin"],
+    tested_version: "1.19.5",
+    login_variables: &["OPENCODE_MODELS_*", "OPENCODE_DISABLE_MODELS_FETCH"],
+    billing_variables: &["AWS_*", "AZURE_*", "GOOGLE_*", "VERTEX_*", "CLOUDFLARE_*"],
+    key_variable: None,
+};
+
+const LOG_IN: &str = "run `opencode auth login`";
+const AGENT: &str = "challenge-plans";
+
+const SWITCHES: [&str; 7] = [
+    "OPENCODE_DISABLE_AUTOUPDATE",
+    "OPENCODE_DISABLE_CLAUDE_CODE",
+    "OPENCODE_DISABLE_EXTERNAL_SKILLS",
+    "OPENCODE_DISABLE_LSP_DOWNLOAD",
+    "OPENCODE_DISABLE_PROJECT_CONFIG",
+    // These would summarise a long prompt, and drop what the model has read.
+    "OPENCODE_DISABLE_AUTOCOMPACT",
+    "OPENCODE_DISABLE_PRUNE",
+];
+
+pub struct OpenCode {
+    cli: Cli,
+    own: OwnSettings,
+    choice: Choice,
+}
+
+impl OpenCode {
+    pub fn new(config: &Config) -> Result<Self, ConfigError> {
+        let mut cli = Cli::new(config, &VENDOR);
+        let own = OwnSettings::read(&mut cli);
+        let model = config.model.as_deref().or(own.model());
+        let choice =
+            own.choose(model.ok_or(ConfigError::Missing { kind: config.kind, key: "model" })?);
+        own.route(&choice, &mut cli);
+        Ok(Self { cli, own, choice })
+    }
+
+    /// Writes a home and settings of ours. The login stays where it is, so a refresh is saved.
+    fn command(&self, folder: &Folder, settings: &Value) -> Result<std::process::Command, Failure> {
+        let file = folder.write("home/opencode/opencode.json", &settings.to_string())?;
+        // Without these it installs its plugin library from npm, on every call.
+        let lock = json!({"packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}});
+        folder.write("home/opencode/package-lock.json", &lock.to_string())?;
+        folder.write("home/opencode/node_modules/.keep", "")?;
+        let home = file.ancestors().nth(2).unwrap_or(&file);
+        let mut command = self.cli.command(folder)?;
+        command
+            // The last is the only way to hide `~/.opencode`, whose tools it would load.
+            .envs(["XDG_CONFIG_HOME", "XDG_STATE_HOME", "OPENCODE_TEST_HOME"].map(|n| (n, home)))
+            .env("OPENCODE_DB", ":memory:")
+            .envs(SWITCHES.map(|name| (name, "1")))
+            .args(["run", "--pure", "--format=json", &format!("--agent={AGENT}")])
+            // Without a title, it pays for a request to write one.
+            .arg("--title=review")
+            // Only its log tells of a failed request that it is about to repeat.
+            .args(["--print-logs", "--log-level=ERROR"])
+            .args(self.cli.config.effort.iter().map(|effort| format!("--variant={effort}")));
+        Ok(command)
+    }
+}
+
+#[async_trait]
+impl Backend for OpenCode {
+    fn describe(&self) -> Description {
+        self.cli.describe(false, Bridge::IS_AVAILABLE)
+    }
+
+    async fn probe(&self) -> Probe {
+        self.cli.require_basics().err().unwrap_or_else(|| self.own.probe(&self.choice, &self.cli))
+    }
+
+    fn is_installed(&self) -> bool {
+        self.cli.locate().is_ok()
+    }
+
+    async fn details(&self) -> Details {
+        Details { version: self.cli.version().await, ..self.cli.details(self.describe()) }
+    }
+
+    fn environment(&self) -> Option<&Environment> {
+        Some(&self.cli.config.environment)
+    }
+
+    fn prompt(&self, request: &Request) -> Prompt {
+        let (system, text) = (system_with_schema(request), transcript(&request.messages));
+        Worded::of(request, system, text, &[]).with_some_system().prompt
+    }
+
+    async fn answer(
+        &self,
+        request: &Request,
+        _: &(dyn Fn(Event) + Send + Sync),
+    ) -> Result<Reply, Failure> {
+        // Only this provider's billing has been checked.
+        let choice = match &request.model {
+            Some(model) => self.choice.with_model(model),
+            None => self.choice.clone(),
+        };
+        let Prompt { system, text } = self.prompt(request);
+        let folder = self.cli.folder()?;
+        let environment = &self.cli.config.environment;
+        let bridge = request.tools.as_ref().map(|tools| Bridge::open(tools, &folder, environment));
+        let open_bridge = bridge.as_ref().and_then(|bridge| bridge.as_ref().ok());
+        // In a file, because it fills in `{file:…}` and `{env:…}` in the settings themselves.
+        folder.write("home/opencode/system.md", &system)?;
+        let mut settings = call_settings(open_bridge);
+        settings["enabled_providers"] = json!([choice.provider]);
+        settings["provider"] = self.own.provider_settings(&choice);
+        let mut command = self.command(&folder, &settings)?;
+        command.arg(format!("--model={choice}"));
+
+        let mut reader = output::Reader::default();
+        let run = self.cli.stream_with_log(command, text, |line| reader.read(line));
+        let ending = Bridge::serve_during(open_bridge, run).await?;
+        let reply = Reply { model: Some(choice.to_string()), ..reader.finish(ending)? };
+        Ok(Bridge::complete(bridge.as_ref(), reply))
+    }
+}
+
+fn call_settings(bridge: Option<&Bridge>) -> Value {
+    // The later rule wins, and a tool that is denied is not shown to the model.
+    let mut permission = json!({"*": "deny"});
+    let mut servers = json!({});
+    if let Some(bridge) = bridge {
+        for name in bridge.server.names(&format!("{SERVER}_")) {
+            permission[name] = "allow".into();
+        }
+        let command = json!([Bridge::PROGRAM, bridge.script.to_string_lossy()]);
+        servers[SERVER] = json!({"type": "local", "command": command});
+    }
+    let agent = json!({"mode": "primary", "prompt": "{file:system.md}", "permission": permission});
+    let most = ToolResult::MOST_BYTES;
+    json!({
+        "agent": {AGENT: agent},
+        "permission": permission,
+        "mcp": servers,
+        "share": "disabled",
+        "snapshot": false,
+        // A longer result would be moved to a file that the model cannot open.
+        "tool_output": {"max_lines": most, "max_bytes": 2 * most},
+    })
+}
