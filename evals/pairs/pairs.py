@@ -131,7 +131,8 @@ def score(folder, binary):
         if undone:
             holds = any(step["label"] == undone["task"] and step["status"] in OWED for step in flagged)
         else:
-            holds = all(step["status"] not in ("missing", "unjudged") for step in flagged)
+            present = [step for step in flagged if step["label"] not in pair.get("absent", {})]
+            holds = all(step["status"] not in ("missing", "unjudged") for step in present)
         wrong += not holds
         counts = {status: sum(step["status"] == status for step in steps) for status in ("done", "manual", "background")}
         print(f"{title}: {'holds' if holds else 'FAILS'}, {len(steps)} blocks, {counts}")

@@ -133,6 +133,7 @@ impl<'a> Plan<'a> {
         let should_exist = match mention.intent {
             Intent::Doubted => false,
             _ if self.may_have_any(Kind::Path) || tree::may_be_untracked(path) => false,
+            _ if self.tree.is_ignored(path) => false,
             _ if is_edit && mention.is_direct => true,
             _ if is_stated && self.tree.could_hold(path) => true,
             _ => self.looks_like_ours(mention),

@@ -1,4 +1,4 @@
-//! Reads one sentence for what it does to the paths in it. It knows English, and a little Chinese.
+//! Reads one sentence for what it does to the paths in it. It knows English, and a few other words.
 
 use super::mention::{self, Intent, Kind, Mention};
 
@@ -6,7 +6,8 @@ const CHANGE: &str = "adjust amend change changed changes edit edits extend fix 
     patch refactor rename rewrite update updated updates 修改 更新 编辑";
 const DELETE: &str = "delete deleted deletes remove removed removes 删除";
 const READ: &str = "consult existing inspect open read reads reuse review see 读取 参考";
-const CREATE: &str = "create created creates new 创建 新建";
+const CREATE: &str = "create created creates new anlegen crea crear criar crie erstelle erstellen \
+    neu neue nouveau nova novo nueva nuevo créer créez создать создайте 作成 新規 생성 创建 新建";
 /// Shortly before a path, these may bring it into being.
 const MAY_CREATE: &str = "add added adding adds become becomes build convert copy creating define export \
     extract generate generated generates implement introduce introduces make move moved moves output \
@@ -81,11 +82,13 @@ pub fn remark(text: &str) -> Intent {
     let says = |token: &Token| match token.intent() {
         _ if token.is_in("generated output") => Some(Intent::MayCreate),
         _ if token.is_in("enhance enhanced extended") => Some(Intent::Change),
+        _ if token.is_in("removed") => Some(Intent::Doubted),
         _ if token.is_in("unchanged") => Some(Intent::Read),
         Some(Intent::Create) => Some(Intent::MayCreate),
         // "Delete a user" says what the file does, and "DELETE" what happens to it.
         intent => intent.filter(|_| {
-            token.is_in("existing modify modified") || !token.text.contains(char::is_lowercase)
+            token.is_in("existing modify modified")
+                || !token.text.contains(char::is_lowercase) && token.text == tokens[0].text
         }),
     };
     let hedged = tokens.iter().any(|token| token.is_in("if optional"));

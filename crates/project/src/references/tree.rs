@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::Path;
 
 use aho_corasick::AhoCorasick;
+use ignore::gitignore::Gitignore;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use verdict::Exclusion;
@@ -39,6 +40,7 @@ pub struct Tree<'a> {
     files: HashMap<&'a str, Option<&'a str>>,
     folders: HashSet<&'a str>,
     lines: HashMap<&'a str, Option<usize>>,
+    ignored: Gitignore,
     extensions: HashSet<&'a str>,
     /// The files that have each name.
     by_name: HashMap<&'a str, Vec<&'a str>>,
@@ -86,8 +88,21 @@ impl<'a> Tree<'a> {
         let extensions = paths.iter().filter_map(|path| Some(path.rsplit_once('.')?.1)).collect();
         let mut by_name = HashMap::<_, Vec<_>>::new();
         paths.iter().for_each(|path| by_name.entry(name(path)).or_default().push(&**path));
+        // A line that cannot be read is left out, as git leaves it out.
+        let (ignored, _) = Gitignore::new(root.join(".gitignore"));
         let (lines, scripts, make_targets) = Default::default();
-        Self { root, paths, files, folders, lines, extensions, by_name, scripts, make_targets }
+        Self {
+            root,
+            paths,
+            files,
+            folders,
+            lines,
+            ignored,
+            extensions,
+            by_name,
+            scripts,
+            make_targets,
+        }
     }
 
     pub fn is_folder(&self, path: &str) -> bool {
@@ -102,6 +117,11 @@ impl<'a> Tree<'a> {
             || folders
                 .any(|folder| self.files.contains_key(folder) && self.root.join(folder).is_dir())
             || self.root.join(path).symlink_metadata().is_ok()
+    }
+
+    /// Such a path may well be on the author's machine.
+    pub fn is_ignored(&self, path: &str) -> bool {
+        self.ignored.matched_path_or_any_parents(path, false).is_ignore()
     }
 
     /// Whether the path starts in one of our folders, rather than in some other project's.
