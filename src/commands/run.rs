@@ -3,6 +3,7 @@ mod each;
 mod evidence;
 mod git;
 mod offline;
+mod prove;
 
 use std::path::{Path, PathBuf};
 
@@ -25,6 +26,7 @@ use crate::runtime::interruptible;
 pub(super) use against::AgainstFlags;
 use evidence::EvidenceFlags;
 use git::GitFlags;
+use prove::ProveFlags;
 
 /// Review a plan, spec, decision or diff, and give one verdict
 #[derive(clap::Args)]
@@ -58,6 +60,8 @@ pub struct Args {
     #[command(flatten)]
     evidence: EvidenceFlags,
     #[command(flatten)]
+    prove: ProveFlags,
+    #[command(flatten)]
     gate: GateFlags,
     #[command(flatten)]
     depth: DepthFlags,
@@ -75,6 +79,7 @@ impl Args {
             kind: self.kind,
             focus: self.focus.clone(),
             personas: self.personas.clone(),
+            prove: self.prove.is_on(),
             gated: self.gate.gate().is_on(),
             accept_dismissals: self.git.accept_dismissals,
             ..Instructions::default()
@@ -107,6 +112,7 @@ impl Args {
         self.depth.apply(&mut options);
         self.git.apply(&mut options);
         self.evidence.apply(&mut options);
+        self.prove.apply(&mut options);
         (options, progress)
     }
 }
@@ -160,6 +166,7 @@ pub fn run(mut args: Args) -> Exit {
         let record = review::run(&session, &request).await?;
         drop(progress);
         args.output.emit(&record)?;
+        args.prove.save_patches(&record)?;
         Ok(ExitStatus::of_run(&record, gate))
     })
 }

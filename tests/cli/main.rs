@@ -22,6 +22,8 @@ mod large;
 mod offline;
 mod processes;
 mod profiles;
+#[cfg(target_os = "linux")]
+mod prove;
 mod real_clis;
 mod replies;
 mod reports;

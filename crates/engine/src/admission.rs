@@ -98,6 +98,7 @@ impl Admit for Instructions {
             against_folders: _,
             steps: _,
             gated: _,
+            prove: _,
             accept_dismissals: _,
         } = self;
         admit_all([focus, context, against], admission)

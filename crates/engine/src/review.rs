@@ -4,12 +4,13 @@ mod against;
 mod each;
 mod history;
 mod prepare;
+mod prove;
 mod request;
 mod series;
 mod unreviewed;
 
 use futures_util::future::join;
-use panel::review::{self, Job};
+use panel::review::{self, Job, Proofs, ReviewState, TestRunner};
 use panel::{Panel, Planned};
 use record::{Check, Outcome, Record};
 use verdict::{Invalid, Verdict};
@@ -39,6 +40,8 @@ struct ReviewTask<'a> {
     is_gated: bool,
     target: &'a Target,
     checks: &'a [String],
+    /// Only if findings are to be reproduced.
+    runner: Option<Box<dyn TestRunner + 'a>>,
     started: Started,
 }
 
@@ -59,8 +62,16 @@ impl<'a> ReviewTask<'a> {
             target: &request.target,
             is_gated: *gated,
             checks,
+            runner: None,
             started,
         })
+    }
+
+    async fn prove(&self, reviewed: &mut ReviewState<'_>) -> Proofs {
+        match &self.runner {
+            Some(runner) => reviewed.prove(&**runner).await,
+            None => Proofs::default(),
+        }
     }
 
     async fn run_checks(&self) -> Vec<Check> {
@@ -93,12 +104,13 @@ impl Mode for ReviewTask<'_> {
     }
 
     async fn replay(&mut self, panel: &Panel) -> Option<Outcome> {
-        let reviewed = review::run(panel, &self.job).await;
+        let mut reviewed = review::run(panel, &self.job).await;
         // A new dismissal, for one, can call for a reply that the stored run never asked for.
         if !reviewed.is_complete() {
             return None;
         }
-        Some(Outcome::Review(Box::new(reviewed.conclude(self.run_checks().await))))
+        let proofs = Some(self.prove(&mut reviewed).await).filter(Proofs::is_complete)?;
+        Some(Outcome::Review(Box::new(proofs.attach(reviewed.conclude(self.run_checks().await)))))
     }
 
     fn prepare(&mut self, _: &Panel) -> Result<(), Error> {
@@ -120,9 +132,9 @@ impl Mode for ReviewTask<'_> {
         let review = match &self.invalid {
             Some(why) => review::invalid(&self.job, why),
             None => {
-                let (reviewed, checks) =
+                let (mut reviewed, checks) =
                     join(review::run(panel, &self.job), self.run_checks()).await;
-                reviewed.conclude(checks)
+                self.prove(&mut reviewed).await.attach(reviewed.conclude(checks))
             }
         };
         Outcome::Review(Box::new(review))
@@ -151,6 +163,9 @@ async fn run_and_store(
     started: Started,
 ) -> Result<StoredReview, Error> {
     let mut task = ReviewTask::new(session, request, started).await?;
+    if request.instructions.prove {
+        task.runner = prove::open(session, task.target, &task.job, started).await?;
+    }
     let Finished { record, panel } = life_cycle::run(session, &mut task, started).await?;
     Ok(StoredReview { record, job: task.job, panel })
 }
@@ -170,6 +185,9 @@ pub struct Preview {
 pub async fn preview(session: &Session, request: &Request) -> Result<Preview, Error> {
     let mut task =
         ReviewTask { checks: &[], ..ReviewTask::new(session, request, Started::now()).await? };
+    if request.instructions.prove {
+        prove::preview(session, task.target, &task.job)?;
+    }
     let Plan { replay_of, calls, families } = life_cycle::plan(session, &mut task).await?;
     let ReviewTask { job, invalid, .. } = task;
     if calls.is_empty() && replay_of.is_none() && job.needs_models() {

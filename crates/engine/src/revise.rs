@@ -14,7 +14,7 @@
 
 mod masked;
 mod original;
-mod patch;
+pub(crate) mod patch;
 
 use std::collections::HashMap;
 use std::num::NonZeroUsize;

@@ -7,6 +7,7 @@ mod explanation;
 mod findings;
 mod material;
 mod obstacles;
+mod prove;
 mod quoted_code;
 mod read;
 mod reread;
@@ -28,6 +29,7 @@ use verdict::{Artifact, Profile, Source};
 
 pub use baseline::{baseline, carry_over};
 pub use conclude::{ReviewState, invalid};
+pub use prove::{Candidate, FixEdit, Harness, Proofs, TestRunner, Trial};
 pub use step_list::{Against, NoSuchSteps, StepList};
 
 use crate::{Panel, Persona, Planned, Repository, digest};

@@ -11,6 +11,8 @@ pub mod own_output;
 pub mod references;
 mod replace;
 pub mod reviewers;
+#[cfg(target_os = "linux")]
+pub mod sandbox;
 pub mod settings;
 pub mod store;
 mod suggest;

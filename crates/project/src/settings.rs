@@ -8,6 +8,7 @@ mod backends;
 mod edit;
 mod keys;
 mod layer;
+mod prove;
 mod resolve;
 mod seating;
 mod values;
@@ -24,6 +25,7 @@ pub use backends::{BackendEntry, Problem};
 pub use edit::{Scope, Written, set};
 pub use keys::schema;
 pub use layer::{BackendLayer, Layer, PanelLayer};
+pub use prove::{ProveLayer, ProveSettings};
 pub use resolve::{Origin, Shown};
 pub use seating::Seating;
 pub use values::{BadValue, Lang, Repo, Seconds, Threshold};
@@ -106,6 +108,7 @@ pub struct Settings {
     pub repo_origin: Origin,
     pub history: bool,
     pub ask: AskSettings,
+    pub prove: ProveSettings,
     /// Every known backend. The seated ones come first, in seating order.
     pub backends: Vec<BackendEntry>,
     /// Each value and its origin, for `config show`. It holds no secret.
@@ -154,6 +157,7 @@ impl Settings {
             repo_origin,
             history: r.or("history", |l| &l.history, true),
             ask: AskSettings::resolve(&mut r),
+            prove: ProveSettings::resolve(&mut r),
             backends,
             shown: r.into_shown().chain(definitions.shown()).collect(),
         })

@@ -81,6 +81,10 @@ pub enum Purpose {
     Ask(crate::ask::Role),
     /// Explain a failed check.
     Explain,
+    /// Write a test and a fix that reproduce a finding.
+    WriteTest,
+    /// Say whether such a test shows the stated failure.
+    CheckTest,
     #[default]
     Other,
 }

@@ -22,6 +22,9 @@ pub struct Finding {
     /// Its strongest objection.
     pub lead: Objection,
     pub others: Vec<Objection>,
+    /// Only if the run tried to reproduce it with a test.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub proof: Option<crate::proof::Proof>,
 }
 
 impl Finding {

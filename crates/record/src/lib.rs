@@ -7,6 +7,7 @@ pub mod ask;
 mod call;
 mod finding;
 mod key;
+pub mod proof;
 mod reading;
 mod review;
 pub mod revise;

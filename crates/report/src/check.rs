@@ -34,8 +34,12 @@ pub fn terminal(check: &record::Check, page: &mut Page) {
     page.blank();
     page.hanging(&[(style, &label)], &[(BOLD, &check.command), (DIM, &exit(check))]);
     let output = output(check);
-    let lines: Vec<_> = output.lines().map(plain).collect();
-    for line in &lines[lines.len().saturating_sub(TERMINAL_LINES)..] {
+    write_lines(output.lines().skip(output.lines().count().saturating_sub(TERMINAL_LINES)), page);
+}
+
+/// Untrusted lines of code or output, behind a bar.
+pub(crate) fn write_lines<'a>(lines: impl Iterator<Item = &'a str>, page: &mut Page) {
+    for line in lines.map(plain) {
         // Cut by columns and not at words, since a compiler's output is aligned.
         let mut rest = line.trim_end();
         loop {

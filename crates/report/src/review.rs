@@ -3,6 +3,7 @@
 pub(crate) mod coverage;
 pub mod json;
 mod markdown;
+pub(crate) mod proof;
 pub(crate) mod rows;
 mod snippet;
 mod steps;

@@ -14,6 +14,7 @@ pub mod mask;
 pub mod merge;
 pub mod objection;
 mod passage;
+pub mod proof;
 mod quote;
 mod source;
 pub mod split;

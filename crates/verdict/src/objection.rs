@@ -332,6 +332,34 @@ impl Objection {
         }
     }
 
+    /// Applies a ruling on a test that reproduced it. Only a confirmation that counts moves it,
+    /// and never one that is verified already.
+    pub fn receive_reproduction(&mut self, ruling: &CheckedRuling, min_families: usize) {
+        let is_stronger = match self.state {
+            State::Open | State::Unanswered => true,
+            State::SelfConfirmed => ruling.by != self.family,
+            State::Verified | State::Refuted => false,
+        };
+        let mut ruling = evidence::assess(self, ruling, &Changes::default()).ruling;
+        if is_stronger
+            && self.status() == Status::Live
+            && ruling.answer == Answer::Confirmed
+            && !ruling.passages.is_empty()
+            && self.can_be_ruled_by(&ruling.by, min_families)
+        {
+            if self.state.is_confirmed() {
+                ruling.severity = ruling.severity.max(self.severity);
+            }
+            (self.disposition.recheck, self.disposition.unanswered_because) = (None, None);
+            self.settle(ruling);
+        }
+    }
+
+    /// A copy as its author raised it, before any ruling.
+    pub fn as_raised(&self) -> Self {
+        Self { disposition: Disposition::open(self.raised_severity), ..self.clone() }
+    }
+
     fn settle(&mut self, ruling: Ruling) {
         let raised = self.raised_severity;
         let floor = if raised.is_serious() { Severity::Medium } else { Severity::Low };

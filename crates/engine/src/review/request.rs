@@ -37,6 +37,8 @@ pub struct Instructions {
     pub steps: Vec<Selector>,
     /// Shell commands that must pass.
     pub checks: Vec<String>,
+    /// Reproduce serious findings with tests, which the setting `prove.command` runs.
+    pub prove: bool,
     /// The verdict will gate something, so too few ready families is an error.
     pub gated: bool,
     /// Under a gate, let the dismissals that the change itself adds count.

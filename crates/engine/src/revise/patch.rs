@@ -3,7 +3,7 @@
 use similar::{Algorithm, DiffTag};
 
 /// Unchanged lines around each change, as `diff -u` has.
-pub(super) const CONTEXT: usize = 3;
+pub(crate) const CONTEXT: usize = 3;
 
 fn lines(text: &str) -> Vec<&str> {
     text.split_inclusive('\n').collect()
@@ -11,7 +11,7 @@ fn lines(text: &str) -> Vec<&str> {
 
 /// `new`, whose lines end in LF, as the file that holds `raw` would hold it. An unchanged line
 /// keeps its bytes, and any other ends as the line that it replaces or follows.
-pub(super) fn restyle(raw: &str, new: &str) -> String {
+pub(crate) fn restyle(raw: &str, new: &str) -> String {
     // Only in a text with no LF does a lone CR end a line.
     if raw.contains('\r') && !raw.contains('\n') {
         return new.replace('\n', "\r");
@@ -43,7 +43,7 @@ fn header(side: &str, path: &str) -> String {
 
 /// A unified diff, or nothing if the texts are equal. Only LF ends a line in it, as for `git
 /// apply` and `patch`; the formatter of `similar` takes a lone CR for an end too.
-pub(super) fn diff(path: &str, old: &str, new: &str, context: usize) -> String {
+pub(crate) fn diff(path: &str, old: &str, new: &str, context: usize) -> String {
     let (old, new) = (lines(old), lines(new));
     let ops = similar::capture_diff_slices(Algorithm::Patience, &old, &new);
     let (mut diff, mut shift) = (String::new(), 0);

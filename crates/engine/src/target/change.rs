@@ -41,6 +41,9 @@ pub(crate) struct ChangeDetails {
     pub repositories: Vec<String>,
     /// It is a commit, and checks run on other files than it has.
     pub checks_miss_it: bool,
+    /// The commit that it starts from.
+    #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
+    pub start: Option<Commit>,
 }
 
 /// A change whose names have been resolved to commits. Its diff has not been read.
@@ -208,6 +211,7 @@ impl ResolvedChange {
                 messages: background::messages(&commits),
                 repositories,
                 checks_miss_it,
+                start: self.start.clone(),
                 format_1_subject: self.format_1_subject(&branch),
                 branches: self.repository.branches().await?,
             }),

@@ -116,6 +116,6 @@ impl ReviewMaterial<'_> {
             _ if persists => Some(Change::Persisting),
             _ => self.job.baseline.as_ref().map(|_| Change::New),
         };
-        Some(Finding { key, change, lead, others: objections.collect() })
+        Some(Finding { key, change, lead, others: objections.collect(), proof: None })
     }
 }

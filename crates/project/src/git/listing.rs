@@ -6,7 +6,9 @@ use std::process::{ChildStdout, Stdio};
 
 use super::{Error, Repository, Tree, fields};
 
-/// A regular file: no link and no submodule.
+const REGULAR: u32 = 0o100644;
+
+/// A file of a tree.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Entry {
     /// From the root, with slashes.
@@ -24,6 +26,12 @@ impl Entry {
 impl Repository {
     /// In no order. It opens none of them, and leaves out those whose name is not Unicode.
     pub async fn entries(&self, tree: &Tree) -> Result<Vec<Entry>, Error> {
+        let all = self.entries_with_modes(tree).await?.into_iter();
+        Ok(all.filter(|(mode, _)| mode >> 9 == REGULAR >> 9).map(|(_, entry)| entry).collect())
+    }
+
+    /// As [`Self::entries`], with links and submodules too, and each after its mode in git.
+    pub async fn entries_with_modes(&self, tree: &Tree) -> Result<Vec<(u32, Entry)>, Error> {
         // `mode type id\tpath`, or `mode id stage\tpath`.
         let (list, id_at) = match tree {
             Tree::Commit(commit) => (self.git("ls-tree").args(["-r", "-z", &commit.0]), 2),
@@ -35,11 +43,12 @@ impl Repository {
         };
         let entry = |line: &[u8]| {
             let (about, path) = str::from_utf8(line).ok()?.split_once('\t')?;
-            let id = about.split(' ').nth(id_at).filter(|_| about.starts_with("100"))?;
+            let id = about.split(' ').nth(id_at)?;
+            let mode = u32::from_str_radix(about.split(' ').next()?, 8).ok()?;
             let blob = if untracked.is_some() { "" } else { id };
-            Some(Entry { path: path.into(), blob: blob.into() })
+            Some((mode, Entry { path: path.into(), blob: blob.into() }))
         };
-        let untracked = untracked.into_iter().flatten().map(|path| Entry::on_disk(path));
+        let untracked = untracked.into_iter().flatten().map(|path| (REGULAR, Entry::on_disk(path)));
         Ok(fields(&list.bytes().await?).filter_map(entry).chain(untracked).collect())
     }
 

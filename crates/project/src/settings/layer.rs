@@ -11,7 +11,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use verdict::{Family, Profile};
 
 use super::values::{Lang, Repo, Seconds, VariableName};
-use super::{AskLayer, Error, PROJECT_FILE, keys};
+use super::{AskLayer, Error, PROJECT_FILE, ProveLayer, keys};
 use crate::yaml;
 
 /// All that a repository, which is untrusted, may choose.
@@ -53,6 +53,9 @@ pub struct Layer {
     /// Defaults for `ask` and `chat`.
     #[serde(default, deserialize_with = "section")]
     pub ask: AskLayer,
+    /// How `run --prove` runs tests.
+    #[serde(default, deserialize_with = "section")]
+    pub prove: ProveLayer,
     /// Ways to reach a model, by name. `claude`, `codex` and `gemini` need no entry.
     #[serde(default, deserialize_with = "section")]
     #[schemars(with = "BTreeMap<String, Option<BackendLayer>>")]

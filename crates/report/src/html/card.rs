@@ -5,8 +5,8 @@ use record::{Aside, Change, Finding, Objection, Passage, Review, Status};
 use verdict::{Role, State};
 
 use super::layout::term;
-use super::markup::{concat, dim, prose, quote, text, unanchored};
-use crate::review::{also, checked, disagreement, is_minor, mark, place};
+use super::markup::{block, concat, dim, prose, quote, text, unanchored};
+use crate::review::{also, checked, disagreement, is_minor, mark, place, proof};
 
 verdict::words! {
     /// What a finding is filtered by, beside its severity. The style sheet has a rule for each.
@@ -76,6 +76,7 @@ impl Card<'_> {
         html! {
             span.number { (self.number) } " " span.badge { (label(&self.finding.lead)) }
             @if let Some(change) = change { " " span.tag { (change) } }
+            @if let Some(tag) = proof::tag(self.finding) { " " span.tag { (tag) } }
             " " (title)
         }
     }
@@ -158,6 +159,14 @@ impl Card<'_> {
                 (term("Quote", quotes))
                 (term("Also", self.others()))
                 (self.ruling())
+                @if let Some(tested) = &self.finding.proof {
+                    (term("Test", html! {
+                        (prose(&proof::summary(tested)))
+                        @for (heading, lines) in proof::exhibits(tested) {
+                            p { (dim(&heading)) } (block(lines))
+                        }
+                    }))
+                }
                 @if let Some(why) = disagreement(self.finding) { (term("Disputed", prose(&why))) }
             }
             p.dim {

@@ -104,6 +104,10 @@ struct Concern<'a> {
     raised_by: Vec<String>,
     /// Why it stands, if one of its objections was refuted or fixed.
     disputed: Option<String>,
+    /// A test fails on the change and passes with a fix, and no other family disputes the test.
+    reproduced: bool,
+    /// Only with `--prove`, for a serious finding.
+    proof: Option<&'a record::proof::Proof>,
     objections: Vec<Objection<'a>>,
 }
 
@@ -296,6 +300,8 @@ fn concern<'a>(finding: &'a Finding, review: &Review) -> Concern<'a> {
         lead: point(&finding.lead, review),
         raised_by: finding.raised_by(),
         disputed: super::disagreement(finding),
+        reproduced: super::proof::tag(finding).is_some(),
+        proof: finding.proof.as_ref(),
         objections: objections.collect(),
     }
 }

@@ -101,7 +101,8 @@ fn headline(finding: &Finding, review: &Review) -> String {
     let lead = &finding.lead;
     let at = lead.anchor().map_or("(unanchored)".into(), |anchor| at(anchor, review));
     let by = prose(&finding.raised_by().join(", "));
-    format!("- {} {}  {at}  ({}, by {by})", badge(lead), prose(&lead.title), prose(&lead.tag))
+    let tag = super::proof::tag(finding).map(|tag| format!(" **{tag}**")).unwrap_or_default();
+    format!("- {} {}  {at}  ({}, by {by}){tag}", badge(lead), prose(&lead.title), prose(&lead.tag))
 }
 
 fn write_finding(finding: &Finding, review: &Review) -> String {
@@ -128,6 +129,7 @@ fn write_finding(finding: &Finding, review: &Review) -> String {
         .map(|ruling| format!(". {}", prose(&ruling.reason)))
         .unwrap_or_default();
     let _ = writeln!(out, "  - Ruling: {}{reason}", prose(&checked(lead)));
+    out.extend(finding.proof.iter().map(super::proof::markdown));
     for (other, differs) in also(finding) {
         let quote = other.anchor().map(|anchor| quoted(anchor, review)).unwrap_or_default();
         let more =

@@ -106,10 +106,16 @@ fn write_finding(finding: &Finding, review: &Review, page: &mut Page) {
         Some(Change::New) => " new",
         _ => "",
     };
+    let tag = super::proof::tag(finding).map(|tag| format!(" {tag}")).unwrap_or_default();
     page.blank();
     page.hanging(
         &[(style, &badge(lead)), (PLAIN, "  ")],
-        &[(BOLD, &lead.title), (DIM, &format!("  [{}]", finding.key)), (WARN, change)],
+        &[
+            (BOLD, &lead.title),
+            (DIM, &format!("  [{}]", finding.key)),
+            (style, &tag),
+            (WARN, change),
+        ],
     );
     snippet::write(page, &evidence(lead), style);
     if lead.passages.is_empty() {
@@ -127,6 +133,7 @@ fn write_finding(finding: &Finding, review: &Review, page: &mut Page) {
             page.hanging(&[(BOLD, label)], &[(PLAIN, text)]);
         }
     }
+    finding.proof.iter().for_each(|proof| super::proof::terminal(proof, page));
     for (other, differs) in also(finding) {
         let standing = if other.status() == Status::Live {
             format!("{} ", badge(other))

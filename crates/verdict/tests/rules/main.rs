@@ -5,6 +5,7 @@ mod diffs;
 mod dismissals;
 mod masks;
 mod objections;
+mod proofs;
 mod quotes;
 mod splitting;
 mod steps;
