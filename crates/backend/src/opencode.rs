@@ -3,6 +3,8 @@
 pub(crate) mod output;
 mod settings;
 
+use std::time::Duration;
+
 use serde_json::{Value, json};
 
 use crate::cli::{Cli, Folder, Vendor};
@@ -53,6 +55,26 @@ impl OpenCode {
             own.choose(model.ok_or(ConfigError::Missing { kind: config.kind, key: "model" })?);
         own.route(&choice, &mut cli);
         Ok(Self { cli, own, choice })
+    }
+
+    /// A refresh token works once, so while one call renews the login, the others wait.
+    async fn refreshing_alone<T>(&self, run: impl Future<Output = T>) -> T {
+        static REFRESH: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
+        if !self.own.needs_refresh(&self.choice) {
+            return run.await;
+        }
+        let lock = REFRESH.lock().await;
+        let release = async {
+            while self.own.needs_refresh(&self.choice) {
+                tokio::time::sleep(Duration::from_millis(100)).await;
+            }
+            drop(lock);
+            std::future::pending().await
+        };
+        tokio::select! {
+            result = run => result,
+            never = release => never,
+        }
     }
 
     /// Writes a home and settings of ours. The login stays where it is, so a refresh is saved.
@@ -131,7 +153,7 @@ impl Backend for OpenCode {
 
         let mut reader = output::Reader::default();
         let run = self.cli.stream_with_log(command, text, |line| reader.read(line));
-        let ending = Bridge::serve_during(open_bridge, run).await?;
+        let ending = self.refreshing_alone(Bridge::serve_during(open_bridge, run)).await?;
         let reply = Reply { model: Some(choice.to_string()), ..reader.finish(ending)? };
         Ok(Bridge::complete(bridge.as_ref(), reply))
     }

@@ -146,7 +146,10 @@ impl Reader {
 
     fn read_log(&mut self, line: &str) -> Result<(), Failure> {
         let cause = match line.split_once(" error.error=").or(line.split_once(" error=")) {
-            Some((_, cause)) => cause.trim_matches('"').trim_start_matches("AI_APICallError: "),
+            Some((_, fields)) => {
+                let cause = fields.split_once("\" ").map_or(fields, |(cause, _)| cause);
+                cause.trim_matches('"').trim_start_matches("AI_APICallError: ")
+            }
             None => line,
         };
         if !cause.is_empty() {
@@ -219,6 +222,14 @@ mod tests {
         let reply = read(&[START, TEXT, &end("tool-calls"), START, TEXT, &end("stop")]).unwrap();
         let usage = Usage { input_tokens: 50, output_tokens: 12 };
         assert_eq!((&*reply.text, reply.turns, reply.usage), ("Fine", 2, usage));
+    }
+
+    #[test]
+    fn an_error_without_a_cause_takes_it_from_the_log() {
+        let log = r#"level=ERROR message=failed error="Model not found: a/b" cause="at stack""#;
+        let error = r#"{"type":"error","error":{"name":"UnknownError","data":{"message":"Oh."}}}"#;
+        let message = read(&[log, error]).unwrap_err().message;
+        assert!(message.contains("(Oh. Model not found: a/b)"), "{message}");
     }
 
     #[test]

@@ -20,10 +20,14 @@ const SUBSCRIPTIONS: [&str; 2] = [COPILOT, "openai"];
 /// Parts of the names of providers whose key belongs to a plan with a fixed price.
 const PLANS: [&str; 3] = ["opencode-go", "-coding-plan", "-for-coding"];
 
-#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[derive(Deserialize)]
 #[serde(tag = "type", rename_all = "lowercase")]
 enum Login {
-    OAuth,
+    OAuth {
+        /// In milliseconds since 1970.
+        #[serde(default)]
+        expires: i64,
+    },
     #[serde(other)]
     Key,
 }
@@ -50,6 +54,7 @@ impl fmt::Display for Choice {
 
 pub struct OwnSettings {
     logins: BTreeMap<String, Login>,
+    logins_file: PathBuf,
     /// Its user-wide settings, merged.
     file: Value,
 }
@@ -57,7 +62,8 @@ pub struct OwnSettings {
 impl OwnSettings {
     /// A file that cannot be read becomes the route's obstacle.
     pub fn read(cli: &mut Cli) -> Self {
-        let mut own = Self { logins: BTreeMap::new(), file: Value::Null };
+        let mut own =
+            Self { logins: BTreeMap::new(), logins_file: PathBuf::new(), file: Value::Null };
         cli.route.obstacle = own.load(&cli.config.environment).err();
         own
     }
@@ -67,7 +73,8 @@ impl OwnSettings {
         let in_home = |name| Some(environment.home()?.join(name));
         let folder = |variable, usual| Some(path(variable).or(in_home(usual))?.join("opencode"));
         if let Some(data) = folder("XDG_DATA_HOME", ".local/share") {
-            self.logins = route::read(&data.join("auth.json"), route::parse_jsonc)?;
+            self.logins_file = data.join("auth.json");
+            self.logins = route::read(&self.logins_file, route::parse_jsonc)?;
         }
         let within = |folder: Option<PathBuf>, names: &[&str]| -> Vec<PathBuf> {
             folder.iter().flat_map(|folder| names.iter().map(|name| folder.join(name))).collect()
@@ -117,6 +124,15 @@ impl OwnSettings {
         Choice { provider: provider.into(), model }
     }
 
+    /// Whether a call that starts now would refresh its login. Copilot's is never refreshed.
+    pub fn needs_refresh(&self, Choice { provider, .. }: &Choice) -> bool {
+        let logins: BTreeMap<String, Login> =
+            route::read(&self.logins_file, route::parse_jsonc).unwrap_or_default();
+        let now = jiff::Timestamp::now().as_millisecond();
+        provider != COPILOT
+            && matches!(logins.get(provider), Some(Login::OAuth { expires }) if *expires < now)
+    }
+
     fn is_enabled(&self, provider: &str) -> bool {
         let lists = |key| Some(self.file.get(key)?.as_array()?.iter().any(|name| name == provider));
         lists("disabled_providers") != Some(true) && lists("enabled_providers") != Some(false)
@@ -127,7 +143,11 @@ impl OwnSettings {
         let login = self.logins.get(provider);
         match PLANS.iter().any(|part| provider.contains(part)) {
             true => has_key || login.is_some(),
-            false => !has_key && login == Some(&Login::OAuth) && SUBSCRIPTIONS.contains(&provider),
+            false => {
+                !has_key
+                    && matches!(login, Some(Login::OAuth { .. }))
+                    && SUBSCRIPTIONS.contains(&provider)
+            }
         }
     }
 

@@ -61,6 +61,36 @@ fn opencode_is_not_called_against_its_own_settings() {
 }
 
 #[test]
+fn only_one_call_of_opencode_refreshes_its_login() {
+    let login = |expires: i64| json!({"openai": {"type": "oauth", "expires": expires}}).to_string();
+    let sandbox = Sandbox::fake(|_| Scripted::fail(Mode::Hang));
+    let config = with_model(&sandbox, Kind::OpenCode, "openai/gpt-5.4");
+    sandbox.write_home(LOGINS, login(1));
+    let backend = open(&config).unwrap();
+    let request = prose("Hello");
+    let call = || backend.answer(&request, &drop);
+    let pause = |millis| tokio::time::sleep(std::time::Duration::from_millis(millis));
+    let started = async |count| {
+        while sandbox.spawns().len() < count {
+            pause(10).await;
+        }
+    };
+    let refresh = async {
+        started(1).await;
+        pause(300).await;
+        assert_eq!(sandbox.spawns().len(), 1);
+        sandbox.write_home(LOGINS, login(i64::MAX));
+        started(3).await;
+    };
+    block_on(async {
+        tokio::select! {
+            ended = async { tokio::join!(call(), call(), call()) } => panic!("{ended:?}"),
+            () = refresh => {}
+        }
+    });
+}
+
+#[test]
 fn copilot_never_bypasses_the_users_own_provider() {
     let sandbox = Sandbox::fake(in_turn(vec![]));
     let own = [("COPILOT_PROVIDER_BASE_URL", &*sandbox.url())];
