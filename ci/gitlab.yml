@@ -1,4 +1,4 @@
-# Reviews a merge request. docs/ci.md says how to include it, and which variables to set.
+# Reviews a merge request. docs/using/ci.md says how to include it, and which variables to set.
 challenge-plans:
   image: rust:1
   interruptible: true

@@ -60,7 +60,7 @@ class Formats(Case):
         job["outputs"] = {name: output["value"] for name, output in action["outputs"].items()}
         steps = {"on": {"workflow_call": {"inputs": inputs}}, "jobs": {"steps": job}}
         self.write(".github/workflows/steps.yml", yaml.safe_dump(steps))
-        examples = re.findall(r"```yaml\n(name:.*?)```", (ROOT / "docs/ci.md").read_text(), re.S)
+        examples = re.findall(r"```yaml\n(name:.*?)```", (ROOT / "docs/using/ci.md").read_text(), re.S)
         self.assertTrue(examples)
         for n, example in enumerate(examples):
             self.write(f".github/workflows/docs-{n}.yml", re.sub(r"OWNER/challenge-plans@\S+", "./", example))

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures `run --prove` on findings whose truth is known. See docs/prove.md.
+"""Measures `run --prove` on findings whose truth is known. See docs/using/prove.md.
 
 Each finding gets a review of its own, in which this script is both families' backend. It raises
 the finding as high, and its verifier is unsure. The prompts that write and check a test go to

@@ -16,7 +16,7 @@ fn commands(reference: &str) -> impl Iterator<Item = &str> {
 
 #[test]
 fn the_reference_is_current() {
-    assert_published("docs/reference.md", &reference(&sandbox(clean)));
+    assert_published("docs/reference/commands.md", &reference(&sandbox(clean)));
 }
 
 #[test]
@@ -120,10 +120,13 @@ fn completions_complete_and_each_command_has_a_man_page() {
 }
 
 fn manual() -> Vec<String> {
-    let docs = std::fs::read_dir(repository_file("docs")).unwrap();
-    let docs = docs.map(|entry| format!("docs/{}", entry.unwrap().file_name().to_string_lossy()));
+    let docs = ["docs", "docs/using", "docs/reference", "docs/internals"].map(|folder| {
+        let entries = std::fs::read_dir(repository_file(folder)).unwrap();
+        entries.map(move |entry| format!("{folder}/{}", entry.unwrap().file_name().display()))
+    });
     let top = ["README.md", "README.zh.md", "CONTRIBUTING.md", "CHANGELOG.md"].map(String::from);
-    docs.chain(top).filter(|page| page.ends_with(".md") && page != "docs/reference.md").collect()
+    let pages = docs.into_iter().flatten().chain(top);
+    pages.filter(|page| page.ends_with(".md") && page != "docs/reference/commands.md").collect()
 }
 
 #[test]

@@ -1,5 +1,5 @@
 //! Measures reviews: of documents and diffs with planted defects, and of [`real`] ones.
-//! See `docs/evaluation.md`.
+//! See `docs/internals/evaluation.md`.
 
 pub mod case;
 mod decoys;

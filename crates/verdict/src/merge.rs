@@ -1,6 +1,6 @@
 //! Groups reworded duplicates, for display. Merging never changes a standing.
 //!
-//! docs/merging.md gives the method and what it scores.
+//! docs/internals/merging.md gives the method and what it scores.
 
 mod linkage;
 mod overlap;

@@ -271,7 +271,7 @@ fn the_published_schema_is_current() {
 
 #[test]
 fn every_key_is_documented_and_shown() {
-    let manual = std::fs::read_to_string(published("docs/settings.md")).unwrap();
+    let manual = std::fs::read_to_string(published("docs/reference/settings.md")).unwrap();
     let shown = user("").unwrap().shown;
     let root = &settings::schema().as_value()["properties"];
     let names =
@@ -287,7 +287,7 @@ fn every_key_is_documented_and_shown() {
         }
     }
     for key in keys {
-        assert!(manual.contains(&format!("| `{key}` |")), "docs/settings.md lacks {key}");
+        assert!(manual.contains(&format!("| `{key}` |")), "docs/reference/settings.md lacks {key}");
     }
 }
 
