@@ -13,6 +13,7 @@ pub mod hook;
 pub mod init;
 pub mod man;
 pub mod mcp;
+pub mod reply;
 pub mod reviewers;
 pub mod revise;
 pub mod run;
@@ -38,6 +39,7 @@ pub enum Command {
     Init(Box<init::Args>),
     Validate(Box<validate::Args>),
     Reviewers(Box<reviewers::Args>),
+    Reply(Box<reply::Args>),
     Dismiss(dismiss::Args),
     History(history::Args),
     Split(split::Args),
@@ -63,6 +65,7 @@ impl Command {
             Self::Init(args) => init::run(*args),
             Self::Validate(args) => validate::run(*args),
             Self::Reviewers(args) => reviewers::run(*args),
+            Self::Reply(args) => reply::run(*args),
             Self::Dismiss(args) => dismiss::run(args),
             Self::History(args) => history::run(args),
             Self::Split(args) => split::run(args),

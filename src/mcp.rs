@@ -83,13 +83,16 @@ fn schema<T: JsonSchema>() -> Arc<JsonObject> {
 }
 
 fn tool_list() -> Vec<Tool> {
-    use tools::{Doctor, Review, Weigh};
+    use tools::{Doctor, Reply, Review, Weigh};
     // Hosts skip approval for a read-only tool, and these spend quota and send files to vendors.
     let paid = || ToolAnnotations::new().read_only(false).destructive(false).open_world(true);
     let free = ToolAnnotations::new().read_only(true).open_world(false);
     vec![
         Tool::new("review", Review::ABOUT, schema::<Review>())
             .with_raw_output_schema(schema::<engine::brief::ReviewBrief>())
+            .annotate(paid()),
+        Tool::new("reply", Reply::ABOUT, schema::<Reply>())
+            .with_raw_output_schema(schema::<engine::brief::ReplyBrief>())
             .annotate(paid()),
         Tool::new("weigh", Weigh::ABOUT, schema::<Weigh>())
             .with_raw_output_schema(schema::<engine::brief::WeighBrief>())
@@ -111,6 +114,7 @@ async fn call(request: CallToolRequestParams, options: Options) -> Result<CallTo
     let given = request.arguments;
     match &*request.name {
         "review" => structured(arguments::<tools::Review>(given)?.run(options).await?),
+        "reply" => structured(arguments::<tools::Reply>(given)?.run(options).await?),
         "weigh" => structured(arguments::<tools::Weigh>(given)?.run(options).await?),
         _ => structured(arguments::<tools::Doctor>(given)?.run(options).await?),
     }
@@ -163,7 +167,10 @@ impl ServerHandler for Server {
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         if !tool_list().iter().any(|tool| tool.name == request.name) {
-            return Err(ErrorData::invalid_params("the tools are review, weigh and doctor", None));
+            return Err(ErrorData::invalid_params(
+                "the tools are review, reply, weigh and doctor",
+                None,
+            ));
         }
         let (sender, receiver) = mpsc::unbounded_channel();
         let listener: panel::Listener = Arc::new(move |event| {

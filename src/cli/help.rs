@@ -10,7 +10,7 @@ use crate::output;
 
 const GROUPS: [(&str, &[&str]); 5] = [
     ("Start here", &["run", "weigh", "doctor", "demo"]),
-    ("After a review", &["revise", "dismiss", "history", "validate", "split"]),
+    ("After a review", &["revise", "reply", "dismiss", "history", "validate", "split"]),
     ("Answers and drafts", &["ask", "chat", "solve", "check-tone"]),
     ("Set up", &["init", "config", "reviewers", "completions", "man"]),
     ("For agents", &["hook", "mcp"]),
@@ -26,7 +26,7 @@ const FIRST_STEPS: Examples = &[
     ("Choose between options", "weigh \"Which queue?\" -o Kafka -o SQS"),
 ];
 
-const EXAMPLES: [(&str, Examples); 5] = [
+const EXAMPLES: [(&str, Examples); 6] = [
     (
         "run",
         &[
@@ -44,6 +44,13 @@ const EXAMPLES: [(&str, Examples); 5] = [
         &[
             ("Choose between options", "weigh \"Which queue?\" -o Kafka -o SQS"),
             ("From a file, with more ideas", "weigh options.yaml --collect"),
+        ],
+    ),
+    (
+        "reply",
+        &[
+            ("Ask about a finding", "reply k3f9ab \"Why is this high?\""),
+            ("Point at its answer", "reply k3f9ab \"src/db.rs keeps a copy\""),
         ],
     ),
     (

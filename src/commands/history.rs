@@ -30,9 +30,9 @@ enum Action {
         #[arg(long, value_enum, default_value_t)]
         sink: PlainSink,
     },
-    /// Show a run's report again, in any sink
+    /// Show a run's report again in any sink, or one finding with the replies to it
     Show {
-        /// The start of a run's id, `last`, or a file that --save or export wrote
+        /// The start of a run's id, `last`, a file that --save or export wrote, or a finding's key
         #[arg(default_value = "last")]
         run: String,
         #[command(flatten)]
@@ -74,7 +74,13 @@ pub fn run(args: Args) -> Exit {
     match args.action {
         Action::List { limit, sink } => list::run(&store, limit, sink)?,
         Action::Stats(args) => stats::run(&store, args)?,
-        Action::Show { run, output } => output.emit(&find(&run)?)?,
+        Action::Show { run, output } => match find(&run) {
+            Err(store::Error::NoSuchRun(id)) => {
+                let finding = engine::reply::history(&store, &run, &std::env::current_dir()?)?;
+                output.emit(&finding.ok_or(store::Error::NoSuchRun(id))?)?;
+            }
+            found => output.emit(&found?)?,
+        },
         Action::Export { run } => output::print(&report::json::to_string(&find(&run)?))?,
         Action::Prune(Prune { older_than, keep, .. }) => {
             let since = older_than

@@ -5,7 +5,7 @@ use crate::flags::{DepthFlags, PanelFlags, RepoFlags};
 use crate::output;
 use crate::runtime::interruptible;
 
-/// Serve review, weigh and doctor over MCP on stdio; `init --mcp` registers it
+/// Serve review, reply, weigh and doctor over MCP on stdio; `init --mcp` registers it
 #[derive(clap::Args)]
 #[command(
     mut_arg("deadline", |arg| arg.help(

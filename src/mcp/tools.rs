@@ -9,11 +9,11 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use verdict::{ArtifactType, Document, Profile};
 
-use engine::brief::{ReviewBrief, WeighBrief};
+use engine::brief::{ReplyBrief, ReviewBrief, WeighBrief};
 use engine::doctor::{self, Diagnosis};
 use engine::review::{self, Instructions};
 use engine::target::{GitRevision, Selection, Subject, Target};
-use engine::{Error, Options, Session, weigh};
+use engine::{Error, Options, Session, reply, weigh};
 
 /// About 3,000 tokens of English, and under 10,000 of any script.
 const RESULT_BYTES: usize = 12_000;
@@ -51,6 +51,19 @@ pub struct Review {
     lang: Option<String>,
     /// Use deep only when asked.
     profile: Option<Profile>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(transform = without_defaults)]
+pub struct Reply {
+    /// The finding's key.
+    key: String,
+    /// A question, or where to find what answers it.
+    text: String,
+    /// Files in the project that the verifier may quote.
+    #[serde(default)]
+    context: Vec<PathBuf>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -104,6 +117,10 @@ fn adjust(
     Ok(())
 }
 
+fn start_folder(options: &Options) -> Result<PathBuf, Error> {
+    options.cwd.clone().unwrap_or(".".into()).canonicalize().map_err(Error::input)
+}
+
 /// Fails unless it is a file or folder under `root`, wherever its links lead.
 fn confine(path: &Path, cwd: &Path, root: &Path) -> Result<PathBuf, Error> {
     let fail = |why: &str| Err(Error::input(format!("{}: {why}", path.display())));
@@ -141,8 +158,7 @@ impl Review {
 
     pub async fn run(self, mut options: Options) -> Result<Option<ReviewBrief>, Error> {
         let revision = self.revision()?;
-        let start =
-            options.cwd.clone().unwrap_or(".".into()).canonicalize().map_err(Error::input)?;
+        let start = start_folder(&options)?;
         let root = project_root(&start);
         let cwd = given(self.folder).map_or(Ok(start.clone()), |f| confine(&f, &start, &root))?;
         let selection = match (given(self.text), &self.files[..], revision) {
@@ -185,6 +201,19 @@ impl Review {
             )));
         }
         Ok(ReviewBrief::new(&review::run(&session, &request).await?, &session, RESULT_BYTES))
+    }
+}
+
+impl Reply {
+    pub const ABOUT: &str = "Asks about a finding, or points at the text or code that answers it. \
+        Only a checked quote moves it, never your word, and repeating does not help. One model call.";
+
+    pub async fn run(self, options: Options) -> Result<Option<ReplyBrief>, Error> {
+        let cwd = start_folder(&options)?;
+        let root = project_root(&cwd);
+        self.context.iter().try_for_each(|path| confine(path, &cwd, &root).map(drop))?;
+        let request = reply::Request { key: self.key, words: self.text, context: self.context };
+        Ok(ReplyBrief::new(&reply::run(request, options, Session::hosted).await?))
     }
 }
 

@@ -26,6 +26,7 @@ mod profiles;
 mod prove;
 mod real_clis;
 mod replies;
+mod reply;
 mod reports;
 mod rereview;
 mod reviewers;

@@ -2,6 +2,7 @@
 //!
 //! Every string in them is one harmless line of bounded length.
 
+mod reply;
 mod review;
 mod weigh;
 
@@ -10,6 +11,7 @@ use record::words::count;
 use report::text::plain;
 use serde::Serialize;
 
+pub use reply::ReplyBrief;
 pub use review::{Point, ReviewBrief};
 pub use weigh::WeighBrief;
 

@@ -15,6 +15,7 @@ mod hosted;
 mod life_cycle;
 mod readiness;
 mod reading;
+pub mod reply;
 pub mod review;
 pub mod revise;
 mod session;

@@ -115,6 +115,18 @@ impl Session {
         })
     }
 
+    /// The tree for what an earlier run read of it, whatever the topic is about. It adds no notice.
+    pub(crate) async fn tree(&self, topic: Topic<'_>) -> Result<Option<Repository>, Error> {
+        let repo = self.settings.repo;
+        let may_read = |repository: &git::Repository| {
+            repo == Repo::Always || repo == Repo::Auto && !holds_home(repository.root())
+        };
+        let Some(repository) = git::Repository::open(&self.cwd).await.ok().filter(may_read) else {
+            return Ok(None);
+        };
+        Ok(self.open_tree(repository, topic).await?.ok().map(TreeFiles).map(Repository::new))
+    }
+
     fn without_reading(&self, reason: &str) -> Option<Repository> {
         let change = match (self.audience, &self.settings.repo_origin) {
             (Audience::CommandLine, _) => "--repo lets them",

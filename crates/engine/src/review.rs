@@ -51,8 +51,9 @@ impl<'a> ReviewTask<'a> {
         request: &'a Request,
         started: Started,
     ) -> Result<Self, Error> {
-        let (job, invalid) = prepare(session, request).await?;
+        let (mut job, invalid) = prepare(session, request).await?;
         let history = ReviewHistory::new(session, request, &job)?;
+        history.add_answers(request, &mut job).await?;
         let Instructions { gated, checks, .. } = &request.instructions;
         Ok(Self {
             session,
@@ -91,13 +92,15 @@ impl Mode for ReviewTask<'_> {
     fn stored_run(&mut self) -> Option<Record> {
         let stored = self.history.complete_run();
         self.job.same_text = self.history.same_text(&self.job, stored.as_ref());
-        self.job.baseline = stored.as_ref().and_then(|record| record.review()?.baseline.clone());
+        self.history.keep_prompts(&mut self.job, stored.as_ref());
+        self.job.set_baseline(stored.as_ref().and_then(|record| record.review()?.baseline.clone()));
         stored
     }
 
-    /// A finding holds for as long as its text does, unless it is dismissed.
+    /// A finding holds for as long as its text does, unless it is dismissed or replied to.
     fn is_settled(&self, stored: &Record) -> bool {
         self.job.dismissals.is_empty()
+            && self.job.replies.exchanges.is_empty()
             && stored.review().is_some_and(|review| {
                 review.verdict == Verdict::RequestChanges && review.checks.is_empty()
             })
@@ -115,7 +118,7 @@ impl Mode for ReviewTask<'_> {
 
     fn prepare(&mut self, _: &Panel) -> Result<(), Error> {
         if self.job.needs_models() {
-            self.job.baseline = self.history.baseline(&self.job);
+            self.job.set_baseline(self.history.baseline(&self.job));
         }
         Ok(())
     }

@@ -2,6 +2,7 @@
 
 mod baseline;
 mod conclude;
+mod dismissed;
 mod earlier;
 mod explanation;
 mod findings;
@@ -10,6 +11,8 @@ mod obstacles;
 mod prove;
 mod quoted_code;
 mod read;
+mod remembered;
+mod reply;
 mod reread;
 mod rounds;
 mod seating;
@@ -29,7 +32,10 @@ use verdict::{Artifact, Profile, Source};
 
 pub use baseline::{baseline, carry_over};
 pub use conclude::{ReviewState, invalid};
+pub use dismissed::ToldDismissal;
 pub use prove::{Candidate, FixEdit, Harness, Proofs, TestRunner, Trial};
+pub use remembered::{Replies, restate};
+pub use reply::answer;
 pub use step_list::{Against, NoSuchSteps, StepList};
 
 use crate::{Panel, Persona, Planned, Repository, digest};
@@ -58,6 +64,9 @@ pub struct Job {
     /// From the latest run of this same text. Asking again must not lose its findings.
     pub same_text: Option<Baseline>,
     pub dismissals: Vec<Dismissal>,
+    /// Those of them that reviewers are told of.
+    pub told: Vec<ToldDismissal>,
+    pub replies: Replies,
 }
 
 /// The first 16 hex digits of the SHA-256 of the documents' text.
@@ -89,6 +98,8 @@ impl Job {
             baseline: None,
             same_text: None,
             dismissals: Vec::new(),
+            told: Vec::new(),
+            replies: Replies::default(),
         }
     }
 

@@ -69,6 +69,8 @@ pub enum Purpose {
     JudgeSteps,
     /// Rule on objections, in any mode.
     Verify,
+    /// Answer the user's reply to a finding.
+    Reply,
     /// Propose options for a vote.
     Propose,
     Vote,

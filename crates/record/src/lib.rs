@@ -9,6 +9,7 @@ mod finding;
 mod key;
 pub mod proof;
 mod reading;
+pub mod reply;
 mod review;
 pub mod revise;
 pub mod solve;

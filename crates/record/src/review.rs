@@ -7,6 +7,7 @@ use verdict::edit::Touched;
 use verdict::objection::Terms;
 use verdict::{ArtifactType, CheckStatus, Credit, Family, FileChange, Profile, Verdict, Withheld};
 
+use crate::reply::{Origin, Progress, Thread};
 use crate::{Failure, Finding, Steps, Text};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -53,11 +54,26 @@ pub struct Review {
     /// The keys of earlier findings that rested on a rule or step that is gone.
     #[serde(default)]
     pub ended: Vec<String>,
+    /// The keys of the dismissals that reviewers were told of.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub dismissals_told: Vec<String>,
+    /// For a reply to one of its findings, as is `origin`. None if it has no finding.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub progress: Option<Progress>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub origin: Option<Origin>,
+    /// Only in the run of a reply, which is the review as that left it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub thread: Option<Thread>,
     pub baseline: Option<Baseline>,
     pub texts: Vec<Text>,
 }
 
 impl Review {
+    pub fn finding(&self, key: &str) -> Option<&Finding> {
+        self.findings.iter().find(|finding| finding.key == key)
+    }
+
     pub fn is_one_document(&self) -> bool {
         self.artifact_type != ArtifactType::Diff && self.texts.len() == 1
     }
@@ -203,4 +219,7 @@ pub struct Baseline {
     /// Those that were refuted or fixed before that run, since the text was last read whole.
     #[serde(default)]
     pub closed: Vec<Finding>,
+    /// The keys of the dismissals that its reviewers were told of.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub dismissals_told: Vec<String>,
 }

@@ -13,7 +13,7 @@ pub struct RunSummary {
     pub checkout: Option<Checkout>,
     pub replay_of: Option<String>,
     pub asked_at: Option<Timestamp>,
-    /// It is a run of `run` or `revise`, so its cost is that of finding and fixing problems.
+    /// It is a run of `run`, `reply` or `revise`, so its cost is that of finding and fixing problems.
     pub is_reviewing: bool,
     pub costs: Vec<Cost>,
     pub reviews: Vec<ReviewSummary>,
@@ -106,8 +106,8 @@ impl RunSummary {
             let first_edit = calls.iter().position(|call| call.purpose == Purpose::Edit);
             calls = &calls[first_edit.unwrap_or(calls.len())..];
         }
-        // One that nobody answered cost calls, and reviewed nothing.
-        reviews.retain(|review| !review.families.is_empty());
+        // A reply, or a review that nobody answered, cost calls and reviewed nothing.
+        reviews.retain(|review| !review.families.is_empty() && review.thread.is_none());
         Self {
             id: record.id.clone(),
             created_at: record.created_at,

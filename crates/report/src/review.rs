@@ -8,6 +8,7 @@ pub(crate) mod rows;
 mod snippet;
 mod steps;
 mod terminal;
+pub mod thread;
 
 use record::{Aside, Change, Finding, Objection, Passage, Record, Review, Status};
 use verdict::{Answer, Role, State};
@@ -20,19 +21,29 @@ pub(crate) use terminal::write_headline;
 
 impl View for Review {
     fn summary(&self) -> Summary {
-        Summary { mode: "run", subject: self.name.clone(), result: self.verdict.to_string() }
+        let mode = if self.thread.is_some() { "reply" } else { "run" };
+        Summary { mode, subject: self.name.clone(), result: self.verdict.to_string() }
     }
 
     fn terminal(&self, record: &Record, page: &mut Page) {
-        terminal::write(self, record, page);
+        match &self.thread {
+            Some(thread) => thread::terminal(thread, self, record, page),
+            None => terminal::write(self, record, page),
+        }
     }
 
     fn markdown(&self, record: &Record) -> String {
-        markdown::write(self, record)
+        match &self.thread {
+            Some(thread) => thread::markdown(thread, self, record),
+            None => markdown::write(self, record),
+        }
     }
 
     fn json(&self, record: &Record) -> String {
-        crate::json::to_string(&json::Report::new(self, record))
+        match &self.thread {
+            Some(thread) => thread::json(thread, self, record),
+            None => crate::json::to_string(&json::Report::new(self, record)),
+        }
     }
 }
 

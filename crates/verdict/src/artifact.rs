@@ -292,6 +292,13 @@ impl Artifact {
         }
     }
 
+    /// The artifact of a stored review, whose sources were admitted then.
+    pub fn of_sources(kind: ArtifactType, sources: impl Iterator<Item = Source>) -> Self {
+        let mut artifact = Self::nothing(kind);
+        sources.for_each(|source| artifact.add(source));
+        artifact
+    }
+
     fn add(&mut self, source: Source) {
         self.ends.push(self.whole().end + source.len());
         self.sources.push(source);

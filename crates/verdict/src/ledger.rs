@@ -32,11 +32,11 @@ impl Credit {
     }
 }
 
-/// Proof that every persona read every line, and enough families did. It cannot be deserialised.
+/// Proof that every persona read every line, and enough families did. Only a ledger gives it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Quorum(());
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Ledger {
     lines: usize,
     reviews: BTreeMap<String, Vec<(Range<usize>, Family)>>,

@@ -4,6 +4,7 @@
 
 mod evidence;
 pub mod inherit;
+pub mod reply;
 mod terms;
 
 use std::ops::Deref;
@@ -115,6 +116,9 @@ pub struct Disposition {
     pub aside: Option<Aside>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub recheck: Option<Recheck>,
+    /// The state that a reply's refutation replaced.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    before_reply: Option<Box<Disposition>>,
 }
 
 impl Disposition {
@@ -126,6 +130,7 @@ impl Disposition {
             unanswered_because: None,
             aside: None,
             recheck: None,
+            before_reply: None,
         }
     }
 }

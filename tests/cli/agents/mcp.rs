@@ -44,10 +44,13 @@ async fn a_client_reviews_fixes_weighs_and_diagnoses() {
     });
     let client = Client::start(&sandbox).await;
     let tools = client.0.list_all_tools().await.unwrap();
-    assert_eq!(tools.iter().map(|t| &*t.name).collect::<Vec<_>>(), ["review", "weigh", "doctor"]);
+    assert_eq!(
+        tools.iter().map(|t| &*t.name).collect::<Vec<_>>(),
+        ["review", "reply", "weigh", "doctor"]
+    );
     assert!(!json!(tools).to_string().contains("$ref"));
     let hints = tools.iter().map(|tool| tool.annotations.as_ref().unwrap().read_only_hint);
-    assert_eq!(hints.collect::<Vec<_>>(), [Some(false), Some(false), Some(true)]);
+    assert_eq!(hints.collect::<Vec<_>>(), [Some(false), Some(false), Some(false), Some(true)]);
 
     let first = client.result("review", json!({"text": PLAN, "base": "", "lang": "zh"})).await;
     assert_eq!((&first["verdict"], &first["calls"]), (&json!("request_changes"), &json!(5)));
@@ -59,6 +62,25 @@ async fn a_client_reviews_fixes_weighs_and_diagnoses() {
     let vote = json!({"question": "Which queue?", "options": ["Kafka", "SQS"]});
     assert_eq!(client.result("weigh", vote).await["recommendation"], "SQS");
     assert_eq!(client.result("doctor", json!({})).await["cross_family"], true);
+    client.finish().await;
+}
+
+#[tokio::test]
+async fn a_reply_moves_a_finding_and_takes_no_file_from_outside() {
+    let sandbox = one_objection(no_rollback(), |call| match call.wants("answer") {
+        true => call.refute(6, OUTAGE),
+        false => call.confirm(7, DELETE),
+    });
+    let private = sandbox.write_home("diary.md", "PLANTED");
+    let client = Client::start(&sandbox).await;
+    let review = client.result("review", json!({"text": PLAN})).await;
+    let key = &review["findings"][0]["key"];
+    let outside = json!({"key": key, "text": "See this.", "context": [private]});
+    assert_eq!(client.call("reply", outside).await.is_error, Some(true));
+    let reply = client.result("reply", json!({"key": key, "text": "See step 2."})).await;
+    assert_eq!((&reply["status"], &reply["calls"]), (&json!("refuted"), &json!(1)));
+    let again = client.result("review", json!({"text": PLAN})).await;
+    assert_eq!((&again["verdict"], &again["calls"]), (&json!("approve"), &json!(0)));
     client.finish().await;
 }
 

@@ -1,18 +1,20 @@
 //! What history has to say about an artifact.
 
 use panel::review::{self, Job};
-use record::{Baseline, Key, Record};
+use record::reply::Origin;
+use record::{Baseline, Key, Outcome, Record};
 
 use super::Request;
 use crate::store::Indexed;
 use crate::store_cache::Reuse;
-use crate::target::SubjectIndex;
-use crate::{Error, Session};
+use crate::target::{Subject, SubjectIndex};
+use crate::{Error, Session, reply};
 
 pub(super) struct ReviewHistory<'a> {
     session: &'a Session,
     text_hash: String,
     index: SubjectIndex,
+    origin: Origin,
     /// Indexes the complete run of this text with these settings.
     replay: Key,
     /// The same under any name, for a first review, which owes nothing to its subject's past.
@@ -26,11 +28,35 @@ impl<'a> ReviewHistory<'a> {
         let first_replay = session.replay_key(&[&text_hash, &job.fingerprint()])?;
         Ok(Self {
             session,
+            origin: reply::origin_of(session, &request.target, job, &index.key, &text_hash),
             text_hash,
             replay: Key::of(&(&first_replay, &index.key)),
             index,
             first_replay,
         })
+    }
+
+    /// Gives the job what the user has said about its findings: replies, and reasons to dismiss.
+    pub async fn add_answers(&self, request: &Request, job: &mut Job) -> Result<(), Error> {
+        let Request { target, instructions } = request;
+        // The hook holds a plan back, and so is a gate too.
+        let is_gated = instructions.gated || matches!(target.subject(), Subject::AgentPlan { .. });
+        job.replies =
+            reply::remembered(self.session, &self.index.key, target, job, is_gated).await?;
+        job.tell_dismissals(|text| self.session.masking().mask("", text));
+        Ok(())
+    }
+
+    /// Keeps the prompts those of the earlier review of this text, so that its replies still serve.
+    pub fn keep_prompts(&self, job: &mut Job, stored: Option<&Record>) {
+        let told = match (stored.and_then(Record::review), &job.same_text) {
+            (Some(review), _) => Some((review.dismissals_told.clone(), review.terms.clone())),
+            (None, Some(run)) => Some((run.dismissals_told.clone(), run.terms.clone())),
+            (None, None) => None,
+        };
+        if let Some((keys, terms)) = told.filter(|_| !self.session.is_fresh()) {
+            job.tell_only(&keys, terms.as_ref());
+        }
     }
 
     fn other_texts(&self) -> impl Iterator<Item = &Indexed> {
@@ -92,6 +118,9 @@ impl<'a> ReviewHistory<'a> {
 
     /// Stores a run, where the next one will look for it.
     pub fn keep(&self, record: &mut Record) {
+        if let Outcome::Review(review) = &mut record.outcome {
+            review.origin = (!review.findings.is_empty()).then(|| self.origin.clone());
+        }
         let mut keys = Vec::new();
         for key in record.review().iter().flat_map(|review| &review.ended) {
             self.session.notice(format!(

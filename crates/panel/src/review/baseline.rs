@@ -42,6 +42,7 @@ pub fn carry_over(run_id: &str, earlier: &Review, artifact: &Artifact) -> Baseli
         touched: touched.unwrap_or_default(),
         findings: earlier.findings.clone(),
         closed: closed_before(earlier).cloned().collect(),
+        dismissals_told: earlier.dismissals_told.clone(),
     }
 }
 

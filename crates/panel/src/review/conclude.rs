@@ -1,9 +1,12 @@
 //! From what the calls brought to the verdict, and the record of it.
 
-use record::{Check, Convergence, Coverage, Finding, Review, Status, StepStatus, Steps, Unread};
+use record::reply::Progress;
+use record::{
+    Check, Convergence, Coverage, Finding, Objection, Review, Status, StepStatus, Steps, Unread,
+};
 use verdict::objection::Terms;
 use verdict::{
-    ArtifactType, Credit, Facts, Family, Invalid, Ledger, Mark, Profile, State, Verdict,
+    ArtifactType, Credit, Facts, Family, Invalid, Ledger, Mark, Profile, Reason, State, Verdict,
 };
 
 use super::material::ReviewMaterial;
@@ -53,9 +56,42 @@ pub fn invalid(job: &Job, why: &Invalid) -> Review {
         terms: None,
         credit: None,
         ended: Vec::new(),
+        dismissals_told: Vec::new(),
+        progress: None,
+        origin: None,
+        thread: None,
         baseline: None,
         texts: Vec::new(),
     }
+}
+
+fn is_unconverged(convergence: Convergence) -> bool {
+    matches!(convergence, Convergence::RoundCapReached | Convergence::RoundFailed)
+}
+
+pub(super) fn decide<'o>(
+    job: &Job,
+    progress: &Progress,
+    objections: impl Iterator<Item = &'o Objection>,
+    checks: &[Check],
+    convergence: Convergence,
+) -> Reason {
+    let live = objections.filter(|objection| objection.status() == Status::Live);
+    let no_text = !job.needs_models();
+    verdict::decide(&Facts {
+        ledger: &progress.ledger,
+        standings: &live.map(Objection::standing).collect::<Vec<_>>(),
+        checks: &checks.iter().map(|check| check.status).collect::<Vec<_>>(),
+        min_families: job.min_families,
+        ready_families: progress.ready_families,
+        nothing_done: no_text && job.artifact.files.is_empty() && job.against.is_some(),
+        all_excluded: no_text && !job.artifact.files.is_empty(),
+        unread_files: job.artifact.unread_files().count(),
+        unjudged_steps: if no_text { 0 } else { progress.unjudged_steps },
+        past_deadline: progress.past_deadline,
+        unconverged: is_unconverged(convergence),
+        is_document: job.artifact.kind != ArtifactType::Diff,
+    })
 }
 
 impl ReviewState<'_> {
@@ -110,13 +146,9 @@ impl ReviewState<'_> {
         }
     }
 
-    fn is_unconverged(&self) -> bool {
-        matches!(self.convergence, Convergence::RoundCapReached | Convergence::RoundFailed)
-    }
-
     fn credit(&self) -> Option<Credit> {
         let Job { profile, min_families, .. } = *self.material.job;
-        let profile = if self.is_unconverged() { Profile::Standard } else { profile };
+        let profile = if is_unconverged(self.convergence) { Profile::Standard } else { profile };
         self.ledger.credit(min_families, profile).filter(|_| self.is_complete())
     }
 
@@ -135,23 +167,14 @@ impl ReviewState<'_> {
 
     pub fn conclude(mut self, checks: Vec<Check>) -> Review {
         let ReviewMaterial { job, panel, .. } = self.material;
-        let live = self.items.iter().filter(|item| item.objection.status() == Status::Live);
-        let standings: Vec<_> = live.map(|item| item.objection.standing()).collect();
-        let no_text = !job.needs_models();
-        let reason = verdict::decide(&Facts {
-            ledger: &self.ledger,
-            standings: &standings,
-            checks: &checks.iter().map(|check| check.status).collect::<Vec<_>>(),
-            min_families: job.min_families,
+        let progress = Progress {
+            ledger: self.ledger.clone(),
             ready_families: panel.roster.first_of_each_family().len(),
-            nothing_done: no_text && job.artifact.files.is_empty() && job.against.is_some(),
-            all_excluded: no_text && !job.artifact.files.is_empty(),
-            unread_files: job.artifact.unread_files().count(),
-            unjudged_steps: if no_text { 0 } else { self.unjudged_steps() },
+            unjudged_steps: self.unjudged_steps(),
             past_deadline: panel.hit_deadline(),
-            unconverged: self.is_unconverged(),
-            is_document: job.artifact.kind != ArtifactType::Diff,
-        });
+        };
+        let objections = self.items.iter().map(|item| &item.objection);
+        let reason = decide(job, &progress, objections, &checks, self.convergence);
         if let Some(steps) = &mut self.steps {
             let passed = checks.iter().filter(|check| check.status == verdict::CheckStatus::Passed);
             steps.credit_checks(|command| passed.clone().any(|check| check.command == command));
@@ -176,6 +199,10 @@ impl ReviewState<'_> {
             credit: self.credit(),
             terms: Some(self.terms(&findings)),
             ended: self.material.inheritance.ended(job, &findings),
+            dismissals_told: job.told.iter().map(|told| told.key.clone()).collect(),
+            progress: (!findings.is_empty()).then_some(progress),
+            origin: None,
+            thread: None,
             findings,
             coverage: self.coverage(),
             families: self.families,

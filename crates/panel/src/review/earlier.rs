@@ -183,17 +183,21 @@ impl ReviewMaterial<'_> {
 
     /// Sets aside the objections that the user dismissed, and the notes.
     pub fn set_aside(&self, items: &mut [TrackedObjection]) {
+        self.match_dismissals(items.iter_mut().map(|item| &mut item.objection).collect());
+        for item in items.iter_mut().filter(|item| item.key.is_none()) {
+            item.objection.note_if_minor(&self.inheritance.baseline.changes);
+        }
+    }
+
+    pub fn match_dismissals(&self, objections: Vec<&mut Objection>) {
         let read = self.job.repository.as_ref().map(|tree| |path: &str| tree.text(path));
         let read = read.as_ref().map(|read| read as verdict::dismissal::ReadFile);
         let dismissals = self.job.dismissals.iter();
         let dismissals: Vec<_> =
             dismissals.flat_map(|d| d.applicable(&self.everything, read)).collect();
-        for TrackedObjection { objection, key, .. } in items {
+        for objection in objections {
             let covering = dismissals.iter().find(|known| known.covers(objection));
             objection.set_dismissal(covering.map(|known| &*known.dismissal.reason));
-            if key.is_none() {
-                objection.note_if_minor(&self.inheritance.baseline.changes);
-            }
         }
     }
 }

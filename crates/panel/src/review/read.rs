@@ -127,6 +127,7 @@ impl<'a> ReviewMaterial<'a> {
             changed => self.changes(member.room() / 16),
             notes => self.inheritance.baseline.changes.allows_notes(),
             known => known.to_vec(),
+            dismissed => self.job.told_lines(),
             focus => self.job.focus.as_deref().unwrap_or(""),
             persona => persona.name.as_str(),
             angle => persona.angle.as_str(),

@@ -173,6 +173,8 @@ impl<'a> ReviewMaterial<'a> {
         let mut seats: Vec<_> = groups.iter().enumerate().map(seat).collect();
         let mut due: Vec<_> = carried.iter().map(|item| &item.objection).enumerate().collect();
         due.retain(|(_, o)| o.is_owed(min_families) || o.recheck.is_some());
+        // A reader who is told why the user dismissed it cannot rule on it fairly.
+        due.retain(|(_, objection)| !self.job.is_told_of(objection));
         due.sort_by_key(|(_, objection)| Reverse(objection.severity));
         for (n, objection) in due {
             // Its own family rules only where the user accepts that, and there is no other.

@@ -52,6 +52,9 @@ pub(super) async fn run(material: ReviewMaterial<'_>) -> ReviewState<'_> {
     }
     run.rejoin().await;
     run.items.retain(|item| !item.objection.is_obsolete());
+    if !job.replies.exchanges.is_empty() {
+        run.material.apply_replies(run.items.iter_mut().map(|item| &mut item.objection).collect());
+    }
     run
 }
 
@@ -236,7 +239,10 @@ impl<'a> ReviewState<'a> {
 
     /// In a fast review, who else must read before it can pass. Nobody, once it is blocked.
     fn second_readers(&self) -> Vec<Seat<'a>> {
-        if self.items.iter().any(|item| item.objection.blocks()) {
+        let blocks = |item: &TrackedObjection| {
+            item.objection.blocks() && self.material.after_replies(&item.objection).blocks()
+        };
+        if self.items.iter().any(blocks) {
             return Vec::new();
         }
         // The first seat tried every family that failed it, and those are not asked again.

@@ -18,6 +18,11 @@ impl Job {
         self.context.iter().chain(&self.rules).chain(against)
     }
 
+    /// All that a verifier is shown beside the artifact.
+    pub fn texts_beside(&self) -> Vec<Text> {
+        self.artifact.messages.iter().chain(self.background()).map(Text::from).collect()
+    }
+
     fn terms_hash(&self) -> Key {
         let standard = Persona::standard(self.artifact.kind);
         let personas = standard.iter().chain(&self.personas);

@@ -105,7 +105,7 @@ fn headline(finding: &Finding, review: &Review) -> String {
     format!("- {} {}  {at}  ({}, by {by}){tag}", badge(lead), prose(&lead.title), prose(&lead.tag))
 }
 
-fn write_finding(finding: &Finding, review: &Review) -> String {
+pub(super) fn write_finding(finding: &Finding, review: &Review) -> String {
     if is_minor(finding) {
         return write_minor(finding, review);
     }

@@ -98,7 +98,7 @@ pub(super) fn write(review: &Review, record: &Record, page: &mut Page) {
     page.paragraph(0, &[(style, &verdict), (PLAIN, "  "), (PLAIN, &review.next_step)]);
 }
 
-fn write_finding(finding: &Finding, review: &Review, page: &mut Page) {
+pub(super) fn write_finding(finding: &Finding, review: &Review, page: &mut Page) {
     let lead = &finding.lead;
     let style = severity_style(lead.severity);
     let change = match finding.change {

@@ -210,7 +210,9 @@ impl Objection {
             Some(Aside::Fixed(ruling)) => Some(ruling),
             _ => None,
         };
-        let rulings = self.ruling.iter().chain(fix);
+        // What a reply's refutation quotes is checked on its own, and is no part of the terms.
+        let reviewed = self.before_reply.as_deref().unwrap_or(&self.disposition);
+        let rulings = reviewed.ruling.iter().chain(fix);
         self.passages.iter().chain(rulings.flat_map(|ruling| &ruling.passages))
     }
 
@@ -244,6 +246,7 @@ pub fn inherit(earlier: &Earlier, now: &Now) -> Inherited {
     let Inherited { open, closed, ended, changes } = &mut inherited;
     let has_changed = !changes.edit.is_empty() || !changes.equal_terms;
     for &(key, stored) in &earlier.objections {
+        let stored = &stored.without_reply();
         let mut objection = now.reanchored(stored);
         // Dismissals are matched afresh, since the user or an edit may have lifted one.
         objection.set_dismissal(None);
