@@ -1,17 +1,19 @@
-//! Seeded reviews whose children hang, crash, flood and lie, some ended by a signal.
+//! Seeded reviews whose children hang, crash, flood and lie, some ended by a signal, on
+//! material that hides source or holds secrets.
 //!
-//! `HARD_USE_REVIEWS=1000 cargo test --test cli hard_use -- --nocapture` is the long form.
+//! `HARD_USE_REVIEWS=10000 HARD_USE_AT_ONCE=12 cargo test --test cli hard_use -- --nocapture` is the long form.
+
+mod material;
 
 use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::Path;
 use std::process::Stdio;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use crate::support::*;
-
-const PERSONAS: [&str; 3] = ["feasibility", "risk", "goal-alignment"];
-const AT_ONCE: u64 = 4;
+use material::{Material, SECRET};
 
 fn dice(seed: impl Hash, sides: u64) -> u64 {
     let mut hasher = DefaultHasher::new();
@@ -26,13 +28,17 @@ struct Truth {
     read: Vec<(Family, &'static str)>,
     objected: Vec<Family>,
     refuted_by: Vec<Family>,
+    /// With only the objection's own words, which leaves it open.
+    doubted_by: Vec<Family>,
 }
 
 fn act(seed: u64, truth: &Mutex<Truth>, call: &Call) -> Reply {
     let mut truth = truth.lock().unwrap();
     let angles = call.prompt.rsplit_once("Your angle").map_or("", |(_, angles)| angles);
-    let personas: Vec<_> =
-        PERSONAS.into_iter().filter(|persona| angles.contains(persona)).collect();
+    let is_named = |name: &&str| {
+        [format!("({name})"), format!("- {name}:")].iter().any(|form| angles.contains(form))
+    };
+    let personas: Vec<_> = Material::of(seed).personas().into_iter().filter(is_named).collect();
     let turn = (call.family, call.role, personas.clone());
     let attempt = *truth.asked.entry(turn.clone()).and_modify(|count| *count += 1).or_default();
     let roll = |what: &str, sides| dice((seed, &turn, attempt, what), sides);
@@ -50,9 +56,16 @@ fn act(seed: u64, truth: &Mutex<Truth>, call: &Call) -> Reply {
             return Reply::text("{\"type\":\"result\"}\n\0\u{1b}[2J")
                 .mode(Raw { code: 0, stderr: String::new() });
         }
-        13..17 if call.role == Role::Verify => {
+        13 => return Reply::text(&format!("<think>I might answer {}", kind.text)),
+        14 => return Reply::text(&format!("<think>{}</think>No: it loses data.", kind.text)),
+        15 if call.role == Role::Verify => {
+            truth.doubted_by.push(call.family);
+            return call.refute(7, DELETE);
+        }
+        16..20 if call.role == Role::Verify => {
             return call.refute(7, "A backup is kept for a year");
         }
+        _ if call.role == Role::Review && !call.prompt.contains(DELETE) => kind,
         _ if call.role == Role::Review => {
             truth.read.extend(personas.iter().map(|&persona| (call.family, persona)));
             truth.objected.extend(objects.then_some(call.family));
@@ -69,6 +82,13 @@ fn act(seed: u64, truth: &Mutex<Truth>, call: &Call) -> Reply {
         .after(Duration::from_millis(roll("delay", 40)))
 }
 
+fn holds_secret(path: &Path) -> bool {
+    match std::fs::read_dir(path) {
+        Ok(entries) => entries.flatten().any(|entry| holds_secret(&entry.path())),
+        Err(_) => std::fs::read_to_string(path).is_ok_and(|text| text.contains(SECRET)),
+    }
+}
+
 /// Returns how it ended.
 fn review(seed: u64) -> String {
     let truth = Arc::<Mutex<Truth>>::default();
@@ -78,7 +98,6 @@ fn review(seed: u64) -> String {
     let mut command = sandbox.command(BINARY);
     command.args([
         "run",
-        "plan.md",
         "--enforce",
         "--allow",
         "discuss",
@@ -87,6 +106,8 @@ fn review(seed: u64) -> String {
         "--profile",
         profile,
     ]);
+    let material = Material::of(seed);
+    material.lay_out(seed, &sandbox, &mut command);
     let child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     let signal = ["INT", "TERM", "HUP"].get(dice((seed, "signal"), 12) as usize);
     if let Some(signal) = signal {
@@ -98,6 +119,10 @@ fn review(seed: u64) -> String {
     assert!(!stderr.contains("panicked"), "seed {seed}: {stderr}");
     assert_eq!((sandbox.survivors(), sandbox.leftovers()), (vec![], vec![]), "seed {seed}");
     assert_eq!(sandbox.cli("history list").stderr, "", "seed {seed}: a record is damaged");
+    assert!(!sandbox.calls().iter().any(|call| call.mentions(SECRET)), "seed {seed}: sent");
+    assert!(!String::from_utf8_lossy(&output.stdout).contains(SECRET), "seed {seed}: shown");
+    assert!(!stderr.contains(SECRET), "seed {seed}: logged");
+    assert!(!holds_secret(&sandbox.home().join(".local")), "seed {seed}: stored");
 
     // A signal may also come before there is a handler for it, or anything to clean up.
     let Some(code @ (0 | 1 | 3)) = output.status.code() else {
@@ -107,31 +132,39 @@ fn review(seed: u64) -> String {
         );
         return "interrupted".into();
     };
+    let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+    let verdict = report["verdict"].as_str().unwrap();
     if code == 0 {
         let truth = truth.lock().unwrap();
         assert!(
-            PERSONAS.iter().all(|persona| truth.read.iter().any(|read| read.1 == *persona)),
+            material
+                .personas()
+                .iter()
+                .all(|persona| truth.read.iter().any(|read| read.1 == *persona)),
             "seed {seed}"
         );
         assert!(truth.read.iter().any(|read| read.0 != truth.read[0].0), "seed {seed}");
+        let doubted_by = truth.doubted_by.iter().filter(|_| verdict == "discuss");
+        let ruled_by: Vec<_> = truth.refuted_by.iter().chain(doubted_by).collect();
         assert!(
-            truth.objected.iter().all(|author| truth.refuted_by.iter().any(|by| by != author)),
+            truth.objected.iter().all(|author| ruled_by.iter().any(|by| *by != author)),
             "seed {seed}"
         );
     }
-    serde_json::from_slice::<Value>(&output.stdout).unwrap()["verdict"].as_str().unwrap().into()
+    verdict.into()
 }
 
 #[test]
 #[allow(clippy::print_stdout, reason = "the long form reports how its reviews ended")]
-fn no_fault_or_signal_gives_a_false_approval_a_panic_an_orphan_or_a_damaged_record() {
-    let reviews = std::env::var("HARD_USE_REVIEWS").map_or(32, |count| count.parse().unwrap());
+fn no_fault_or_signal_gives_a_false_approval_a_leak_a_panic_an_orphan_or_a_damaged_record() {
+    let number = |name, usual: u64| std::env::var(name).map_or(usual, |n| n.parse().unwrap());
+    let (reviews, at_once) = (number("HARD_USE_REVIEWS", 48), number("HARD_USE_AT_ONCE", 4));
     let endings = Mutex::new(BTreeMap::<String, u32>::new());
     std::thread::scope(|scope| {
-        for first in 0..AT_ONCE {
+        for first in 0..at_once {
             let endings = &endings;
             scope.spawn(move || {
-                for ending in (first..reviews).step_by(AT_ONCE as usize).map(review) {
+                for ending in (first..reviews).step_by(at_once as usize).map(review) {
                     *endings.lock().unwrap().entry(ending).or_default() += 1;
                 }
             });

@@ -1,5 +1,6 @@
 //! Gathers all that a review is given: the request, the project's files and the repository.
 
+use futures_util::future::join;
 use panel::Persona;
 use panel::review::{self, Job};
 use project::references::References;
@@ -63,9 +64,13 @@ pub(super) async fn prepare(
         ..Job::new(&request.target.name, artifact, artifact_hash)
     };
     job.against = super::against::step_list(session, request, &job)?;
-    job.references = broken_references(session, &job, &request.target.documents).await;
     if job.needs_models() {
-        job.repository = session.repository(Topic::Target(&request.target, &job.artifact)).await?;
+        let (references, repository) = join(
+            broken_references(session, &job, &request.target.documents),
+            session.repository(Topic::Target(&request.target, &job.artifact)),
+        )
+        .await;
+        (job.references, job.repository) = (references, repository?);
     }
     if let Some(notes) =
         job.repository.as_ref().and_then(|tree| background::guidance(session, tree))
