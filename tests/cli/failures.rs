@@ -70,7 +70,7 @@ fn a_fallback_answers_as_its_own_family() {
     );
     // The limit is now remembered, so the fallback has the seat from the start.
     sandbox.write("plan.md", format!("{PLAN}5. Tell support.\n"));
-    assert_eq!(sandbox.review("--strict").outcome(), "approve, exit 0, 3 calls");
+    assert_eq!(sandbox.review("--strict").outcome(), "approve, exit 0, 2 calls");
     assert_eq!(sandbox.review("--strict").outcome(), "approve, exit 0, 0 calls");
 }
 

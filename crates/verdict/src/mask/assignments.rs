@@ -204,6 +204,28 @@ fn named_after_itself(value: &str) -> bool {
     ["password", "secret", "token"].iter().any(|word| value.eq_ignore_ascii_case(word))
 }
 
+/// Values on a command line, as in `--password hunter2x`.
+fn find_in_flags(line: &str, add: &mut impl FnMut(Range<usize>)) {
+    for at in memchr::memmem::find_iter(line.as_bytes(), " --") {
+        let flag = &line[at + 3..];
+        let length = flag.bytes().take(LONGEST_NAME).position(|byte| byte == b' ');
+        let Some(name) = length.map(|length| &flag[..length]) else { continue };
+        let Some(named) = named(name).filter(|_| !name.contains('=')) else { continue };
+        let rest = flag[name.len() + 1..].trim_start_matches(['"', '\'']);
+        let bytes = rest.bytes().take(LONGEST_VALUE);
+        let length = bytes.take_while(|&byte| byte > b' ' && !b"\"'`;".contains(&byte)).count();
+        let Some(value) = rest.get(..length).map(|v| v.trim_end_matches([',', '.', ')'])) else {
+            continue;
+        };
+        let start = line.len() - rest.len();
+        let assignment =
+            Assignment { name, value, start, is_quoted: false, is_tight: false, ends_line: false };
+        if assignment.is_literal() && assignment.is_secret(Some(named), Syntax::Prose) {
+            add(start..start + value.len());
+        }
+    }
+}
+
 /// What earlier lines say about the values that follow.
 #[derive(Default)]
 pub(super) struct Assignments {
@@ -221,6 +243,7 @@ impl Assignments {
         if syntax == Syntax::Store {
             return add(indentation..line.len());
         }
+        find_in_flags(line, add);
         let is_data = self.enter_manifest_line(line.trim(), indentation);
         let (mut seen_to, mut pair) = (0, self.pair.take());
         for at in memchr::memchr3_iter(b'=', b':', b'>', line.as_bytes()) {

@@ -58,6 +58,7 @@ fn a_password_is_masked_in_addresses_and_settings() {
         ("plan.md", "Run `DB_PASSWORD=§ make seed`.", "swordfish"),
         ("plan.md", "The password: § is for staging", "hunter2x"),
         ("plan.md", "GET /v1?api_key=§&page=2", RANDOM),
+        ("plan.md", "Run `psql --db-password § -h db`.", "hunter2x"),
         ("app.yml", "  password: § # staging", "swordfish"),
         ("app.json", "{\"clientSecret\": \"§\", \"port\": 1}", "swordfish"),
         ("prod.tfvars", "db_password = \"§\"", "sword!fish"),
@@ -81,6 +82,7 @@ fn a_password_is_masked_in_addresses_and_settings() {
 #[test]
 fn ordinary_code_and_settings_stay_as_they_are() {
     for (path, text) in [
+        ("plan.md", "Pass --password to it, or run it with --password $DB_PASSWORD2 set"),
         ("a.py", "password = request.form['password']\nif token == other2thing: pass"),
         ("a.py", "token = lexer.next()\nTOKEN_KEY = 'session_token'\nurl = f'db://{user}:{pw}@h'"),
         ("a.ts", "interface Login { password: string; apiKey: Base64Encoded256Key }"),
