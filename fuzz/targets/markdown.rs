@@ -1,10 +1,11 @@
-//! However a document is cut, each line is in exactly one part.
+//! However a document is cut, each line is in exactly one part. Masking keeps its lines.
 
 #![no_main]
 
 use std::ops::Range;
 
 use verdict::edit::Edit;
+use verdict::mask::{self, Masker};
 use verdict::split::{self, Layout, Strategy};
 use verdict::{Artifact, ArtifactType, Document};
 
@@ -18,6 +19,9 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     for strategy in [Strategy::Sections, Strategy::Phases] {
         assert_covers(split::by_lines(text, strategy, size % 9 + 1), 0..text.lines().count());
     }
+    let path = ["plan.md", "app.yml", "main.rs", ".envrc"][text.len() % 4];
+    let masked = mask::apply(text, &Masker::new([]).find(path, text));
+    assert_eq!(masked.matches('\n').count(), text.matches('\n').count());
     let documents = [Document::new("plan.md", text)];
     let _ = verdict::detect_type(&documents);
     let Ok(artifact) = Artifact::new(ArtifactType::Plan, &documents, &[]) else { return };
