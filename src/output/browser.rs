@@ -3,14 +3,28 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::time::Duration;
 
 use anyhow::Context;
 
+const PREFIX: &str = "challenge-plans-page-";
+const KEPT_FOR: Duration = Duration::from_secs(24 * 60 * 60);
+
+/// A page holds the reviewed text, so it does not stay for good.
+fn remove_old_pages() {
+    for entry in std::fs::read_dir(std::env::temp_dir()).into_iter().flatten().flatten() {
+        let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
+        if entry.file_name().to_string_lossy().starts_with(PREFIX) && age() > Some(KEPT_FOR) {
+            let _ = std::fs::remove_file(entry.path());
+        }
+    }
+}
+
 /// Only this user can read the file. It stays, since the browser reads it after we have gone.
 pub fn save(page: &str) -> anyhow::Result<PathBuf> {
+    remove_old_pages();
     let save = || -> std::io::Result<PathBuf> {
-        let mut file =
-            tempfile::Builder::new().prefix("challenge-plans-").suffix(".html").tempfile()?;
+        let mut file = tempfile::Builder::new().prefix(PREFIX).suffix(".html").tempfile()?;
         file.write_all(page.as_bytes())?;
         Ok(file.keep()?.1)
     };

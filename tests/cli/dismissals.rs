@@ -223,3 +223,20 @@ fn several_keys_go_at_once_or_not_at_all_and_parallel_dismissals_are_all_kept() 
     assert!(children.into_iter().all(|child| child.unwrap().wait().unwrap().success()));
     assert_eq!(listed(), steps.len());
 }
+
+#[test]
+fn a_report_from_ci_carries_the_severity_and_the_whole_line() {
+    let at = |severity| raising(vec![no_rollback().severity(severity)]);
+    let (sandbox, script) = Script::sandbox(at("medium"));
+    let report = sandbox.review("--no-history");
+    sandbox.write("report.json", &report.stdout);
+    let key = report.each("key")[0].as_str().unwrap().to_owned();
+    sandbox.cli(&format!("dismiss {key} --reason fine --from report.json"));
+    let verdict = || sandbox.review("--no-history").verdict();
+    assert_eq!(verdict(), "approve");
+    sandbox.write("plan.md", PLAN.replace(DELETE, &format!("{DELETE}, in production too")));
+    assert_eq!(verdict(), "discuss");
+    sandbox.write("plan.md", PLAN);
+    script.set(at("high"));
+    assert_eq!(verdict(), "request_changes");
+}

@@ -56,8 +56,8 @@ fn act(seed: u64, truth: &Mutex<Truth>, call: &Call) -> Reply {
             return Reply::text("{\"type\":\"result\"}\n\0\u{1b}[2J")
                 .mode(Raw { code: 0, stderr: String::new() });
         }
-        13 => return Reply::text(&format!("<think>I might answer {}", kind.text)),
-        14 => return Reply::text(&format!("<think>{}</think>No: it loses data.", kind.text)),
+        13 => return Reply::text(format!("<think>I might answer {}", kind.text)),
+        14 => return Reply::text(format!("<think>{}</think>No: it loses data.", kind.text)),
         15 if call.role == Role::Verify => {
             truth.doubted_by.push(call.family);
             return call.refute(7, DELETE);

@@ -99,7 +99,7 @@ impl RunName {
     fn time(&self) -> Option<Timestamp> {
         let (seconds, micros) = self.0.split_once('Z')?.0.split_at_checked(15)?;
         let time: DateTime = format!("{seconds}.{micros}").parse().ok()?;
-        Timestamp::try_from(time.to_zoned_datetime(TimeZone::UTC).ok()?).ok()
+        time.to_zoned_datetime(TimeZone::UTC).ok().map(Timestamp::from)
     }
 }
 

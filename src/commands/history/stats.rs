@@ -48,7 +48,7 @@ fn since(text: &str) -> Result<Timestamp, &'static str> {
     };
     let on_date = || {
         let midnight = text.parse::<Date>().ok()?.to_zoned_datetime(TimeZone::system()).ok()?;
-        Timestamp::try_from(midnight).ok()
+        Some(Timestamp::from(midnight))
     };
     ago()
         .or_else(on_date)

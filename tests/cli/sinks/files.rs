@@ -132,6 +132,9 @@ fn open_gives_the_browser_a_private_file_that_outlives_us() {
     let [page] = &sandbox.leftovers()[..] else { panic!("{:?}", sandbox.leftovers()) };
     assert_says(&run.stderr, &page.display().to_string());
     assert_eq!((run.code, page.metadata().unwrap().permissions().mode() & 0o777), (0, 0o600));
+    std::fs::File::open(page).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    sandbox.cli("demo --open");
+    assert_eq!((page.exists(), sandbox.leftovers().len()), (false, 1));
 
     // The browser waits for a sign that is given only after we have gone.
     let script = "#!/bin/sh\nuntil test -e go; do sleep 0.05; done; cp \"$1\" seen.html\n";

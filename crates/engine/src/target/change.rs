@@ -121,11 +121,11 @@ impl ResolvedChange {
     /// Each commit as a change of its own, oldest first, and judged by the same base.
     pub async fn commits(&self, session: &Session) -> Result<Vec<Self>, git::Error> {
         // A misspelt path is refused here, since any one commit may lack a path.
-        if !self.paths.is_empty() {
-            match self.repository.diff(&self.change, &self.paths).await {
-                Err(error @ git::Error::UnknownPath(_)) => return Err(error),
-                Ok(_) | Err(_) => {}
-            }
+        if !self.paths.is_empty()
+            && let Err(error @ git::Error::UnknownPath(_)) =
+                self.repository.diff(&self.change, &self.paths).await
+        {
+            return Err(error);
         }
         let is_range = matches!(self.change, Change::Range { .. });
         let (mut commits, mut merges) = (Vec::new(), 0);

@@ -159,6 +159,8 @@ struct Quote<'a> {
     removed: bool,
     /// Null if the text stands only once in its file.
     occurrence: Option<verdict::Occurrence>,
+    /// Changes when any of the quoted lines does. Null in a run that version 0.1 stored.
+    lines_hash: Option<&'a verdict::LinesHash>,
     text: String,
 }
 
@@ -219,6 +221,7 @@ impl<'a> From<&'a record::Passage> for Quote<'a> {
             line_end,
             removed: passage.removed,
             occurrence: passage.occurrence,
+            lines_hash: passage.lines_hash.as_ref(),
             text: passage.text(),
         }
     }
