@@ -7,7 +7,7 @@ challenge-plans:
   variables:
     GIT_DEPTH: "0"
     REVIEW_SOURCE: https://github.com/OWNER/challenge-plans
-    REVIEW_VERSION: v0.1.0
+    REVIEW_VERSION: v0.2.0
     REVIEW_CLIS: "@anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.4"
     # A glob, such as docs/plans/**/*.md. Without one, the diff is reviewed.
     REVIEW_PLANS: ""
