@@ -2,7 +2,6 @@
 
 mod file;
 mod finding;
-mod in_force;
 
 use std::path::Path;
 
@@ -12,7 +11,6 @@ use verdict::{ArtifactType, Role};
 
 pub(crate) use file::from_root;
 pub use file::{FILE, load, parse};
-pub(crate) use in_force::in_force;
 
 use crate::{Error, Session, Started};
 use file::Edit;

@@ -1,6 +1,7 @@
 //! Reviews an artifact: replays a stored run if it can, and asks the panel if not.
 
 mod against;
+mod dismissals;
 mod each;
 mod history;
 mod prepare;
@@ -15,6 +16,7 @@ use panel::{Panel, Planned};
 use record::{Check, Outcome, Record};
 use verdict::{Invalid, Verdict};
 
+pub(crate) use dismissals::dismissals_in_force;
 pub use each::{Each, Folders, OpenEach, Unreviewed};
 pub use prepare::references;
 pub(crate) use request::read_documents;

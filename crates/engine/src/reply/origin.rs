@@ -13,7 +13,7 @@ use super::exchanges::remembered;
 use crate::reading::Topic;
 use crate::review::{Request, read_beside};
 use crate::target::{Subject, Target};
-use crate::{Error, Options, Session, dismiss};
+use crate::{Error, Options, Session};
 
 pub(crate) fn origin_of(
     session: &Session,
@@ -128,7 +128,7 @@ impl Restored {
             min_families: review.min_families,
             language: session.language().or(origin.language.clone()),
             context: origin.background.iter().map(Text::source).collect(),
-            dismissals: dismiss::in_force(session, &request, &artifact)?,
+            dismissals: crate::review::dismissals_in_force(session, &request, &artifact)?,
             repository,
             ..Job::new(&review.name, artifact, review.artifact_hash.clone())
         };

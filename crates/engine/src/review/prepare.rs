@@ -13,7 +13,7 @@ use super::Request;
 use crate::admission::AdmittedReview;
 use crate::reading::Topic;
 use crate::target::background;
-use crate::{Error, Session, dismiss};
+use crate::{Error, Session};
 
 /// The job, and why there is nothing to send if that is so.
 pub(super) async fn prepare(
@@ -60,7 +60,7 @@ pub(super) async fn prepare(
             .map(|document| document.source(Role::Context))
             .chain(artifact.left_out_names())
             .collect(),
-        dismissals: dismiss::in_force(session, request, &artifact)?,
+        dismissals: super::dismissals_in_force(session, request, &artifact)?,
         ..Job::new(&request.target.name, artifact, artifact_hash)
     };
     job.against = super::against::step_list(session, request, &job)?;

@@ -3,8 +3,8 @@
 use verdict::dismissal::{Dismissal, Wording};
 use verdict::{Artifact, ArtifactType};
 
+use super::Request;
 use crate::dismiss::{FILE, from_root, load, parse};
-use crate::review::Request;
 use crate::{Error, Session};
 
 /// Names each file of these dismissals as this review does, and drops what is about another.
@@ -44,7 +44,7 @@ fn localise(
 
 /// Those that count in a review. Any that the change under review adds are listed, and count
 /// only without a gate, or if the user accepts them.
-pub(crate) fn in_force(
+pub(crate) fn dismissals_in_force(
     session: &Session,
     request: &Request,
     artifact: &Artifact,
