@@ -95,7 +95,8 @@ fn review(seed: u64) -> String {
     let shared = truth.clone();
     let sandbox = sandbox(move |call| act(seed, &shared, call));
     let profile = ["fast", "standard", "standard", "deep"][dice((seed, "profile"), 4) as usize];
-    let mut command = sandbox.command(BINARY);
+    let binary = std::env::var_os("CHALLENGE_PLANS_TEST_BINARY").unwrap_or(BINARY.into());
+    let mut command = sandbox.command(binary);
     command.args([
         "run",
         "--enforce",

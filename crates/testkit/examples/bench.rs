@@ -3,16 +3,19 @@
 //! cargo build --release && cargo run -p challenge-plans-testkit --example bench -- target/release/challenge-plans
 //!
 //! With `reading` as a second argument, it measures that instead, on the real CLIs. With
-//! `stats`, it measures `history stats`.
+//! `stats`, it measures `history stats`, and with `commands`, every command and sink.
 
 #![allow(clippy::print_stdout, reason = "the figures are this program's result")]
 
+#[path = "bench/commands.rs"]
+mod commands;
 #[path = "bench/reading.rs"]
 mod reading;
 #[path = "bench/stats.rs"]
 mod stats;
 
 use std::fs::{self, File};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::time::{Duration, Instant};
@@ -31,7 +34,14 @@ struct Cost {
     bytes: usize,
 }
 
-fn measure(sandbox: &Sandbox, binary: &Path, arguments: &[&str], verdict: &str) -> Cost {
+/// Runs the program, whose output must hold `expected`: a run that skipped the work would look fast.
+fn cost(
+    sandbox: &Sandbox,
+    binary: &Path,
+    arguments: &[&str],
+    input: &str,
+    expected: &str,
+) -> (Cost, String) {
     let report = sandbox.home().join("report.json");
     let earlier = sandbox.calls().len();
     let start = Instant::now();
@@ -39,9 +49,13 @@ fn measure(sandbox: &Sandbox, binary: &Path, arguments: &[&str], verdict: &str) 
     let mut child = command
         .args(arguments)
         .stdout(File::create(&report).unwrap())
-        .stderr(Stdio::null())
+        .stdin(Stdio::piped())
+        .stderr(File::create(report.with_extension("log")).unwrap())
         .spawn()
         .unwrap();
+    let output = || fs::read_to_string(&report).unwrap_or_default();
+    let mut stdin = child.stdin.take();
+    stdin.as_mut().unwrap().write_all(input.as_bytes()).unwrap();
     let read =
         |name: &str| fs::read_to_string(format!("/proc/{}/{name}", child.id())).unwrap_or_default();
     let number = |text: &str| {
@@ -51,24 +65,28 @@ fn measure(sandbox: &Sandbox, binary: &Path, arguments: &[&str], verdict: &str) 
     // A zombie still has its CPU time, but no longer its memory.
     while let Some(status) = Some(read("status")).filter(|status| !status.contains("zombie")) {
         peak_kib = peak_kib.max(status.split_once("VmHWM:").map_or(0.0, |(_, rest)| number(rest)));
+        // The MCP server stops its work when its input ends.
+        stdin.take_if(|_| arguments != ["mcp"] || output().contains("\"id\":2"));
         std::thread::sleep(Duration::from_micros(300));
     }
     let (wall_ms, cpu_ms) = (start.elapsed().as_secs_f64() * 1e3, number(&read("schedstat")) / 1e6);
-    assert!(child.wait().unwrap().success());
-    // A run that skipped the work would look fast.
-    let report: Value = serde_json::from_slice(&fs::read(report).unwrap()).unwrap();
+    child.wait().unwrap();
+    let log = fs::read_to_string(report.with_extension("log")).unwrap();
+    assert!(output().contains(expected), "{arguments:?}: {}{log}", output());
+    let calls = sandbox.calls().split_off(earlier);
+    let bytes = calls.iter().map(|call| call.size).sum();
+    (Cost { wall_ms, cpu_ms, peak_mib: peak_kib / 1024.0, calls: calls.len(), bytes }, output())
+}
+
+/// The cost of a complete review.
+fn measure(sandbox: &Sandbox, binary: &Path, arguments: &[&str], verdict: &str) -> Cost {
+    let (cost, report) = cost(sandbox, binary, arguments, "", verdict);
+    let report: Value = serde_json::from_str(&report).unwrap();
     assert_eq!(
         (&report["verdict"], &report["panel_integrity"]["complete"]),
         (&verdict.into(), &true.into())
     );
-    let calls = sandbox.calls().split_off(earlier);
-    Cost {
-        wall_ms,
-        cpu_ms,
-        peak_mib: peak_kib / 1024.0,
-        calls: calls.len(),
-        bytes: calls.iter().map(|call| call.size).sum(),
-    }
+    cost
 }
 
 fn median(values: impl Iterator<Item = f64>) -> f64 {
@@ -176,11 +194,11 @@ fn rerun(binary: &Path) {
 fn main() {
     let binary = PathBuf::from(std::env::args_os().nth(1).expect("name the binary to measure"));
     let binary = binary.canonicalize().expect("the binary exists");
-    if std::env::args().nth(2).as_deref() == Some("reading") {
-        return reading::run(&binary);
-    }
-    if std::env::args().nth(2).as_deref() == Some("stats") {
-        return stats::run(&binary);
+    match std::env::args().nth(2).as_deref() {
+        Some("commands") => return commands::run(&binary),
+        Some("reading") => return reading::run(&binary),
+        Some("stats") => return stats::run(&binary),
+        _ => {}
     }
     schedule(&binary);
     println!(
