@@ -60,11 +60,11 @@ fn watch_for_signals() -> anyhow::Result<()> {
 /// Runs `work` to its end. On Ctrl-C, SIGTERM or SIGHUP it is dropped instead, which kills its
 /// processes and removes its files.
 pub fn interruptible<T>(work: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
-    watch_for_signals()?;
     let runtime = runtime()?;
+    // First, so that no signal reaches only the watcher, and none finds a child without a handler.
+    let mut signals = runtime.block_on(async { Signals::new() })?;
+    watch_for_signals()?;
     let result = runtime.block_on(async {
-        // First, so that the handlers are in place before any child starts.
-        let mut signals = Signals::new()?;
         // Pinned here, so that it is dropped only after the signal is marked as noticed.
         let work = std::pin::pin!(work);
         signals.unless(work).await.unwrap_or_else(|_| {

@@ -29,6 +29,8 @@ pub struct PrivateFolder {
 impl PrivateFolder {
     pub fn new(parent: &Path) -> io::Result<Self> {
         static SWEPT: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+        // Held throughout, so that `remove_all` cannot miss a folder that is half made.
+        let mut live = live();
         let mut builder = tempfile::Builder::new();
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
@@ -45,15 +47,18 @@ impl PrivateFolder {
             swept.push(parent.into());
             sweep(parent, &outer.path().metadata()?);
         }
-        live().push(outer.path().into());
+        live.push(outer.path().into());
         Ok(Self { path, _lock: lock, outer })
     }
 
-    /// Removes every folder of this process, which is about to exit without dropping them.
+    /// Removes every folder of this process, which is about to exit without dropping them. From
+    /// then on, a thread that makes or drops one waits for that exit.
     pub fn remove_all() {
-        for folder in live().drain(..) {
+        let live = live();
+        for folder in live.iter() {
             let _ = fs::remove_dir_all(folder);
         }
+        std::mem::forget(live);
     }
 
     /// Empty at first.
@@ -64,7 +69,9 @@ impl PrivateFolder {
 
 impl Drop for PrivateFolder {
     fn drop(&mut self) {
-        live().retain(|folder| folder != self.outer.path());
+        let mut live = live();
+        let _ = fs::remove_dir_all(self.outer.path());
+        live.retain(|folder| folder != self.outer.path());
     }
 }
 
