@@ -42,7 +42,7 @@ class Api(ThreadingHTTPServer):
         with tarfile.open(fileobj=archive, mode="w:gz") as tar:
             tar.addfile(entry, io.BytesIO(script))
         checksum = hashlib.sha256(archive.getvalue() + b"x" * is_damaged).hexdigest()
-        path = f"/maker/challenge-plans/releases/download/v0.1.0/{name}.tar.gz"
+        path = f"/maker/challenge-plans/releases/download/v0.2.0/{name}.tar.gz"
         self.downloads = {path: archive.getvalue(), f"{path}.sha256": f"{checksum} *{name}.tar.gz\n".encode()}
 
     def answer(self, request, body):
@@ -94,7 +94,7 @@ class Job:
         action = yaml.safe_load((ROOT / "action.yml").read_text())
         self.case, self.temp, self.caches, self.code, self.log = case, temp, caches, 0, ""
         self.values = {"github.token": TOKEN, "github.run_id": temp.name, "github.run_attempt": "1"}
-        self.values |= {"github.action_ref": "v0.1.0", "github.action_repository": "maker/challenge-plans"}
+        self.values |= {"github.action_ref": "v0.2.0", "github.action_repository": "maker/challenge-plans"}
         for name, declared in action["inputs"].items():
             self.values[f"inputs.{name}"] = inputs.pop(name, self.expand(declared["default"]))
         assert not inputs, f"unknown inputs: {inputs}"

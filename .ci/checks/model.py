@@ -17,10 +17,12 @@ def reply(prompt):
             "ranking": sorted(shown, key=shown.get, reverse=True),
             "reason": "It is the least work to run.",
         }
-    if '"rulings"' in prompt:
+    # The review of an edit asks for both shapes at once.
+    answer = {}
+    if '"rulings":' in prompt:
         ids = re.findall(r"^(o\d+) \{", prompt, re.M)
         ruling = {"evidence": evidence, "reason": "No copy is kept.", "ruling": "confirmed"}
-        return {"rulings": [{"ids": ids, **ruling, "severity": "high"}]}
+        answer["rulings"] = [{"ids": ids, **ruling, "severity": "high"}]
     objection = {
         "evidence": evidence,
         "failure": "A fault found later leaves nothing to restore.",
@@ -29,7 +31,9 @@ def reply(prompt):
         "severity": "high",
         "fix": "Keep it for thirty days.",
     }
-    return {"steelman": "The goal is clear.", "objections": [objection] if FLAW in prompt else []}
+    if '"steelman":' in prompt:
+        answer |= {"steelman": "The goal is clear.", "objections": [objection] if FLAW in prompt else []}
+    return answer
 
 
 if __name__ == "__main__":

@@ -38,7 +38,7 @@ class Formats(Case):
                 place = result["locations"][0]["physicalLocation"]
                 self.assertRegex(place["artifactLocation"]["uri"], r"^(file://)?[A-Za-z0-9/._~%-]+$")
                 self.assertEqual(set(place["region"]), {"startLine", "startColumn", "endLine", "endColumn"})
-        self.assertEqual(counts, [7, 3, 1, 0, 1])
+        self.assertEqual(counts, [8, 3, 1, 0, 1])
         broken = self.write("../broken.sarif", logs[0].read_text().replace('"warning"', '"warn"'))
         self.tool("check-jsonschema", *SARIF, broken, code=1)
 

@@ -52,7 +52,7 @@ class Pages(Case):
         page = self.cli("demo", "--sink=html")
         style = re.search("<style>(.*)</style>", page, re.S)[1]
         digest = base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()
-        policy = re.search('Content-Security-Policy" content="(.*)"', page)[1]
+        policy = re.search('Content-Security-Policy" content="(.*?)"', page)[1]
         wanted = f"default-src 'none'; style-src 'sha256-{digest}'; base-uri 'none'; form-action 'none'"
         self.assertEqual(policy, wanted)
 
