@@ -107,7 +107,8 @@ fn a_refuted_finding_can_be_brought_back_and_outlives_an_edit() {
 
 #[test]
 fn no_answer_short_of_a_sound_refutation_lowers_a_finding() {
-    let cases: [(fn(&Call) -> Reply, &str); 6] = [
+    type Verifier = fn(&Call) -> Reply;
+    let cases: [(Verifier, &str); 6] = [
         (answering, "answered"),
         (|call| call.refute(9, BACKUP), "word_alone"),
         (|call| call.refute(7, DELETE), "unsure"),
