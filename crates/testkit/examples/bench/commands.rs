@@ -31,7 +31,7 @@ const COMMANDS: &[(&str, &str)] = &[
     ("history show last --sink sarif", "ruleId"),
     ("history show last --sink gitlab", "fingerprint"),
     ("history list", "plan.md"),
-    ("history stats", "calls"),
+    ("history stats", "Calls"),
     ("history export last", "outcome"),
     ("reply KEY Why?", "request_changes"),
     ("revise plan.md --sink json", "ending"),
