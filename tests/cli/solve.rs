@@ -266,15 +266,17 @@ fn sectioned(call: &Call) -> Reply {
 }
 
 #[test]
-fn a_small_context_gets_sections_and_every_line_of_them_is_reviewed() {
+fn a_small_context_reviews_every_line_in_parts_and_passes_no_text_that_it_never_saw_whole() {
     let sandbox = Sandbox::fake(sectioned);
     sandbox.configure("backends: {codex: {context_tokens: 8000}}");
     let run = solve(&sandbox, "--sink json");
     let report = run.json();
     assert_eq!(
         (&report["mode"], &report["status"], &report["total_rounds"]),
-        (&json!("segmented"), &json!("PASS"), &json!(2))
+        (&json!("segmented"), &json!("PENDING_REVIEW"), &json!(2))
     );
+    assert_says(&run.stdout, "gpt could read it only in parts");
+    assert_eq!((run.code, solve(&sandbox, "").calls.len()), (1, 0));
     assert_eq!(run.calls.iter().filter(|call| is_revision(call)).count(), 1);
     let last: Vec<_> = run.calls.iter().skip_while(|call| !is_revision(call)).skip(1).collect();
     assert!(last.len() > 1 && last.iter().all(|call| call.size < 18_500));

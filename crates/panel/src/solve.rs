@@ -76,7 +76,8 @@ pub fn overfull<'c>(panel: &Panel, job: &Job, roles: &'c Roles) -> Option<&'c st
 /// Why the rounds ended.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Ending {
-    Passed,
+    /// The critic found no fault.
+    Clean,
     OutOfRounds,
     /// The generator left the text as it was, so there is nothing new to review.
     Unchanged,
@@ -103,9 +104,9 @@ pub async fn run(panel: &Panel, job: &Job, roles: &Roles) -> Solution {
         let Some(round) = judges.criticise(text, generator.families(), &rounds).await else {
             break Ending::CriticFailed;
         };
-        let ending = match round.passes() {
-            true => Some(Ending::Passed),
-            false => (rounds.len() + 1 == job.rounds.get()).then_some(Ending::OutOfRounds),
+        let ending = match round.has_faults() {
+            false => Some(Ending::Clean),
+            true => (rounds.len() + 1 == job.rounds.get()).then_some(Ending::OutOfRounds),
         };
         if ending.is_none() {
             is_whole = generator.revise(&round, rounds.len() + 2).await;
@@ -134,7 +135,7 @@ pub async fn run(panel: &Panel, job: &Job, roles: &Roles) -> Solution {
         mode,
         status: if last.is_some_and(Round::passes) { Status::Pass } else { Status::PendingReview },
         reason: explain(ending, &rounds),
-        complete: matches!(ending, Ending::Passed | Ending::OutOfRounds | Ending::Unchanged),
+        complete: matches!(ending, Ending::Clean | Ending::OutOfRounds | Ending::Unchanged),
         unreviewed,
         arbiter,
         failures: [generator.failures, judges.failures].concat(),
@@ -155,7 +156,14 @@ fn explain(ending: Ending, rounds: &[Round]) -> String {
     let faults = [(last.standing().count(), "objection"), (last.hits().len(), "banned word")];
     let faults: Vec<_> = faults.iter().filter(|f| f.0 > 0).map(|f| count(f.0, f.1)).collect();
     let why = match ending {
-        Ending::Passed => {
+        _ if last.read_in_parts && !last.has_faults() => {
+            return format!(
+                "No fault stands in draft {number}, but {} could read it only in parts, which may \
+                 contradict each other. Check that yourself, or choose a critic with a larger context.",
+                last.critic
+            );
+        }
+        Ending::Clean => {
             return format!("{} found nothing that must change in draft {number}.", last.critic);
         }
         _ if last.passes() => {

@@ -62,6 +62,9 @@ pub struct Round {
     pub objections: Vec<Objection>,
     /// None if no word is banned.
     pub tone: Option<Tone>,
+    /// The critic had no room for it in one piece, so its parts may contradict each other.
+    #[serde(default)]
+    pub read_in_parts: bool,
 }
 
 impl Solution {
@@ -80,8 +83,12 @@ impl Round {
         self.tone.as_ref().map_or(&[], |tone| &tone.hits)
     }
 
+    pub fn has_faults(&self) -> bool {
+        self.standing().next().is_some() || !self.hits().is_empty()
+    }
+
     pub fn passes(&self) -> bool {
-        self.standing().next().is_none() && self.hits().is_empty()
+        !self.has_faults() && !self.read_in_parts
     }
 
     /// Whether its critic's family wrote none of it.

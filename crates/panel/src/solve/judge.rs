@@ -32,6 +32,12 @@ const MOST_HALVINGS: u32 = 2;
 /// Of the objections to the last draft, the critic is reminded of this many.
 const MOST_EARLIER: usize = 20;
 
+/// One critic's review of every line.
+struct Criticism {
+    objections: Vec<Objection>,
+    read_in_parts: bool,
+}
+
 pub(super) struct Judges<'a> {
     panel: &'a Panel,
     job: &'a Job,
@@ -120,10 +126,17 @@ impl<'a> Judges<'a> {
             let mut room = critic.room().saturating_sub(overhead);
             for halvings in 0..=MOST_HALVINGS {
                 match self.read(critic, &text, room, &earlier, before.len() + 1).await {
-                    Ok(objections) => {
+                    Ok(Criticism { objections, read_in_parts }) => {
                         let tone = self.job.banned.as_ref().map(|lexicon| lexicon.check(&text));
                         let critic = critic.family.clone();
-                        return Some(Round { text, generators, critic, objections, tone });
+                        return Some(Round {
+                            text,
+                            generators,
+                            critic,
+                            objections,
+                            tone,
+                            read_in_parts,
+                        });
                     }
                     Err(failure) if failure.cause == Cause::TooLong && halvings < MOST_HALVINGS => {
                         room = room.min(text.len()) / 2
@@ -145,7 +158,7 @@ impl<'a> Judges<'a> {
         room: usize,
         earlier: &[String],
         round: usize,
-    ) -> Result<Vec<Objection>, Failure> {
+    ) -> Result<Criticism, Failure> {
         if room < LEAST_ROOM / 2 {
             let why = "its context has no room for the draft. Shorten the task or the rules";
             return Err(critic.failure(Cause::TooLong, why));
@@ -163,7 +176,7 @@ impl<'a> Judges<'a> {
         let mut all = all?.concat();
         all.sort_by_key(|objection| Reverse(objection.weight()));
         all.dedup();
-        Ok(all)
+        Ok(Criticism { objections: all, read_in_parts: parts.len() > 1 })
     }
 
     /// Has the arbiter rule on what stands, and returns its name if it was asked.
