@@ -282,3 +282,21 @@ impl Session {
         name
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_call_that_reads_has_its_own_time_limit_unless_the_user_sets_one() {
+        for (timeout, expected) in [(None, [300, 900]), (Some("40"), [40, 40])] {
+            let folder = tempfile::tempdir().unwrap();
+            let dirs = UserDirs { config: folder.path().into(), data: folder.path().into() };
+            let mut options =
+                Options { cwd: Some(folder.path().into()), dirs: Some(dirs), ..Options::default() };
+            options.flags.timeout = timeout.map(|seconds| seconds.parse().unwrap());
+            let member = Session::open(options).await.unwrap().chosen().unwrap().0.remove(0);
+            assert_eq!([member.timeout, member.reading_timeout].map(|t| t.as_secs()), expected);
+        }
+    }
+}

@@ -106,6 +106,30 @@ async fn a_file_shares_its_history_with_the_command_line_and_changes_come_from_g
 }
 
 #[tokio::test]
+async fn models_read_the_repository_for_a_client_unless_the_project_forbids_it() {
+    let sandbox = sandbox(|call| {
+        let reply = || if call.role == Role::Vote { call.ballot(&["Keep"]) } else { clean(call) };
+        call.next_use(&[("read", json!({"path": "src/db.rs"}))]).unwrap_or_else(reply)
+    });
+    sandbox.write("src/db.rs", "archive(OLD_DATABASE);\n");
+    sandbox.commit_and_branch();
+    let reads = || {
+        let results = sandbox.calls().into_iter().flat_map(|call| call.tool_results);
+        results.filter(|result| result.contains("1|archive(OLD_DATABASE);")).count()
+    };
+    let client = Client::start(&sandbox).await;
+    let review = client.result("review", json!({"text": format!("{PLAN}See `src/db.rs`.")})).await;
+    assert_eq!((&review["verdict"], reads()), (&json!("approve"), 2));
+    let vote = json!({"question": "What of src/db.rs?", "options": ["Keep", "Split"]});
+    client.result("weigh", vote).await;
+    assert_eq!(reads(), 6);
+    sandbox.write(".challenge-plans/config.yaml", "repo: false\n");
+    let review = client.result("review", json!({"text": "Empty `src/db.rs` on Monday."})).await;
+    assert_eq!((&review["calls"], reads()), (&json!(3), 6));
+    client.finish().await;
+}
+
+#[tokio::test]
 async fn no_argument_runs_a_command_or_reads_outside_the_project() {
     let sandbox = sandbox(clean);
     sandbox.commit_and_branch();

@@ -102,3 +102,42 @@ pub struct Planned {
     /// Empty where the reply is prose.
     pub schema: String,
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use backend::{Config, Kind};
+    use record::Lookup;
+    use verdict::Family;
+
+    use super::*;
+
+    struct Unread;
+
+    impl crate::Files for Unread {
+        fn look(&self, _: &Lookup, _: usize) -> (String, Served) {
+            unreachable!("no call is made")
+        }
+
+        fn file(&self, _: &str) -> Option<(String, Arc<str>)> {
+            None
+        }
+    }
+
+    #[test]
+    fn only_a_call_that_can_read_gets_fifteen_minutes() {
+        let seconds = |kind, repository| {
+            let (model, command) = (Some("gpt-6".into()), vec!["agent".into()]);
+            let config = match kind {
+                Kind::Command => Config { command, ..Config::new(kind) },
+                _ => Config { model, effort: Some("low".into()), ..Config::new(kind) },
+            };
+            let member = Member::new("a", Family::gpt(), backend::open(&config).unwrap());
+            Query { repository, ..Query::default() }.request(&member, Date::MAX).timeout.as_secs()
+        };
+        let tree = || Some(Repository::new(Unread));
+        assert_eq!(seconds(Kind::OpenAi, tree()), 900);
+        assert_eq!([seconds(Kind::OpenAi, None), seconds(Kind::Command, tree())], [300, 300]);
+    }
+}
