@@ -336,3 +336,44 @@ fn a_finding_left_open_on_the_plan_is_put_to_the_reviewers_of_the_change() {
     sandbox.sh("git add .challenge-plans && git commit -qm dismissed && git branch -f main");
     assert!(!is_told());
 }
+
+/// Answers whatever a call asks. The second step has this status, for a reason that is never
+/// worded the same way twice. With `is_careless`, a reviewer leaves the steps out.
+fn reviewed_twice(status: &'static str, is_careless: bool) -> Run {
+    let sandbox = Sandbox::fake(move |call| {
+        let evidence = json!([{"path": "limit.py", "line": 2, "quote": DONE.2}]);
+        let reason = format!("So it is, after {} bytes.", call.size);
+        let step = |id, status| json!({"id": id, "evidence": evidence, "reason": reason, "status": status});
+        let mut reply = json!({"steelman": "Fine.", "objections": []});
+        if !(is_careless && call.wants("objections")) {
+            reply["steps"] = json!([step("s1", "done"), step("s2", status)]);
+        }
+        if call.wants("rulings") {
+            let ids = call.allowed(&["rulings", "ids"]);
+            reply["rulings"] = json!([{"ids": ids, "evidence": evidence, "reason": reason, "ruling": "confirmed", "severity": "high"}]);
+        }
+        call.fit(reply)
+    });
+    branch_with(&sandbox, "- [ ] Count requests\n- [ ] Purge old keys\n");
+    let review = || sandbox.cli("run --base main --against plan.md");
+    review();
+    sandbox.write("limit.py", format!("{CODE}ttl = 60\n"));
+    let run = review();
+    assert_eq!(statuses(&run), ["done", status]);
+    let replay = review();
+    assert_eq!((replay.calls.len(), replay.verdict()), (0, run.verdict()));
+    run
+}
+
+#[test]
+fn after_an_edit_the_steps_are_judged_within_the_two_calls() {
+    assert_eq!(reviewed_twice("done", false).outcome(), "approve, exit 0, 2 calls");
+    let run = reviewed_twice("missing", false);
+    assert_eq!(run.outcome(), "request_changes, exit 0, 2 calls");
+    assert_eq!(run.each("change"), json!(["persisting"]));
+}
+
+#[test]
+fn steps_that_a_review_of_an_edit_left_out_get_a_call_of_their_own() {
+    assert_eq!(reviewed_twice("done", true).outcome(), "approve, exit 0, 3 calls");
+}

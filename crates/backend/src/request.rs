@@ -108,7 +108,7 @@ pub struct Reply {
 }
 
 impl Reply {
-    pub(crate) const NO_TOOLS: &str = "its reading tools did not start";
+    pub const NO_TOOLS: &str = "its reading tools did not start";
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]

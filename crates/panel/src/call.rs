@@ -141,6 +141,12 @@ impl Panel {
         self.state().calls.iter().any(|call| call.failure.is_none() && call.has_read())
     }
 
+    /// Whether any reply in the log had to do without tools that may work next time.
+    pub fn lacked_tools(&self) -> bool {
+        let state = self.state();
+        state.calls.iter().filter_map(|call| call.cannot_read.as_deref()).any(tools_did_not_start)
+    }
+
     /// The files of which the calls in the log were shown lines.
     pub fn files_read(&self) -> BTreeSet<String> {
         self.state().calls.iter().flat_map(Call::files_read).map(String::from).collect()
@@ -277,6 +283,7 @@ impl Panel {
             None => cache.and_then(|cache| cache.get(&key)),
         };
         if let Some(CachedReply { text, model, served, cannot_read }) = known
+            && !cannot_read.as_deref().is_some_and(tools_did_not_start)
             && query.still_gives(&served).await
             && let Ok(value) = validate(&text)
         {
@@ -312,6 +319,12 @@ impl Panel {
             }
         }
     }
+}
+
+/// Unlike a backend's lack of tools this may pass, so such a reply serves only its own run. The
+/// reason is stored as text.
+fn tools_did_not_start(reason: &str) -> bool {
+    reason.starts_with(backend::Reply::NO_TOOLS)
 }
 
 fn replay(

@@ -47,13 +47,13 @@ pub struct RawObjection {
 }
 
 pub fn parse(text: &str) -> Result<Vec<RawObjection>, String> {
-    parse_beside(text, None)
+    parse_beside(text, &[])
 }
 
-/// For a reply that may have this other field too.
-pub fn parse_beside(text: &str, field: Option<&str>) -> Result<Vec<RawObjection>, String> {
+/// For a reply that may have these other fields too.
+pub fn parse_beside(text: &str, fields: &[&str]) -> Result<Vec<RawObjection>, String> {
     let RawReview { steelman, objections, mut other_fields } = reply::parse(text, "objections")?;
-    other_fields.retain(|name, _| Some(&**name) != field);
+    other_fields.retain(|name, _| !fields.contains(&&**name));
     // Beside an error, findings under another name or a refusal in prose, `[]` is not clean.
     let amid_prose = !text.trim_start().starts_with(['{', '`']) && steelman.is_empty();
     if objections.is_empty() && (amid_prose || other_fields.values().any(Option::is_some)) {

@@ -18,6 +18,16 @@ impl Shape {
         Self(settings.into_generator().into_root_schema_for::<T>())
     }
 
+    /// One object with the fields of both.
+    pub fn and(mut self, other: Self) -> Self {
+        if let (Some(Value::Object(fields)), Some(Value::Object(more))) =
+            (self.0.get_mut("properties"), other.0.get("properties"))
+        {
+            fields.extend(more.clone());
+        }
+        self
+    }
+
     fn with_fields(mut self, mut change: impl FnMut(&mut Map<String, Value>) + Clone) -> Self {
         RecursiveTransform(move |schema: &mut Schema| {
             if let Some(Value::Object(fields)) = schema.get_mut("properties") {

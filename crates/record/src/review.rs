@@ -128,7 +128,7 @@ pub struct Coverage {
     /// Places that nobody read, such as `plan.md:200-340`.
     #[schemars(with = "Vec<String>")]
     pub unread: Vec<Unread>,
-    /// Reviewers read an edit and its surroundings, and an earlier review vouches for the rest.
+    /// Reviewers were asked about an edit, and an earlier review vouches for the rest.
     #[serde(default)]
     pub edit_only: bool,
     /// Of `lines_read`, those that only an earlier review read.

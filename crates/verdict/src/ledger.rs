@@ -23,6 +23,10 @@ impl Credit {
     /// Past this share of edited bytes, in percent, the whole text is read again.
     const MOST_EDITED: usize = 40;
 
+    pub fn was_read_whole(&self) -> bool {
+        self.read_whole
+    }
+
     /// The credit for a version of `size` bytes, after an edit of `edited` more. None if too much
     /// has piled up, or if the new review is to be deeper.
     pub fn after_edit(&self, edited: usize, size: usize, profile: Profile) -> Option<Self> {

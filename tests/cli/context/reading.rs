@@ -225,6 +225,17 @@ fn a_backend_that_cannot_read_is_named_and_not_counted() {
 }
 
 #[test]
+fn a_reply_that_had_to_do_without_its_tools_is_not_reused() {
+    let sandbox = reading(vec![read("src/db.rs")]);
+    sandbox.forget_flag("mcp_servers.repo");
+    sandbox.review("");
+    let again = sandbox.review("");
+    assert_eq!(again.calls.iter().map(|call| call.family).collect::<Vec<_>>(), [Family::Gpt]);
+    sandbox.sh("echo '5. Tell support.' >> plan.md");
+    assert_eq!(sandbox.review("").json()["coverage"]["edit_only"], false);
+}
+
+#[test]
 fn every_mode_reads_when_its_text_is_about_the_repository() {
     let sandbox = with_code(sandbox(|call| {
         call.next_use(&[read("src/db.rs")]).unwrap_or_else(|| match call.role {

@@ -88,7 +88,7 @@ fn an_old_approval_gives_no_credit_for_the_lines_that_an_edit_left() {
         age(&sandbox, days);
         sandbox.write("plan.md", plan.replace("Monday", "Tuesday"));
         let coverage = &sandbox.review("").json()["coverage"];
-        assert_eq!(coverage["lines_read_earlier"] != 0, is_credited, "{coverage}");
+        assert_eq!(coverage["edit_only"], is_credited, "{coverage}");
     }
 }
 

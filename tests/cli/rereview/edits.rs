@@ -1,4 +1,4 @@
-//! After an edit, only the edit and its surroundings are read.
+//! After an edit, each family makes one call.
 
 use super::*;
 
@@ -36,7 +36,7 @@ fn each_family_reads_the_edit_and_rules_on_the_others_findings_in_one_call() {
     assert_ne!(run.calls[0].family, run.calls[1].family);
     for call in &run.calls {
         assert!(call.wants("objections") && call.wants("rulings"));
-        assert!(call.size < long_plan().len() / 2, "{}", call.size);
+        assert!(call.prompt.contains(SAFEGUARD) && call.prompt.contains("Changed lines"));
         assert_eq!(charges(call).len(), if call.family == Family::Gpt { 2 } else { 1 });
     }
     for angle in ["feasibility", "risk", "goal-alignment"] {
@@ -44,9 +44,7 @@ fn each_family_reads_the_edit_and_rules_on_the_others_findings_in_one_call() {
     }
     let coverage = &run.json()["coverage"];
     assert!(coverage["edit_only"] == true && coverage["lines_read"] == coverage["lines"]);
-    let again = sandbox.review("--sink terminal");
-    assert_eq!(again.calls.len(), 0);
-    assert_says(&again.stdout, "lines were read again");
+    assert_eq!(sandbox.review("").calls.len(), 0);
 }
 
 #[test]
@@ -113,11 +111,47 @@ fn small_edits_pile_up_until_the_whole_is_read_again() {
 }
 
 #[test]
-fn a_removed_line_has_the_whole_text_shown() {
-    let (sandbox, _) = reviewed_long_plan(clean);
-    sandbox.write("plan.md", long_plan().replace(&format!("{SAFEGUARD}.\n"), ""));
-    let run = sandbox.review("");
-    assert!(run.calls.len() == 2 && run.calls.iter().all(|call| call.prompt.contains(DELETE)));
+fn an_edit_that_breaks_a_distant_line_is_caught() {
+    for replacement in ["", "We hope for the best.\n"] {
+        let (sandbox, _) = reviewed_long_plan(|call| match call.role {
+            Role::Review => {
+                let is_unsafe = !call.prompt.contains(&format!("lines:\n1|{SAFEGUARD}"));
+                call.review((is_unsafe && call.prompt.contains(DELETE)).then(no_rollback))
+            }
+            _ => call.confirm(7, DELETE),
+        });
+        assert_eq!(sandbox.review("").verdict(), "approve");
+        sandbox.write("plan.md", long_plan().replace(&format!("{SAFEGUARD}.\n"), replacement));
+        assert_eq!(sandbox.review("").outcome(), "request_changes, exit 0, 4 calls");
+    }
+}
+
+#[test]
+fn a_family_with_a_small_context_gets_what_fits_and_the_other_gets_the_whole() {
+    let sandbox = sandbox(clean);
+    sandbox.configure("backends: {codex: {context_tokens: 16000}}");
+    sandbox.write("plan.md", long_plan());
+    sandbox.review("");
+    sandbox.write("plan.md", long_plan().replace(DELETE, KEPT));
+    let run = sandbox.review("--sink terminal --strict");
+    assert_eq!((run.code, run.calls.len()), (0, 2));
+    for call in &run.calls {
+        let sees_far = call.prompt.contains("table 5 in batch 15");
+        assert_eq!(sees_far, call.family == Family::Claude);
+        assert!(call.prompt.contains("table 0 in batch 36"));
+    }
+    assert_says(&run.stdout, "lines were read again");
+}
+
+#[test]
+fn a_text_that_has_outgrown_one_call_is_not_approved_on_credit() {
+    let sandbox = sandbox(clean);
+    sandbox
+        .configure("backends: {claude: {context_tokens: 32000}, codex: {context_tokens: 32000}}");
+    sandbox.write("plan.md", long_plan());
+    assert_eq!(sandbox.review("").verdict(), "approve");
+    sandbox.write("plan.md", long_plan() + &"- Tell the support team about it.\n".repeat(500));
+    assert_eq!(sandbox.review("").verdict(), "discuss");
 }
 
 #[test]

@@ -149,7 +149,8 @@ impl ReviewState<'_> {
     fn credit(&self) -> Option<Credit> {
         let Job { profile, min_families, .. } = *self.material.job;
         let profile = if is_unconverged(self.convergence) { Profile::Standard } else { profile };
-        self.ledger.credit(min_families, profile).filter(|_| self.is_complete())
+        let is_earned = self.is_complete() && !self.material.panel.lacked_tools();
+        self.ledger.credit(min_families, profile).filter(|_| is_earned)
     }
 
     fn terms(&self, findings: &[Finding]) -> Terms {

@@ -1,5 +1,6 @@
-//! The review of an edit. Each family reads it with its surroundings and, in the same call, rules
-//! on the other's open findings. A complete earlier review on equal terms vouches for the rest.
+//! The review of an edit. Each family looks at it within the whole text and, in the same call, rules
+//! on the other's open findings. One of them also judges the steps. Of a text that is too long for
+//! one call, a complete earlier review on equal terms vouches for what is left out.
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
@@ -7,12 +8,12 @@ use std::ops::Range;
 
 use minijinja::context;
 use record::{Failure, Objection};
-use schemars::JsonSchema;
 use verdict::{Credit, Family, Profile, Source};
 
 use super::material::ReviewMaterial;
 use super::read::{Reading, Readings};
 use super::seating::{Duty, Seat};
+use super::steps::Judged;
 use super::tracked::TrackedObjection;
 use super::verify::SinceEarlier;
 use crate::objections::{self, RawReview};
@@ -21,29 +22,17 @@ use crate::schema::Shape;
 use crate::verification::{Asked, Quotable, RawRulings, Ruled, Section};
 use crate::{Member, Persona, Query};
 
-/// A text of up to so many bytes is shown whole, since an outline would save little.
-const SHORT_TEXT: usize = 8_000;
 /// Lines that are shown on each side of an edit, at the least.
 const AROUND: usize = 10;
 /// Distant sections that are shown because they share the edit's rarest words.
 const RELATED: usize = 3;
 
-#[derive(JsonSchema)]
-#[expect(dead_code, reason = "only its schema is used; each half is parsed on its own")]
-struct RawRereview {
-    #[serde(flatten)]
-    review: RawReview,
-    #[serde(flatten)]
-    rulings: RawRulings,
-}
-
 /// What is read of an edited text, and by whom.
 pub(super) struct Reread<'a> {
     pub credit: Credit,
-    /// In ascending order.
+    /// What every seat is shown, in ascending order.
     pub owed: Vec<Range<usize>>,
     pub seats: Vec<RereadSeat<'a>>,
-    sections: BTreeSet<Section>,
 }
 
 pub(super) struct RereadSeat<'a> {
@@ -51,10 +40,27 @@ pub(super) struct RereadSeat<'a> {
     persona: Persona,
     /// The carried objections that it rules on, by index, most severe first.
     rules_on: Vec<usize>,
+    /// All of the text, if that fits its call.
+    shown: BTreeSet<Section>,
+    judges_steps: bool,
 }
 
-/// One seat's review, and its rulings by the index of their objection.
-pub(super) type RereadResult<'a> = (Readings<'a>, Vec<(usize, Ruled)>);
+/// What one seat's call brought.
+#[derive(Default)]
+pub(super) struct RereadResult<'a> {
+    pub readings: Readings<'a>,
+    /// By the index of their objection.
+    pub rulings: Vec<(usize, Ruled)>,
+    /// Only if it judged every step.
+    pub steps: Option<Reading<'a>>,
+}
+
+impl Reread<'_> {
+    /// Whether the steps are judged in one of its calls.
+    pub fn judges_steps(&self) -> bool {
+        self.seats.iter().any(|seat| seat.judges_steps)
+    }
+}
 
 /// Adjacent sections, joined.
 fn ranges(sections: &BTreeSet<Section>) -> Vec<Range<usize>> {
@@ -93,28 +99,44 @@ impl<'a> ReviewMaterial<'a> {
         if !changes.equal_terms || places.is_empty() {
             return None;
         }
-        let whole = self.job.artifact.whole();
-        let size = self.layout.size(&whole);
         let credit = baseline.credit.as_ref()?;
         let credit =
             credit.after_edit(baseline.touched.bytes, self.text_bytes(), self.job.profile)?;
-        let seats = self.reread_seats(carried);
-        let mut reread = Reread { credit, owed: Vec::new(), seats, sections: BTreeSet::new() };
-        // What a missing line breaks can be anywhere.
-        let shows_whole = size <= SHORT_TEXT || changes.edit.removes_lines;
-        let choices = shows_whole.then(|| self.sections().within(&whole).collect());
-        for sections in choices.into_iter().chain([self.surroundings(places)]) {
-            (reread.owed, reread.sections) = (ranges(&sections), sections);
-            let fits = |seat: &RereadSeat| {
-                let member = seat.seat.line_up[0];
-                let call = self.reread_query(&reread, seat, member, carried, known);
-                call.query.size_for(member) <= member.room()
-            };
-            if !reread.seats.is_empty() && reread.seats.iter().all(fits) {
-                return Some(reread);
+        let fits = |seat: &RereadSeat| {
+            let member = seat.seat.line_up[0];
+            let bytes: usize = seat.shown.iter().map(|section| section.bytes).sum();
+            bytes < member.room() * 2
+                && self.reread_query(seat, member, carried, known).query.size_for(member)
+                    <= member.room()
+        };
+        let mut seats = self.reread_seats(carried);
+        for seat in &mut seats {
+            self.views(places).find_map(|view| {
+                seat.shown = view;
+                fits(seat).then_some(())
+            })?;
+        }
+        let whole = [self.job.artifact.whole()];
+        let sees_whole = |seat: &RereadSeat| ranges(&seat.shown) == whole;
+        // Otherwise the earlier reading in one piece would vouch for what the edit breaks far away.
+        if credit.was_read_whole() && !seats.iter().any(sees_whole) {
+            return None;
+        }
+        let judge = self.first_seats().into_iter().find(|seat| seat.duty == Duty::JudgeSteps);
+        let is_one_batch = self.job.against.as_ref().is_some_and(|list| list.batches().len() == 1);
+        let can_judge = |seat: &&mut RereadSeat| {
+            judge.as_ref().is_some_and(|judge| judge.family() == seat.seat.family())
+                && (seat.persona.reads() || self.job.repository.is_none())
+                && sees_whole(seat)
+        };
+        if let Some(seat) = seats.iter_mut().find(can_judge).filter(|_| is_one_batch) {
+            seat.judges_steps = true;
+            if !fits(seat) {
+                seat.judges_steps = false;
             }
         }
-        None
+        let narrowest = seats.iter().map(|seat| &seat.shown).min_by_key(|shown| shown.len())?;
+        Some(Reread { credit, owed: ranges(narrowest), seats })
     }
 
     fn text_bytes(&self) -> usize {
@@ -122,18 +144,27 @@ impl<'a> ReviewMaterial<'a> {
         lines.map(|line| line.text.len() + 1).sum()
     }
 
-    fn surroundings(&self, places: &[Range<usize>]) -> BTreeSet<Section> {
+    /// The whole text, and then ever less of it around the edited `places`. Each holds the next.
+    fn views(&self, places: &[Range<usize>]) -> impl Iterator<Item = BTreeSet<Section>> {
         let sections = self.sections();
-        let around = |place: &Range<usize>| place.start.saturating_sub(AROUND)..place.end + AROUND;
-        let mut shown: BTreeSet<_> =
-            places.iter().flat_map(|place| sections.within(&around(place))).collect();
+        let within = move |around: usize| -> BTreeSet<Section> {
+            let widened =
+                |place: &Range<usize>| place.start.saturating_sub(around)..place.end + around;
+            let mut from = 0;
+            let mut unseen = |lines: Range<usize>| {
+                lines.start.max(std::mem::replace(&mut from, lines.end))..lines.end
+            };
+            places.iter().flat_map(|place| sections.within(&unseen(widened(place)))).collect()
+        };
         let edit = &self.inheritance.baseline.changes.edit;
         let lines = edit.added.iter().chain(&edit.deleted).flat_map(Source::lines);
         let words = lines.map(|line| line.text).collect::<Vec<_>>().join(" ");
-        let related = sections.sharing_words(&words).filter(|section| !shown.contains(section));
+        let nearest = within(AROUND);
+        let related = sections.sharing_words(&words).filter(|section| !nearest.contains(section));
         let related: Vec<_> = related.take(RELATED).collect();
-        shown.extend(related);
-        shown
+        let narrower = |&around: &usize| (around > AROUND).then(|| (around / 2).max(AROUND));
+        std::iter::successors(Some(self.job.artifact.whole().len()), narrower)
+            .map(move |around| within(around).into_iter().chain(related.clone()).collect())
     }
 
     /// One for each family that is needed. It has all the personas that a whole reading would
@@ -168,7 +199,13 @@ impl<'a> ReviewMaterial<'a> {
             });
             let persona = joined(personas);
             let seat = Seat { duty: Duty::Object(persona.clone()), line_up, order: (1, n) };
-            RereadSeat { seat, persona, rules_on: Vec::new() }
+            RereadSeat {
+                seat,
+                persona,
+                rules_on: Vec::new(),
+                shown: BTreeSet::new(),
+                judges_steps: false,
+            }
         };
         let mut seats: Vec<_> = groups.iter().enumerate().map(seat).collect();
         let mut due: Vec<_> = carried.iter().map(|item| &item.objection).enumerate().collect();
@@ -189,21 +226,20 @@ impl<'a> ReviewMaterial<'a> {
         seats
     }
 
-    /// The calls that read only the edit, and the seats that read the whole text.
+    /// The calls that review an edit, and the seats that read as in a first review.
     pub fn first_calls(&self, known: &[String]) -> (Vec<(&'a Member, Query)>, Vec<Seat<'a>>) {
         let (carried, mut seats) = (self.carried(), self.first_seats());
         let Some(reread) = self.reread(&carried, known) else { return (Vec::new(), seats) };
         let query = |seat: &RereadSeat<'a>| {
             let member = seat.seat.line_up[0];
-            (member, self.reread_query(&reread, seat, member, &carried, known).query)
+            (member, self.reread_query(seat, member, &carried, known).query)
         };
-        seats.retain(|seat| seat.duty == Duty::JudgeSteps);
+        seats.retain(|seat| seat.duty == Duty::JudgeSteps && !reread.judges_steps());
         (reread.seats.iter().map(query).collect(), seats)
     }
 
     fn reread_query<'q>(
         &'q self,
-        reread: &Reread,
         seat: &RereadSeat,
         member: &Member,
         carried: &'q [TrackedObjection],
@@ -213,7 +249,7 @@ impl<'a> ReviewMaterial<'a> {
         let mut rules_on = seat.rules_on.clone();
         rules_on.retain(|&n| carried[n].objection.can_be_ruled_by(&member.family, min_families));
         let objections: Vec<&Objection> = rules_on.iter().map(|&n| &carried[n].objection).collect();
-        let mut sections = reread.sections.clone();
+        let mut sections = seat.shown.clone();
         for objection in &objections {
             // A recheck needs only the edit and the quoted lines. A first ruling needs more.
             sections.extend(if objection.is_owed(min_families) {
@@ -225,6 +261,10 @@ impl<'a> ReviewMaterial<'a> {
         let material = self.material(&ranges(&sections));
         let label = format!("{}:{} (the edit)", member.family, seat.persona.name);
         let mut query = self.reviewer_query(&seat.persona, member, label, &material.text, known);
+        let mut shape = Shape::of::<RawReview>();
+        if seat.judges_steps {
+            shape = self.add_steps(&mut query, shape, &material.sources, member);
+        }
         let (supplement, quotable) =
             self.since_baseline().supplement(&objections, material.sources, member.room());
         let asked = Asked { objections, paths: self.paths() };
@@ -234,9 +274,10 @@ impl<'a> ReviewMaterial<'a> {
                 prompt::render(template!("verify.md"), context! { kind, also => true });
             query.system += &format!("\n\n{instructions}");
             query.text += &(supplement + &asked.listing(&asked.all()));
-            let shape = objections::narrow(Shape::of::<RawRereview>(), self.tags(&seat.persona));
-            query.schema = Some(asked.narrow(shape, &asked.all()).strict());
+            shape = asked.narrow(shape.and(Shape::of::<RawRulings>()), &asked.all());
         }
+        let shape = objections::narrow(shape.with_paths(self.paths()), self.tags(&seat.persona));
+        query.schema = Some(shape.strict());
         RereadCall { query, quotable, asked, rules_on }
     }
 
@@ -248,45 +289,57 @@ impl<'a> ReviewMaterial<'a> {
         carried: &[TrackedObjection],
         known: &[String],
     ) -> RereadResult<'a> {
-        let mut readings = Readings { edit_only: true, ..Readings::default() };
+        let mut result = RereadResult::default();
+        result.readings.edit_only = true;
         for &member in &seat.seat.line_up {
-            let call = self.reread_query(reread, seat, member, carried, known);
+            let call = self.reread_query(seat, member, carried, known);
             match self.ask_about_edit(seat, member, &call).await {
-                Ok((mut items, rulings)) => {
-                    readings.valid.extend(reread.owed.iter().map(|part| Reading {
-                        part: part.clone(),
-                        member,
-                        items: std::mem::take(&mut items),
-                        judged: Default::default(),
+                Ok(Answers { mut items, rulings, judged }) => {
+                    let reading = |part, items, judged| Reading { part, member, items, judged };
+                    result.readings.valid.extend(reread.owed.iter().map(|part| {
+                        reading(part.clone(), std::mem::take(&mut items), Judged::default())
                     }));
-                    return (readings, rulings);
+                    result.rulings = rulings;
+                    result.steps =
+                        judged.map(|judged| reading(self.job.artifact.whole(), Vec::new(), judged));
+                    break;
                 }
-                Err(failure) => readings.failures.push(failure),
+                Err(failure) => result.readings.failures.push(failure),
             }
         }
-        (readings, Vec::new())
+        result
     }
 
-    /// A reply with a valid review is kept even if its rulings are not, since a verifier can
-    /// still give those.
+    /// A reply with a valid review is kept even if its rulings or steps are not, since a call of
+    /// their own can still give those.
     async fn ask_about_edit(
         &self,
         seat: &RereadSeat<'a>,
         member: &Member,
         call: &RereadCall<'_>,
-    ) -> Result<(Vec<TrackedObjection>, Vec<(usize, Ruled)>), Failure> {
+    ) -> Result<Answers, Failure> {
         let RereadCall { query, quotable, asked, rules_on } = call;
+        let mut beside = Vec::from_iter((!rules_on.is_empty()).then_some("rulings"));
+        beside.extend(["steps", "unrequested"].into_iter().filter(|_| seat.judges_steps));
         let parse = |reply: &str| {
-            let objections =
-                objections::parse_beside(reply, (!rules_on.is_empty()).then_some("rulings"))?;
-            Ok((objections, asked.read(reply, &asked.all(), &member.family, quotable)))
+            let objections = objections::parse_beside(reply, &beside)?;
+            let rulings = asked.read(reply, &asked.all(), &member.family, quotable);
+            let judged = seat.judges_steps.then(|| self.all_steps_in(reply, &quotable.shown));
+            Ok((objections, rulings, judged.flatten()))
         };
-        let (objections, rulings) = self.panel.call(member, query, parse).await?;
+        let (objections, rulings, judged) = self.panel.call(member, query, parse).await?;
         let items =
             self.track(objections, &seat.seat, &seat.persona, member, query, &quotable.shown);
         let rulings = rulings.into_iter().flatten().map(|(n, ruled)| (rules_on[n], ruled));
-        Ok((items, rulings.collect()))
+        Ok(Answers { items, rulings: rulings.collect(), judged })
     }
+}
+
+/// What one reply says.
+struct Answers {
+    items: Vec<TrackedObjection>,
+    rulings: Vec<(usize, Ruled)>,
+    judged: Option<Judged>,
 }
 
 /// One call, and what it takes to read its reply.

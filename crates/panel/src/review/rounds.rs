@@ -8,7 +8,7 @@ use super::conclude::ReviewState;
 use super::earlier::titles;
 use super::material::ReviewMaterial;
 use super::read::Readings;
-use super::reread::Reread;
+use super::reread::{Reread, RereadResult};
 use super::seating::{Duty, Seat};
 use super::tracked::TrackedObjection;
 use super::verify::SinceEarlier;
@@ -84,8 +84,8 @@ impl<'a> ReviewState<'a> {
         self.round(self.second_readers(), later, known).await;
     }
 
-    /// Has only the edit read. Of the `whole` reading's seats, the judge of steps is kept. False
-    /// if a backend found the edit too long for one call, so that the text must be read in parts.
+    /// Has the edit reviewed. Of the `whole` reading's seats, the judge of steps is kept. False
+    /// if a backend found the call too long, so that the text must be read in parts.
     async fn edit_round(
         &mut self,
         reread: &Reread<'a>,
@@ -94,23 +94,30 @@ impl<'a> ReviewState<'a> {
         known: &[String],
     ) -> bool {
         let material = &self.material;
-        let judges: Vec<_> = whole.iter().filter(|seat| seat.duty == Duty::JudgeSteps).collect();
-        let (replies, judged) = join(
+        let judge = whole.iter().find(|seat| seat.duty == Duty::JudgeSteps);
+        let ask_judge = async |is_needed: bool| match judge.filter(|_| is_needed) {
+            Some(seat) => Some(material.read(seat, known).await),
+            None => None,
+        };
+        let (replies, mut judged) = join(
             join_all(
                 reread.seats.iter().map(|seat| material.read_edit(reread, seat, carried, known)),
             ),
-            join_all(judges.iter().map(|seat| material.read(seat, known))),
+            ask_judge(!reread.judges_steps()),
         )
         .await;
         let was_too_long = |readings: &Readings| {
             readings.valid.is_empty() && readings.failures.iter().any(|f| f.cause == Cause::TooLong)
         };
-        if replies.iter().any(|(readings, _)| was_too_long(readings)) {
+        if replies.iter().any(|reply| was_too_long(&reply.readings)) {
             return false;
         }
         let mut carried = carried.to_vec();
         let mut read = Vec::new();
-        for (seat, (readings, rulings)) in reread.seats.iter().zip(replies) {
+        for (seat, RereadResult { readings, rulings, steps }) in reread.seats.iter().zip(replies) {
+            if let Some(reading) = steps {
+                judged = Some(Readings { valid: vec![reading], ..Readings::default() });
+            }
             for (n, ruled) in rulings {
                 let TrackedObjection { objection, outcome, .. } = &mut carried[n];
                 outcome.ruled = Some(ruled);
@@ -122,7 +129,8 @@ impl<'a> ReviewState<'a> {
             }
             read.push((&seat.seat, readings));
         }
-        read.extend(judges.into_iter().zip(judged));
+        let late = ask_judge(judged.is_none()).await;
+        read.extend(judge.zip(judged.or(late)));
         for reading in read.iter_mut().flat_map(|(_, readings)| &mut readings.valid) {
             reading.items.retain(|item| !carried.iter().any(|known| known.outweighs_copy(item)));
         }
@@ -318,7 +326,8 @@ async fn verify_readings<'s, 'a>(
     let mut steps = None;
     for (seat, readings) in &mut read {
         if let (Duty::JudgeSteps, Some(list)) = (&seat.duty, &material.job.against) {
-            let (judged, objections) = material.combine_steps(list, seat, readings);
+            let (judged, mut objections) = material.combine_steps(list, seat, readings);
+            objections.retain(|item| !items.iter().any(|known| known.settles_step_of(item)));
             steps = Some(judged);
             items.extend(objections);
         }

@@ -56,8 +56,8 @@ impl StepList {
         format!("{} line {}: {title}{notes}", step.id(), step.line)
     }
 
-    /// `query`, asking about these steps of the batch with this index.
-    fn query(&self, query: &Query, stubs: &[String], batch: usize, steps: &[&Step]) -> Query {
+    /// The words that ask about these steps of the batch with this index, and the reply's shape.
+    fn task(&self, stubs: &[String], batch: usize, steps: &[&Step]) -> (String, Shape) {
         let task = context! {
             stubs => stubs.to_vec(),
             checks => self.checks.iter().map(|command| prompt::one_line(command)).collect::<Vec<_>>(),
@@ -69,16 +69,21 @@ impl StepList {
             .into_iter()
             .chain(steps.iter().any(|step| !step.is_task()).then_some("background"));
         let ids = steps.iter().map(|step| step.id());
+        let shape = Shape::of::<RawSteps>().allow("id", ids).allow("status", statuses);
+        (prompt::render(template!("steps-task.md"), task), shape)
+    }
+
+    /// `query`, with that task.
+    fn query(&self, query: &Query, stubs: &[String], batch: usize, steps: &[&Step]) -> Query {
+        let (task, shape) = self.task(stubs, batch, steps);
         Query {
             label: match self.batches().len() {
                 1 => query.label.clone(),
                 batches => format!("{} {}/{batches}", query.label, batch + 1),
             },
             // The steps come last, so that batches share a prefix that vendors can cache.
-            text: format!("{}\n\n{}", query.text, prompt::render(template!("steps-task.md"), task)),
-            schema: Some(
-                Shape::of::<RawSteps>().allow("id", ids).allow("status", statuses).strict(),
-            ),
+            text: format!("{}\n\n{task}", query.text),
+            schema: Some(shape.strict()),
             ..query.clone()
         }
     }
@@ -104,6 +109,36 @@ impl ReviewMaterial<'_> {
             list.query(query, &stubs, n, &batch.iter().map(|entry| &entry.step).collect::<Vec<_>>())
         });
         batches.collect()
+    }
+
+    /// Has a reviewer's call, whose reply has this `shape`, judge all steps too.
+    pub fn add_steps(
+        &self,
+        query: &mut Query,
+        shape: Shape,
+        shown: &[Source],
+        member: &Member,
+    ) -> Shape {
+        let Some(list) = &self.job.against else { return shape };
+        let steps: Vec<_> = list.entries.iter().map(|entry| &entry.step).collect();
+        let (task, judgements) = list.task(&stub_lines(shown), 0, &steps);
+        let instructions = self.query(template!("steps.md"), member, String::new()).system;
+        query.system += &format!("\n\n{}{instructions}", template!("steps-also.md"));
+        query.text += &format!("\n\n{task}");
+        shape.and(judgements)
+    }
+
+    /// None unless the reply has a judgement that can stand for every step.
+    pub fn all_steps_in(&self, reply: &str, shown: &Index) -> Option<Judged> {
+        let list = self.job.against.as_ref()?;
+        let checker = Checker::new(self.job, list, shown.sources());
+        let reply: RawSteps = reply::parse(reply, "steps").ok()?;
+        let steps =
+            list.entries.iter().map(|entry| checker.judgement(&reply, &entry.step).map(Some));
+        Some(Judged {
+            steps: steps.collect::<Option<_>>()?,
+            unrequested: checker.unrequested(&reply),
+        })
     }
 
     /// Fails only if no step at all was judged.

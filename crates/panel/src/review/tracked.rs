@@ -3,9 +3,9 @@
 use record::{Objection, Status};
 pub use verdict::objection::Raised;
 use verdict::objection::inherit::Carried;
-use verdict::{Answer, Family};
+use verdict::{Answer, Family, State};
 
-use crate::verification::Outcome;
+use crate::verification::{Outcome, Ruled};
 
 #[derive(Debug, Clone)]
 pub(super) struct TrackedObjection {
@@ -39,6 +39,24 @@ impl TrackedObjection {
             && known.state.is_confirmed()
             && known.severity >= copy.raised_severity
             && known.has_the_words_of(copy)
+    }
+
+    /// Whether `other` gives a step the status that this earlier objection did, and a verifier has
+    /// just said the same of today's text as before. The judge words its reason anew each time.
+    pub fn settles_step_of(&self, other: &Self) -> bool {
+        let (known, copy) = (&self.objection, &other.objection);
+        let is_upheld = |ruled: &Ruled| match ruled.ruling.answer {
+            Answer::Confirmed => {
+                known.state.is_confirmed()
+                    && known.severity >= ruled.ruling.severity.min(copy.raised_severity)
+            }
+            Answer::Unsure => known.state == State::Open || known.blocks(),
+            Answer::Refuted => false,
+        };
+        known.is_about_step()
+            && (&known.title, known.anchor()) == (&copy.title, copy.anchor())
+            && known.status() == Status::Live
+            && self.outcome.ruled.as_ref().is_some_and(is_upheld)
     }
 
     /// Shared by the objections that a verifier took for one problem. That one edit fixed two
