@@ -57,6 +57,15 @@ fn it_prints_a_patch_with_its_findings_and_leaves_the_file_and_its_history_alone
     assert_eq!(sandbox.review("").each("change"), json!(["persisting"]));
 }
 
+#[test]
+fn a_figure_that_the_author_did_not_give_is_pointed_out() {
+    let sandbox = sandbox(fixing);
+    assert_says(&revise(&sandbox, "").stderr, "line 7 adds “30”, which you did not give");
+    let edit = |words| revise(&sandbox, words).json()["rounds"][0]["edits"][0].clone();
+    assert_eq!(edit("--sink json")["unsourced"], json!(["30"]));
+    assert_eq!(edit("--sink json --fact backups-last-30-days")["unsourced"], Value::Null);
+}
+
 const SECRET: &str = "hunter2-made-up";
 
 #[test]

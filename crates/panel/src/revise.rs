@@ -2,6 +2,7 @@
 
 pub(crate) mod parts;
 mod replace;
+mod unsourced;
 
 use futures_util::future::join_all;
 use minijinja::context;
@@ -19,6 +20,7 @@ use crate::schema::Shape;
 use crate::{Member, Panel, Query};
 use parts::Part;
 use replace::{Placed, Text};
+use unsourced::Given;
 
 /// However little room the findings leave, a part holds this many bytes.
 const SMALLEST_PART: usize = 2048;
@@ -81,9 +83,7 @@ impl Editing<'_> {
     fn query(&self, editor: &Member, part: &Part, findings: &[&Finding]) -> Query {
         let kind = self.job.artifact.kind.as_str();
         let is_one_document = self.documents.len() == 1;
-        let against = self.job.against.iter().flat_map(|list| list.sources());
-        let beside: Vec<_> =
-            self.job.context.iter().chain(&self.job.rules).chain(against).cloned().collect();
+        let beside: Vec<_> = self.job.background().cloned().collect();
         let system = context! { kind, language => prompt::language(self.job.language.as_deref()) };
         let task = context! {
             kind,
@@ -124,6 +124,15 @@ impl Editing<'_> {
         self.documents.iter().enumerate().map(of_document).collect()
     }
 
+    /// A finding's own words are not among them, since a reviewer can make a figure up too.
+    fn given(&self) -> Given {
+        let objections = self.findings.iter().flat_map(|finding| finding.objections());
+        let quoted = objections.flat_map(|objection| &objection.passages).flat_map(|p| &p.lines);
+        let beside = self.job.background().flat_map(|source| source.lines()).map(|line| line.text);
+        let own = self.documents.iter().map(|document| &document.text).chain(self.facts);
+        Given::new(own.chain(quoted.map(|line| &line.quoted)).map(String::as_str).chain(beside))
+    }
+
     /// Makes the calls: one, unless the document is too long for that.
     pub async fn run(&self, panel: &Panel) -> Edited {
         let text = Text::new(self.documents);
@@ -154,7 +163,9 @@ impl Editing<'_> {
             placed.extend(edits);
             questions.extend(asked);
         }
-        let (documents, edits) = text.apply(placed);
+        let (documents, mut edits) = text.apply(placed);
+        let given = self.given();
+        edits.iter_mut().for_each(|edit| edit.unsourced = given.lacks(&edit.new));
         Edited { documents, edits, questions, failures }
     }
 }

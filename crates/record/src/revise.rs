@@ -67,6 +67,9 @@ pub struct Edit {
     pub new: String,
     /// The backend that wrote it.
     pub by: String,
+    /// The figures and names in `new` that neither the document nor the author gave.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unsourced: Vec<String>,
 }
 
 /// A fact that a fix needs, and the document lacks.

@@ -100,12 +100,22 @@ fn reason(revision: &Revision) -> String {
     }
 }
 
-/// The questions and the failures, each after a one-word label.
+/// The questions, what an editor may have made up, and the failures, each after a one-word label.
 fn remarks(revision: &Revision) -> Vec<(&'static str, String)> {
     let questions =
         revision.questions.iter().map(|q| ("Question", format!("{} [{}]", q.question, q.finding)));
     let failures = revision.failures.iter().map(|failure| ("Failed", format!("editor. {failure}")));
-    questions.chain(failures).chain(gaps(revision.last())).collect()
+    let edits = revision.rounds.iter().flat_map(|round| &round.edits);
+    let unsourced = edits.filter(|edit| !edit.unsourced.is_empty()).map(|edit| {
+        let file = edit.path.as_ref().map(|path| format!(" of {path}")).unwrap_or_default();
+        let words: Vec<_> = edit.unsourced.iter().map(|word| format!("“{word}”")).collect();
+        let words = record::words::list(&words);
+        (
+            "Check",
+            format!("The edit of line {}{file} adds {words}, which you did not give.", edit.line),
+        )
+    });
+    questions.chain(unsourced).chain(failures).chain(gaps(revision.last())).collect()
 }
 
 fn tally(revision: &Revision, record: &Record) -> String {

@@ -13,7 +13,7 @@ fn lines(source: &Source) -> Vec<&str> {
 
 impl Job {
     /// The texts beside the artifact, its commit messages aside, which change along with it.
-    pub(super) fn background(&self) -> impl Iterator<Item = &Source> {
+    pub(crate) fn background(&self) -> impl Iterator<Item = &Source> {
         let against = self.against.iter().flat_map(|list| list.sources());
         self.context.iter().chain(&self.rules).chain(against)
     }

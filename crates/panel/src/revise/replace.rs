@@ -103,7 +103,15 @@ impl<'a> Text<'a> {
             ));
         }
         let path = (self.documents.len() > 1).then(|| path_at(start).clone());
-        let edit = Edit { findings, path, line: self.line_at(start), old, new, by: String::new() };
+        let edit = Edit {
+            findings,
+            path,
+            line: self.line_at(start),
+            old,
+            new,
+            by: String::new(),
+            unsourced: Vec::new(),
+        };
         Ok(Placed { start, edit })
     }
 
