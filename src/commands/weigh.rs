@@ -79,9 +79,8 @@ fn request(args: &Args) -> anyhow::Result<Request> {
         }
         (Some(question), options) => Request::new(question, options),
     };
-    let context = engine::review::read_beside(&args.context, &std::env::current_dir()?)?;
+    request.attachments = engine::review::read_beside(&args.context, &std::env::current_dir()?)?;
     crate::output::name_left_out(&args.context, &std::env::current_dir()?);
-    request.brief.context.extend(context.into_iter().map(|document| document.text));
     request.brief.criteria.extend_from_slice(&args.criteria);
     request.brief.constraints.extend_from_slice(&args.constraints);
     Ok(Request { collect: args.collect, gated: args.gate.gate().is_on(), ..request })

@@ -203,6 +203,29 @@ fn a_folder_names_what_it_leaves_out() {
 }
 
 #[test]
+fn exclude_keeps_a_file_from_a_question_and_from_a_vote() {
+    let sandbox = sandbox(|call| match call.role {
+        Role::Vote => call.ballot(&[]),
+        _ => Reply::text("It depends."),
+    });
+    sandbox.write(".challenge-plans/config.yaml", "exclude: [private.md]\n");
+    sandbox.commit_and_branch();
+    sandbox.write("docs/a.md", "For everyone.\n");
+    sandbox.write("docs/private.md", "Our salaries.\n");
+    sandbox.sh("git add docs; git diff --cached > change.diff");
+    for files in ["docs", "change.diff"] {
+        for words in ["ask why --no-mirror --file", "weigh which -o a -o b --context"] {
+            let run = sandbox.cli(&format!("{words} {files}"));
+            assert_says(&run.stdout, "Excluded, and not sent: docs/private.md");
+            assert!(!run.calls.is_empty() && !run.stdout.contains("salaries"));
+            assert!(
+                run.calls.iter().all(|c| c.mentions("For everyone") && !c.mentions("salaries"))
+            );
+        }
+    }
+}
+
+#[test]
 fn exclude_comes_from_the_base_and_adds_to_the_flag() {
     const SETTINGS: &str = ".challenge-plans/config.yaml";
     let sandbox = changed(clean, &[(SETTINGS, "exclude: [vendor/]\n")]);

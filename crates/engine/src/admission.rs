@@ -3,6 +3,7 @@
 //! Each kind of material is a line of an [`Admit`] below. Those name every field, so a new field
 //! does not compile until it is masked or passed over on purpose.
 
+mod attached;
 mod review;
 
 use project::admission::Admission;
@@ -120,9 +121,9 @@ impl Admit for Choice {
 
 impl Admit for weigh::Request {
     fn admit(&mut self, admission: &Admission) -> usize {
-        let Self { brief, options, collect: _, gated: _ } = self;
+        let Self { brief, options, attachments, collect: _, gated: _ } = self;
         let Brief { question, context, criteria, constraints } = brief;
-        admit_all([question, context, criteria, constraints, options], admission)
+        admit_all([question, context, criteria, constraints, options, attachments], admission)
     }
 }
 

@@ -18,7 +18,7 @@ use panel::weigh::{self, Job, MOST_OPTIONS};
 use panel::{Panel, Planned};
 use project::text::Limit;
 use record::{Key, Outcome, Record};
-use verdict::Profile;
+use verdict::{Document, Profile};
 
 pub use file::schema;
 pub use record::weigh::{Brief, Choice};
@@ -35,6 +35,8 @@ pub struct Request {
     pub brief: Brief,
     /// From 2 to 26, with no id or text twice.
     pub options: Vec<Choice>,
+    /// Files that join the context, unless they are excluded.
+    pub attachments: Vec<Document>,
     /// Each family first proposes options of its own, as it always does under `deep`.
     pub collect: bool,
     /// The status will gate something, so too few ready families is an error.
@@ -111,9 +113,11 @@ impl Request {
     }
 
     async fn job(&self, session: &Session) -> Result<Job, Error> {
+        let attachments = session.without_excluded(self.attachments.clone())?;
         let Brief { question, context, criteria, constraints } = &self.brief;
         let brief = [question].into_iter().chain(context).chain(criteria).chain(constraints);
         let texts = brief.chain(self.options.iter().map(|option| &option.text));
+        let texts = texts.chain(attachments.iter().map(|file| &file.text));
         let texts: Vec<_> = texts.map(String::as_str).collect();
         if texts.iter().map(|text| text.len()).sum::<usize>() > Limit::DATA.bytes() {
             return Err(Error::input(format!(
@@ -121,7 +125,8 @@ impl Request {
                 Limit::DATA
             )));
         }
-        let admitted = session.admit(self.clone());
+        let mut admitted = session.admit(Self { attachments: attachments.clone(), ..self.clone() });
+        admitted.brief.context.extend(admitted.attachments.drain(..).map(|file| file.text));
         admitted.check().map_err(|flaw| Error::input(flaw.message()))?;
         Ok(Job {
             brief: admitted.brief,

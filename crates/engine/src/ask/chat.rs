@@ -7,6 +7,7 @@ use panel::{Listener, Panel, Persona, Planned};
 use project::reviewers::Reviewers;
 use record::ask::{Answer, Attachment, Exchange, Intensity, Role};
 use record::{Key, Outcome, Record};
+use verdict::Document;
 
 use super::{Request, roles};
 use crate::reading::Topic;
@@ -218,13 +219,18 @@ impl<'s> Chat<'s> {
         };
         let alone = Hint::flag("Or pass --no-mirror.");
         self.session.require_calls(fewest).map_err(|error| error.with_hint(alone))?;
-        let attached = self.attachments.iter().flat_map(|file| [&*file.path, &*file.text]);
+        let files = self.attachments.iter().map(|file| Document::new(&file.path, &file.text));
+        let files = self.session.without_excluded(files.collect())?;
+        let attached = files.iter().flat_map(|file| [&*file.path, &*file.text]);
         let earlier = self.turns.iter().map(|turn| &*turn.question);
         let texts: Vec<_> = [question].into_iter().chain(attached).chain(earlier).collect();
         let job = Job {
             repository: self.session.repository(Topic::Question(&texts)).await?,
             question: question.trim().into(),
-            attachments: self.attachments.clone(),
+            attachments: files
+                .into_iter()
+                .map(|Document { path, text }| Attachment { path, text })
+                .collect(),
             turns: self.turns.clone(),
             routing,
             intensity: self.intensity,
