@@ -6,11 +6,11 @@ pub mod guard;
 mod left_out;
 
 use std::io::{ErrorKind, IsTerminal, Write};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use anyhow::Context;
-use project::dirs::slashed;
-use record::Record;
+use project::dirs::{place, slashed};
+use record::{Place, Record, Review};
 use report::page::Page;
 use report::text::plain;
 use report::{Batch, Sink};
@@ -40,20 +40,30 @@ fn sink() -> impl clap::builder::TypedValueParser<Value = Sink> {
 
 /// The top of the git repository that the current folder is in, or else that folder.
 pub fn repository_root() -> PathBuf {
-    let cwd = Path::new(".").canonicalize().unwrap_or_default();
-    cwd.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(&cwd).into()
+    place(Path::new(".")).root.into()
 }
 
-/// With links resolved, since a service shows no alert on one.
-fn from_root(root: &Path, path: &str) -> String {
-    let real = Path::new(path).canonicalize();
-    let real = real.or_else(|_| Path::new(".").canonicalize().map(|cwd| cwd.join(path)));
-    real.map_or(path.into(), |real| slashed(real.strip_prefix(root).unwrap_or(&real)))
+/// With links resolved, since a service shows no alert on one. A stored review may be from
+/// another folder, or from another machine.
+fn from_root(review: &Review, path: &str) -> String {
+    let Place { folder, root } = review.place.clone().unwrap_or_else(|| {
+        place(Path::new(review.origin.as_ref().map_or(".", |origin| &origin.folder)))
+    });
+    let file = Path::new(&folder).join(path);
+    let real = file.canonicalize().unwrap_or_else(|_| {
+        file.components().fold(PathBuf::new(), |mut plain, part| {
+            match part {
+                Component::ParentDir => drop(plain.pop()),
+                part => plain.push(part),
+            }
+            plain
+        })
+    });
+    slashed(real.strip_prefix(root).unwrap_or(&real))
 }
 
 fn with_batch<T>(records: &[Record], is_list: bool, work: impl FnOnce(Batch) -> T) -> T {
-    let root = repository_root();
-    work(Batch { records, is_list, from_root: &|path| from_root(&root, path) })
+    work(Batch { records, is_list, from_root: &from_root })
 }
 
 fn add_job_summary(batch: Batch) -> anyhow::Result<()> {

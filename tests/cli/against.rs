@@ -293,6 +293,59 @@ fn a_change_cannot_drop_a_step_from_the_plan_of_its_base() {
     }
 }
 
+const COUNT: &str = "1. Count the requests of each key in one table\n";
+
+#[test]
+fn a_deleted_task_is_owed_whichever_steps_are_chosen() {
+    let sandbox = counting();
+    sandbox.write("plan.md", format!("{COUNT}2. Purge\n3. Archive\n"));
+    branch_with(&sandbox, &format!("{COUNT}2. Archive\n"));
+    let run = sandbox.cli("run --base main --against plan.md --steps 1");
+    assert_eq!(run.each("title"), json!(["Step 2 is missing: Purge"]));
+}
+
+#[test]
+fn a_plan_that_the_branch_adds_holds_as_it_stood_when_the_work_began() {
+    let commit = "git add -A; git commit -qm more";
+    for last in [commit, "true"] {
+        let sandbox = counting();
+        sandbox.commit_and_branch();
+        for steps in ["2. Purge\n3. A mere draft\n", "2. Purge\n"] {
+            sandbox.write("plan.md", format!("{COUNT}{steps}"));
+            sandbox.sh(commit);
+        }
+        sandbox.write("limit.py", CODE);
+        sandbox.write("plan.md", COUNT);
+        sandbox.sh(last);
+        let run = sandbox.cli("run --base main --against plan.md");
+        assert_eq!(run.each("title"), json!(["Step 2 is missing: Purge"]), "{last}");
+    }
+}
+
+#[test]
+fn a_plan_that_git_lacks_holds_as_it_was_last_approved() {
+    let sandbox = counting();
+    branch_with(&sandbox, &format!("{COUNT}2. Purge\n"));
+    assert_eq!(sandbox.review("").verdict(), "approve");
+    sandbox.write("plan.md", COUNT);
+    let change = || sandbox.cli("run --base main --against plan.md");
+    assert_eq!(change().each("title"), json!(["Step 2 is missing: Purge"]));
+    sandbox.review("");
+    assert_eq!(change().verdict(), "approve");
+}
+
+#[test]
+fn the_finding_of_a_step_that_is_no_longer_chosen_ends_and_is_there_again_with_the_step() {
+    let sandbox = counting();
+    branch_with(&sandbox, &format!("{COUNT}2. Purge\n"));
+    let review = |words: &str| sandbox.cli(&format!("run --base main --against plan.md {words}"));
+    let key = review("").each("key");
+    let narrowed = review("--steps 1");
+    assert_eq!(narrowed.verdict(), "approve");
+    assert_says(&narrowed.stdout, &format!("Finding {} has ended", key[0].as_str().unwrap()));
+    assert_eq!(review("").each("key"), key);
+}
+
 #[test]
 fn the_earlier_document_may_be_several_files_a_folder_or_stdin() {
     let sandbox = counting();

@@ -194,3 +194,19 @@ fn other_modes_have_every_sink() {
     assert_says(&read(&sandbox, "r.html"), "FAILED");
     assert_refused(&sandbox.review("--offline --output json=r.json"), "cannot be used with");
 }
+
+#[test]
+fn a_stored_review_has_its_paths_from_the_root_wherever_it_is_shown() {
+    let sandbox = sandbox(blocking);
+    sandbox.write("docs/plans/a.md", PLAN);
+    sandbox.commit_and_branch();
+    sandbox.sh(&format!("mkdir docs/x; cd docs/x; {BINARY} run ../plans/a.md"));
+    for before in ["cd docs", "cd ..", "rm -r docs"] {
+        for sink in ["sarif", "github", "gitlab"] {
+            let line = format!("{before}; {BINARY} history show --sink {sink}");
+            let shown = sandbox.run("sh", &["-c", &line]).stdout;
+            let has = |path: &str| shown.contains(path);
+            assert!(has("\"docs/plans/a.md\"") || has("file=docs/plans/a.md,"), "{line}: {shown}");
+        }
+    }
+}

@@ -14,6 +14,7 @@ const LICENCE: &str = "# Copyright 2026 The Shop. All rights reserved.\n# Licens
 fn objecting(call: &Call) -> Reply {
     match call.role {
         _ if !call.mentions(CHARGE) => blocking(call),
+        _ if call.wants("steps") => silent(call),
         Role::Review => {
             call.review([Objection::new(3, CHARGE, "The card is charged a hundredfold")])
         }
@@ -48,6 +49,7 @@ fn twice(before: &str, first: &str, between: &str, second: &str) -> (Value, Run)
 }
 
 const COMMIT: &str = "git add -A; git commit -qm work";
+const TASK: &str = "echo '1. Charge the card.' > ../task.md";
 const REMARK: &str = "echo '# A remark.' >> pay.py";
 
 #[test]
@@ -94,6 +96,16 @@ fn an_open_finding_follows_amends_rebases_and_new_names() {
         ("true", "run plan.md", &format!("{more}; mv plan.md plan2.md"), "run plan2.md"),
         ("true", "run plan.md", "mkdir docs; mv plan.md docs", "run docs/plan.md"),
         ("true", "run plan.md", more, "run ."),
+        ("true", "run plan.md", "true", "run plan.md --type spec"),
+        ("true", "run plan.md", &format!("{more}; mv plan.md b.md"), "run b.md --type spec"),
+        (COMMIT, "run --base main", TASK, "run --base main --against ../task.md"),
+        (TASK, "run --base main --against ../task.md", "true", "run --base main"),
+        (
+            TASK,
+            "run --base main --against ../task.md",
+            "true",
+            "run --base main --against ../task.md --steps 1",
+        ),
     ] {
         let (keys, run) = twice(before, first, &format!("{REMARK}; {between}"), second);
         assert_eq!(
@@ -109,6 +121,28 @@ fn findings_that_cannot_follow_are_said_to_be_left_behind() {
     let between = "git branch -m renamed; sed 's/100/1000/' pay.py > new; mv new pay.py";
     let (_, run) = twice(COMMIT, "run --base main", between, "run --base main");
     assert_says(&run.stdout, "Left behind: 1 open finding of run");
+}
+
+#[test]
+fn a_rebased_commit_whose_quotes_are_gone_says_what_it_left_behind() {
+    let rebase = "sed -i.old 's/100/1000/' pay.py; rm pay.py.old; git commit -qa --amend -m work; git checkout -q main; echo x > other; git add -A; git commit -qm other; git rebase -q main work";
+    let (_, run) = twice(COMMIT, "run --commit HEAD", rebase, "run --commit HEAD");
+    assert_says(&run.stdout, "Left behind: 1 open finding of run");
+    let (_, next) =
+        twice(COMMIT, "run --commit HEAD", &format!("{REMARK}; {COMMIT}"), "run --commit HEAD");
+    assert!(!next.stdout.contains("Left behind"));
+}
+
+#[test]
+fn a_review_with_a_history_of_its_own_names_what_other_flags_found_since() {
+    let (sandbox, script) = Script::sandbox(clean);
+    sandbox.review("");
+    script.set(blocking);
+    assert_eq!(sandbox.review("--type spec").verdict(), "request_changes");
+    assert_says(
+        &sandbox.review("").stdout,
+        "since this review has another --against, --steps or --type",
+    );
 }
 
 #[test]

@@ -152,6 +152,12 @@ fn a_check_that_passes_in_another_tree_is_no_evidence_for_a_commit() {
     let run = verify(&["--commit", "HEAD"]);
     assert!(run.code == 0 && !run.stdout.contains("working tree"), "{}", run.stdout);
 
+    sandbox.write("forgotten.sh", "exit 0\n");
+    let run = verify(&["--commit", "HEAD"]);
+    assert_eq!((&*run.verdict(), run.code), ("inconclusive", 3));
+    assert_says(&run.stdout, "untracked files (forgotten.sh)");
+    assert_eq!(verify(&["--commit", "HEAD", "--context", "forgotten.sh"]).code, 0);
+
     sandbox.sh("echo 'exit 2' > test.sh; git add -A; echo 'exit 0' > test.sh");
     assert_says(&verify(&["--staged"]).stdout, "differs from the staged files");
 }

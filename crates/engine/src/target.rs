@@ -24,7 +24,7 @@ use verdict::{Artifact, CheckStatus, Document, Exclusion, FileChange, Withheld};
 
 pub use change::GitRevision;
 pub(crate) use change::ResolvedChange;
-pub(crate) use index::{SubjectIndex, latest_open_reviews};
+pub(crate) use index::{SubjectIndex, approved_text, latest_open_reviews};
 pub use subject::Subject;
 
 use crate::review::{Instructions, Request, read_documents};
@@ -102,6 +102,11 @@ impl Target {
 
     fn repositories(&self) -> &[String] {
         self.change.as_ref().map_or(&[], |change| &change.repositories)
+    }
+
+    /// Whether it is a change, and git has no earlier version of the earlier document at this path.
+    pub(crate) fn lacks_earlier(&self, plan: &str) -> bool {
+        self.change.as_ref().is_some_and(|change| change.new_plans.iter().any(|path| path == plan))
     }
 
     /// The messages of a change's commits.

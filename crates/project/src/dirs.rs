@@ -41,3 +41,10 @@ pub fn slashed(path: &Path) -> String {
     let path: PathBuf = path.strip_prefix(".").unwrap_or(path).components().collect();
     path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
+
+/// The place of a review that is made in this folder.
+pub fn place(folder: &Path) -> record::Place {
+    let folder = folder.canonicalize().unwrap_or_else(|_| folder.into());
+    let root = folder.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(&folder);
+    record::Place { root: root.to_string_lossy().into(), folder: folder.to_string_lossy().into() }
+}

@@ -19,7 +19,7 @@ use backend::PrivateFolder;
 
 pub use change::{Change, Tree};
 pub use command::HOOK_VARIABLES;
-pub use commits::{Base, LoggedCommit};
+pub use commits::{Base, LoggedCommit, all_but};
 pub use diff::Diff;
 pub use listing::Entry;
 pub use working::{Difference, WorkingFiles};

@@ -27,7 +27,7 @@ pub use call::{BackendUse, Call, Cause, Failure, Purpose, Usage, Window};
 pub use finding::{Aside, Change, Finding, Objection, Passage, QuotedLine, Ruling, Status};
 pub use key::Key;
 pub use reading::{Lookup, Served, UnableToRead};
-pub use review::{Baseline, Check, Convergence, Coverage, Reference, Review, Seat, Unread};
+pub use review::{Baseline, Check, Convergence, Coverage, Place, Reference, Review, Seat, Unread};
 pub use steps::{Step, StepBlock, StepStatus, Steps, Unrequested};
 pub use text::Text;
 

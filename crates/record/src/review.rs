@@ -62,6 +62,9 @@ pub struct Review {
     pub progress: Option<Progress>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub origin: Option<Origin>,
+    /// None in the records of older releases.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub place: Option<Place>,
     /// Only in the run of a reply, which is the review as that left it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub thread: Option<Thread>,
@@ -88,6 +91,15 @@ impl Review {
     pub fn nobody_answered(&self) -> bool {
         !self.seats.is_empty() && self.families.is_empty()
     }
+}
+
+/// Where a review was made, as real paths.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Place {
+    /// The paths of its documents start here.
+    pub folder: String,
+    /// The top of that folder's working tree, or else the folder itself.
+    pub root: String,
 }
 
 /// A persona on a backend, in one round.

@@ -137,7 +137,9 @@ pub fn level(record: &Record) -> Level {
 
 fn of(record: &Record, batch: Batch) -> Vec<Alert> {
     match &record.outcome {
-        Outcome::Review(review) => of_review(review, &Map::new(review, batch.from_root)),
+        Outcome::Review(review) => {
+            of_review(review, &Map::new(review, &|path| (batch.from_root)(review, path)))
+        }
         Outcome::Validate(validation) => {
             validation.failed().map(|check| of_check(check, Location::nowhere(), "")).collect()
         }

@@ -83,7 +83,7 @@ pub fn summary(record: &Record) -> Summary {
 /// The terminal sink is `width` columns wide and has colours, which the caller may strip.
 pub fn render(record: &Record, sink: Sink, width: usize) -> String {
     let records = std::slice::from_ref(record);
-    Batch { records, is_list: false, from_root: &str::to_owned }.render(sink, width)
+    Batch { records, is_list: false, from_root: &|_, path| path.into() }.render(sink, width)
 }
 
 /// Any number of runs, which make one document in each sink.
@@ -92,8 +92,8 @@ pub struct Batch<'a> {
     pub records: &'a [Record],
     /// Its JSON is an array, even of one report.
     pub is_list: bool,
-    /// Turns a document's path into one from the repository's root, as CI services want it.
-    pub from_root: &'a dyn Fn(&str) -> String,
+    /// Turns the path of a review's document into one from the repository's root, as CI services want it.
+    pub from_root: &'a dyn Fn(&record::Review, &str) -> String,
 }
 
 impl Batch<'_> {

@@ -8,7 +8,7 @@ use record::{Finding, Status, Step};
 use verdict::{ArtifactType, Document, Index, Mark, Role, Source, edit};
 
 use super::Request;
-use crate::target::latest_open_reviews;
+use crate::target::{approved_text, latest_open_reviews};
 use crate::{Error, Session};
 
 /// A longer list would crowd out the change itself.
@@ -27,7 +27,12 @@ pub(super) fn step_list(
         return Ok(None);
     }
     let gate = session.masking();
-    let before = [target.against_at_base.clone(), deleted_plans(request, job)].concat();
+    let before = [
+        target.against_at_base.clone(),
+        deleted_plans(request, job),
+        approved_plans(session, request),
+    ]
+    .concat();
     let masked = |plan: Document| Document::new(&plan.path, gate.mask(&plan.path, &plan.text));
     let checks: Vec<_> = instructions.checks.iter().map(|command| gate.mask("", command)).collect();
     let mut list = StepList::new(Against {
@@ -41,9 +46,8 @@ pub(super) fn step_list(
     if !removed.is_empty() {
         let named = |step: &&Step| format!("“{}”", step.text);
         let names: Vec<_> = removed.iter().take(MOST_NAMED).map(named).collect();
-        let judged = if instructions.steps.is_empty() { ", and is still held to it" } else { "" };
         session.notice(format!(
-            "The change removed {} from its own plan{judged}: {}",
+            "The change removed {} from its own plan, and is still held to it: {}",
             count(removed.len(), "step"),
             names.join(", ")
         ));
@@ -84,6 +88,21 @@ fn deleted_plans(request: &Request, job: &Job) -> Vec<Document> {
             || instructions.against.iter().any(was_moved_to)
     };
     job.artifact.sources().iter().filter(is_deleted).map(document).filter(is_plan).collect()
+}
+
+/// The plans that git has no earlier version of, as they were when a review approved them.
+fn approved_plans(session: &Session, request: &Request) -> Vec<Document> {
+    let approved = |plan: &Document| {
+        let source = approved_text(session, &session.cwd.join(&plan.path).canonicalize().ok()?)?;
+        let lines: Vec<_> = source.lines().collect();
+        // A very long line is held in several pieces.
+        let lines = lines.chunk_by(|a, b| a.number == b.number);
+        let text = lines.flat_map(|pieces| pieces.iter().map(|piece| piece.text).chain(["\n"]));
+        edit::is_same_document(std::slice::from_ref(&source), &[plan.source(Role::Against)])
+            .then(|| Document::new(&plan.path, text.collect::<String>()))
+    };
+    let plans = request.instructions.against.iter();
+    plans.filter(|plan| request.target.lacks_earlier(&plan.path)).filter_map(approved).collect()
 }
 
 /// What the last reviews of these plans left open about text that they still have, a line each.

@@ -120,22 +120,25 @@ impl<'a> ReviewHistory<'a> {
     pub fn keep(&self, record: &mut Record) {
         if let Outcome::Review(review) = &mut record.outcome {
             review.origin = (!review.findings.is_empty()).then(|| self.origin.clone());
+            review.place = Some(project::dirs::place(&self.session.cwd));
         }
-        let mut keys = Vec::new();
+        let (mut keys, mut documents) = (Vec::new(), Vec::new());
         for key in record.review().iter().flat_map(|review| &review.ended) {
             self.session.notice(format!(
-                "Finding {key} has ended, since the rule or step that it rested on is gone."
+                "Finding {key} has ended, since the rule or step that it rested on is gone from this review."
             ));
         }
         // A run that nobody answered is not indexed, so the one before it stays the baseline.
         if let Some(review) = record.review().filter(|review| !review.families.is_empty()) {
             self.index.remember(self.session, review);
+            documents = self.index.document_keys(self.session, review);
             keys.push(&self.index.key);
             keys.extend(review.complete.then_some(&self.replay));
             keys.extend(
                 (review.complete && review.baseline.is_none()).then_some(&self.first_replay),
             );
         }
+        keys.extend(&documents);
         self.session.keep_under(record, &keys, &self.text_hash);
     }
 }

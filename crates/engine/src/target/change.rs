@@ -39,11 +39,24 @@ pub(crate) struct ChangeDetails {
     pub messages: Option<Document>,
     /// Nested repositories, and submodules with uncommitted work.
     pub repositories: Vec<String>,
+    /// The earlier documents of which git has no earlier version, as the user named them.
+    pub new_plans: Vec<String>,
     /// It is a commit, and checks run on other files than it has.
     pub checks_miss_it: bool,
     /// The commit that it starts from.
     #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
     pub start: Option<Commit>,
+}
+
+/// How a change stands to the documents that it is held to.
+#[derive(Default)]
+struct Plans {
+    /// The change's, less those of the documents that it edits.
+    pathspecs: Vec<PathBuf>,
+    /// Those documents as they were before.
+    before: Vec<Document>,
+    /// Those that git has no earlier version of.
+    new: Vec<String>,
 }
 
 /// A change whose names have been resolved to commits. Its diff has not been read.
@@ -174,8 +187,8 @@ impl ResolvedChange {
         instructions: &Instructions,
     ) -> Result<Target, git::Error> {
         self.remarks.iter().for_each(|remark| session.notice(remark.clone()));
-        let (pathspecs, against_at_base) = self.without_plans(session, instructions).await?;
-        let diff = self.repository.diff_under(admission, &self.change, &pathspecs).await?;
+        let plans = self.plans(session, instructions).await?;
+        let diff = self.repository.diff_under(admission, &self.change, &plans.pathspecs).await?;
         let git::WorkingFiles { untracked, own_output, repositories, skipped } = diff.working;
         if let Some(files) = some_of(own_output) {
             session.notice(format!("Left out, as empty or written by challenge-plans: {files}."));
@@ -185,8 +198,8 @@ impl ResolvedChange {
                 .notice(format!("Edited but not reviewed, being marked skip-worktree: {files}."));
         }
         let tree = self.change.tree(untracked);
-        let checks_miss_it =
-            !instructions.checks.is_empty() && self.checks_miss(session, &tree).await?;
+        let checks_miss_it = !instructions.checks.is_empty()
+            && self.checks_miss(session, &tree, instructions).await?;
         let commits = self.repository.commits(&self.change, background::MOST_MESSAGES).await?;
         let mut withheld = diff.withheld;
         let mut dismissals = None;
@@ -205,11 +218,12 @@ impl ResolvedChange {
             withheld,
             left_out: diff.left_out,
             tree,
-            against_at_base,
+            against_at_base: plans.before,
             change: Some(ChangeDetails {
                 dismissals,
                 messages: background::messages(&commits),
                 repositories,
+                new_plans: plans.new,
                 checks_miss_it,
                 start: self.start.clone(),
                 format_1_subject: self.format_1_subject(&branch),
@@ -219,48 +233,84 @@ impl ResolvedChange {
         })
     }
 
-    /// The pathspecs less the earlier documents that the change edits, and what those were before.
     /// A plan is often written in the same branch, and is no part of the work that it asks for.
-    async fn without_plans(
+    async fn plans(
         &self,
         session: &Session,
         instructions: &Instructions,
-    ) -> Result<(Vec<PathBuf>, Vec<Document>), git::Error> {
-        let (mut pathspecs, mut at_base) = (self.paths.clone(), Vec::new());
+    ) -> Result<Plans, git::Error> {
+        let mut plans = Plans { pathspecs: self.paths.clone(), ..Plans::default() };
+        let inside = |plan: &Document| self.in_repository(&session.cwd.join(&plan.path));
+        let all: Vec<_> = instructions.against.iter().filter_map(inside).collect();
         for plan in &instructions.against {
-            let Some(path) = self.in_repository(&session.cwd.join(&plan.path)) else { continue };
-            let before = match &self.start {
+            let Some(path) = inside(plan) else {
+                plans.new.push(plan.path.clone());
+                continue;
+            };
+            let mut before = match &self.start {
                 Some(start) => self.read_text(&Tree::Commit(start.clone()), &path).await?,
                 None => None,
             };
-            if before == self.read_text(&self.change.tree(Vec::new()), &path).await? {
+            let is_edited = before != self.read_text(&self.change.tree(Vec::new()), &path).await?;
+            if before.is_none() {
+                before = self.when_work_began(&path, &all).await?;
+            }
+            plans.new.extend(before.is_none().then(|| plan.path.clone()));
+            if !is_edited {
                 continue;
             }
             session.notice(format!(
                 "{path} changed too. It is what the rest is held to, and is not itself reviewed."
             ));
-            at_base.extend(before.map(|text| Document::new(&plan.path, text)));
-            pathspecs.extend(pathspecs.is_empty().then(|| ":/".into()));
-            pathspecs.push(format!(":(top,literal,exclude){path}").into());
+            plans.before.extend(before.map(|text| Document::new(&plan.path, text)));
+            plans.pathspecs.extend(plans.pathspecs.is_empty().then(|| ":/".into()));
+            plans.pathspecs.push(git::all_but(&path).into());
         }
-        Ok((pathspecs, at_base))
+        Ok(plans)
+    }
+
+    /// A plan that the change's own commits add, as it stood when they first changed anything but
+    /// the `plans`. Until then it was a draft.
+    async fn when_work_began(
+        &self,
+        path: &str,
+        plans: &[String],
+    ) -> Result<Option<String>, git::Error> {
+        for commit in self.repository.versions_from_first_work(&self.change, path, plans).await? {
+            if let Some(text) = self.read_text(&Tree::Commit(commit), path).await? {
+                return Ok(Some(text));
+            }
+        }
+        Ok(None)
     }
 
     /// Says how the working tree, in which checks run, differs from `tree`. Returns whether their
     /// passing says nothing about it.
-    async fn checks_miss(&self, session: &Session, tree: &Tree) -> Result<bool, git::Error> {
+    async fn checks_miss(
+        &self,
+        session: &Session,
+        tree: &Tree,
+        instructions: &Instructions,
+    ) -> Result<bool, git::Error> {
         let is_commit = matches!(tree, Tree::Commit(_));
-        let difference = self.repository.difference_from(tree).await?;
-        let how = match difference {
+        let how = match self.repository.difference_from(tree).await? {
             Difference::None => return Ok(false),
-            Difference::Untracked => "also has untracked files",
-            Difference::Tracked if is_commit => {
-                "differs from this commit, so a pass is no evidence"
+            Difference::Untracked(mut files) => {
+                // What the user hands to the review is there for the reviewers.
+                let given = instructions.against.iter().chain(&instructions.context);
+                let given: Vec<_> = given
+                    .filter_map(|file| self.in_repository(&session.cwd.join(&file.path)))
+                    .collect();
+                files.retain(|file| !given.contains(file));
+                let Some(files) = some_of(files) else { return Ok(false) };
+                format!("also has untracked files ({files})")
             }
-            Difference::Tracked => "differs from the staged files",
+            Difference::Tracked if is_commit => "differs from this commit".into(),
+            Difference::Tracked => "differs from the staged files".into(),
         };
-        session.notice(format!("--verify runs in the working tree, which {how}."));
-        Ok(is_commit && difference == Difference::Tracked)
+        let worth = if is_commit { ", so a pass is no evidence" } else { "" };
+        session.notice(format!("--verify runs in the working tree, which {how}{worth}."));
+        Ok(is_commit)
     }
 
     async fn read_text(&self, tree: &Tree, path: &str) -> Result<Option<String>, git::Error> {

@@ -1,15 +1,15 @@
 //! Finds the earlier runs of a target: under its own key, the key that format 1 gave it, or the
-//! name that it had before.
+//! name or flags that it had before.
 
 use std::cell::LazyCell;
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use panel::review::Job;
 use record::words::count;
 use record::{Finding, Key, Passage, Record, Review, Status, Text};
 use serde::{Deserialize, Serialize};
-use verdict::{ArtifactType, Index, Mark, Role, edit};
+use verdict::{ArtifactType, Index, Mark, Role, Verdict, edit};
 
 use super::Subject;
 use super::subject::Kinship;
@@ -22,6 +22,10 @@ use crate::store::{Indexed, Section, Store};
 const MOST_OPEN_SUBJECTS: usize = 100;
 /// Each one that may be a former name costs the reading of a record.
 const MOST_FORMER_NAMES: usize = 20;
+/// Of the runs whose findings do not follow, the latest are named.
+const MOST_LEFT_BEHIND: usize = 3;
+/// Each document of a folder that can be found by its own path costs a write.
+const MOST_DOCUMENTS: usize = 50;
 
 /// Reviews with one scope share a history.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -87,65 +91,93 @@ impl SubjectIndex {
                 run.text_hash == text_hash || session.indexed_run(run).is_some_and(is_version)
             });
         }
-        if index.runs.is_empty() && job.needs_models() {
-            index.follow_former_name(session, store, request, job, &stands);
+        if job.needs_models() {
+            let branches = target.change.as_ref().map_or(&[][..], |change| &change.branches);
+            index.follow_former_scope(session, store, branches, job, &stands);
         }
         index
     }
 
-    /// Takes over the history that this artifact has under another name, or says that it does not.
-    fn follow_former_name(
+    /// Takes over the history that this artifact has under another name or other flags, or says
+    /// that it does not. `branches` are those that the repository has now.
+    fn follow_former_scope(
         &mut self,
         session: &Session,
         store: &Store,
-        request: &Request,
+        branches: &[String],
         job: &Job,
         stands: &dyn Fn(&Passage) -> bool,
     ) {
-        let branches = request.target.change.as_ref().map_or(&[][..], |change| &change.branches);
-        let mut left_behind = None;
+        let is_new = self.runs.is_empty();
         let related = open_scopes(session, store).into_iter().filter_map(|former| {
             let kinship = self.scope.subject.kinship(&former.subject, branches);
-            let renamed = Scope { subject: self.scope.subject.clone(), ..former.clone() };
-            let is_related =
-                kinship != Kinship::None && renamed == self.scope && former != self.scope;
-            is_related.then_some((former, kinship))
+            let is_related = kinship == Kinship::Same || is_new && kinship != Kinship::None;
+            (is_related && former != self.scope).then_some((former, kinship))
         });
+        let own = LazyCell::new(|| session.indexed_run(self.runs.first()?));
+        let mut left_behind = Vec::new();
         for (former, kinship) in related.take(MOST_FORMER_NAMES).collect::<Vec<_>>() {
             let runs = store.indexed(&former.key());
             let Some(record) = runs.first().and_then(|run| session.indexed_run(run)) else {
                 continue;
             };
             let Some(review) = record.review() else { continue };
-            let is_same = match job.artifact.kind {
-                ArtifactType::Diff => is_version(review, job, stands),
-                _ => edit::is_same_document(&sources(review), job.artifact.sources()),
+            let is_diff = job.artifact.kind == ArtifactType::Diff;
+            let is_same = match (is_diff, former.kind == ArtifactType::Diff) {
+                (true, true) => is_version(review, job, stands),
+                (false, false) => edit::is_same_document(&sources(review), job.artifact.sources()),
+                _ => false,
             };
             let quoted = open_quotes(review).count();
             let standing = open_quotes(review).filter(|passage| stands(passage)).count();
-            let follows = match (kinship, job.artifact.kind) {
+            let follows = match kinship {
+                Kinship::Same => is_same,
                 // Two documents from one template have most of their words in common.
-                (Kinship::Gone, _) => is_same && standing > 0,
-                (_, ArtifactType::Diff) => is_same && standing > 0 && standing == quoted,
-                _ => standing > 0 && standing == quoted,
+                Kinship::Gone | Kinship::OtherParent => is_same && standing > 0,
+                _ => (is_same || !is_diff) && standing > 0 && standing == quoted,
             };
-            if follows {
-                (self.runs, self.former) = (runs, (kinship == Kinship::Gone).then_some(former));
+            if follows && is_new {
+                let is_replaced = matches!(kinship, Kinship::Same | Kinship::Gone);
+                (self.runs, self.former) = (runs, is_replaced.then_some(former));
                 return;
             }
-            if kinship != Kinship::OtherBranch && (is_same || standing > 0) {
-                left_behind.get_or_insert(format!(
-                    "Left behind: {} of run {} ({}), since this review has other paths or another \
-                     branch. `challenge-plans history show {1}` has the details.",
-                    count(open_findings(review).count(), "open finding"),
+            // The next commit, or another branch, has the quoted lines as mere context.
+            let is_other_work = matches!(kinship, Kinship::OtherParent | Kinship::OtherBranch);
+            let is_known = |finding: &&Finding| {
+                own.as_ref()
+                    .and_then(Record::review)
+                    .and_then(|r| r.finding(&finding.key))
+                    .is_some()
+            };
+            let lost = open_findings(review).filter(|finding| !is_known(finding)).count();
+            let is_later = own.as_ref().is_none_or(|own| own.created_at < record.created_at);
+            if lost > 0 && (is_same && is_later || standing > 0 && !is_other_work) {
+                let differs = match kinship {
+                    Kinship::Same => "another --against, --steps or --type",
+                    Kinship::OtherParent => "another parent commit",
+                    _ => "other paths or another branch",
+                };
+                left_behind.push(format!(
+                    "Left behind: {} of run {} ({}), since this review has {differs}. \
+                     `challenge-plans history show {1}` has the details.",
+                    count(lost, "open finding"),
                     record.id,
                     review.name,
                 ));
             }
         }
-        if let Some(notice) = left_behind {
-            session.notice(notice);
+        left_behind.into_iter().take(MOST_LEFT_BEHIND).for_each(|notice| session.notice(notice));
+    }
+
+    /// They index this review under each file that it read, whatever stood beside that.
+    pub fn document_keys(&self, session: &Session, review: &Review) -> Vec<Key> {
+        if self.scope.kind == ArtifactType::Diff || !matches!(self.scope.subject, Subject::Files(_))
+        {
+            return Vec::new();
         }
+        let files =
+            review.texts.iter().filter_map(|t| session.cwd.join(&t.path).canonicalize().ok());
+        files.take(MOST_DOCUMENTS).map(|file| document_key(&file)).collect()
     }
 
     /// Notes whether this target has open findings, so that a new name for it can find them.
@@ -175,6 +207,20 @@ pub(crate) fn latest_open_reviews(session: &Session, files: &[PathBuf]) -> Vec<R
     };
     let scopes = open_scopes(session, store).into_iter().filter(took_in);
     scopes.filter_map(|scope| session.indexed_run(store.indexed(&scope.key()).first()?)).collect()
+}
+
+/// The document at this real path as its latest review had it, if that approved it.
+pub(crate) fn approved_text(session: &Session, file: &Path) -> Option<verdict::Source> {
+    let record = session.indexed_run(session.store()?.indexed(&document_key(file)).first()?)?;
+    let review = record.review().filter(|review| review.verdict == Verdict::Approve)?;
+    let folder = Path::new(&review.place.as_ref()?.folder);
+    let is_it =
+        |text: &&Text| folder.join(&text.path).canonicalize().is_ok_and(|real| real == file);
+    review.texts.iter().find(is_it).map(Text::source)
+}
+
+fn document_key(file: &Path) -> Key {
+    Key::of(&("document", file.to_string_lossy()))
 }
 
 fn project_key(session: &Session) -> Key {

@@ -50,10 +50,14 @@ pub enum Subject {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kinship {
     None,
+    /// Only its type, earlier documents or steps can differ.
+    Same,
     /// Its file or branch no longer exists, so the present one may be its new name.
     Gone,
     /// It may be the same work, named by other paths or seen from a detached HEAD.
     Overlapping,
+    /// It starts from another commit, as after a rebase.
+    OtherParent,
     OtherBranch,
 }
 
@@ -76,6 +80,7 @@ impl Subject {
     pub(super) fn kinship(&self, earlier: &Self, branches: &[String]) -> Kinship {
         use Subject::{Branch, ChildOf, Files, RangeFrom};
         match (self, earlier) {
+            _ if self == earlier => Kinship::Same,
             (Files(now), Files(before)) => {
                 let holds = |outer: &[String], inner: &[String]| {
                     inner.iter().any(|path| outer.iter().any(|o| Path::new(path).starts_with(o)))
@@ -97,9 +102,8 @@ impl Subject {
             (ChildOf { parent: now, .. }, ChildOf { parent: before, .. }) if now == before => {
                 Kinship::Overlapping
             }
-            // A rebase gives a commit another parent.
             (ChildOf { .. }, ChildOf { .. }) | (RangeFrom { .. }, RangeFrom { .. }) => {
-                Kinship::OtherBranch
+                Kinship::OtherParent
             }
             _ => Kinship::None,
         }

@@ -62,7 +62,14 @@ impl Inheritance {
             terms: job.terms(read.collect::<BTreeSet<_>>()),
             code: job.repository.is_some().then(files),
         };
-        let from = |run: &Baseline| inherit(&earlier(run), &this.now(job, text));
+        let from = |run: &Baseline| {
+            let mut inherited = inherit(&earlier(run), &this.now(job, text));
+            let is_left_out = |carried: &mut Carried| {
+                job.against.as_ref().is_some_and(|list| list.leaves_out(&carried.objection))
+            };
+            inherited.ended.extend(inherited.open.extract_if(.., is_left_out));
+            inherited
+        };
         let [baseline, same_text] =
             [&job.baseline, &job.same_text].map(|run| run.as_ref().map(from));
         (this.baseline, this.same_text) =

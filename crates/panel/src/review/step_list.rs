@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use record::{Step, StepBlock, StepStatus, Steps};
+use record::{Objection, Step, StepBlock, StepStatus, Steps};
 use verdict::steps::{self, Block, NoSuchStep, Selector};
 use verdict::{Document, Role, Source};
 
@@ -41,8 +41,6 @@ pub struct StepList {
     sources: Vec<Source>,
     pub(super) entries: Vec<Entry>,
     left_out: usize,
-    /// What the change took out of the documents, whether or not it is to be judged.
-    removed: Vec<Step>,
     pub(super) checks: Vec<String>,
     /// What the documents' own last review left open, a line each.
     pub open_findings: Vec<String>,
@@ -117,24 +115,23 @@ impl StepList {
             sources,
             entries,
             left_out: 0,
-            removed: Vec::new(),
             checks: against.checks.to_vec(),
             open_findings: Vec::new(),
         };
-        list.add_removed(against);
+        let mut is_judged: Vec<_> = (0..blocks.len()).map(|n| chosen.contains(&n)).collect();
+        is_judged.extend(list.add_removed(against));
         list.number();
-        list.removed =
-            list.entries[blocks.len()..].iter().map(|entry| entry.step.clone()).collect();
         let all = list.entries.len();
-        if !against.only.is_empty() {
-            list.entries = chosen.into_iter().map(|n| list.entries[n].clone()).collect();
-        }
+        let mut is_judged = is_judged.into_iter();
+        list.entries.retain(|_| is_judged.next() == Some(true));
         list.left_out = all - list.entries.len();
         Ok(list)
     }
 
-    /// A change cannot free itself of a step by deleting it.
-    fn add_removed(&mut self, against: Against) {
+    /// A change cannot free itself of a step by deleting it. Says which of the new entries are to
+    /// be judged: a deleted task always, since no later change would be held to it.
+    fn add_removed(&mut self, against: Against) -> Vec<bool> {
+        let mut is_judged = Vec::new();
         let after: Vec<_> = against.documents.iter().map(|document| &*document.text).collect();
         for before in against.before {
             let lost = steps::lost(&before.text, &after);
@@ -143,12 +140,18 @@ impl StepList {
             }
             let path = format!("{} (before the change)", before.path);
             let numbered = Numbered::new(Source::document(path, Role::Against, &before.text));
+            let blocks = steps::cut(&before.text);
+            let each = against.only.chunks(1).filter_map(|one| steps::select(&blocks, one).ok());
+            let chosen: Vec<_> = each.flatten().map(|n| &blocks[n].lines).collect();
             for block in &lost {
+                is_judged
+                    .push(against.only.is_empty() || block.task || chosen.contains(&&block.lines));
                 let label = block.id.clone().unwrap_or(format!("line {}", block.lines.start()));
                 self.entries.push(numbered.entry(block, label, true));
             }
             self.sources.push(numbered.excerpt(lost.iter()));
         }
+        is_judged
     }
 
     /// The tasks come first, so that a task's number is its position among them.
@@ -159,7 +162,7 @@ impl StepList {
     }
 
     pub fn removed(&self) -> impl Iterator<Item = &Step> {
-        self.removed.iter()
+        self.entries.iter().map(|entry| &entry.step).filter(|step| step.is_removed())
     }
 
     pub fn sources(&self) -> &[Source] {
@@ -177,6 +180,19 @@ impl StepList {
         };
         let path = parts(path);
         self.sources.iter().any(|source| parts(&source.path).iter().zip(&path).all(|(a, b)| a == b))
+    }
+
+    /// Whether this objection is about a step that the user did not ask to have judged.
+    pub(super) fn leaves_out(&self, objection: &Objection) -> bool {
+        let asking = objection.passages.iter().find(|passage| passage.role == Role::Against);
+        let is_judged = |passage: &record::Passage| {
+            self.entries.iter().any(|Entry { step, title_line }| {
+                let lines = step.line..=step.line_end();
+                title_line.path == passage.path
+                    && passage.lines.iter().any(|line| lines.contains(&line.number))
+            })
+        };
+        self.left_out > 0 && objection.is_about_step() && !asking.is_some_and(is_judged)
     }
 
     /// All that it adds to a review's terms, beside its sources.

@@ -22,6 +22,11 @@ pub struct LoggedCommit {
     pub message: String,
 }
 
+/// The pathspec that leaves out the file at this path from the root.
+pub fn all_but(path: &str) -> String {
+    format!(":(top,literal,exclude){path}")
+}
+
 impl Repository {
     /// A local branch often lags behind the one from which work was started, and comparing with it
     /// would make other people's commits part of the change.
@@ -109,6 +114,39 @@ impl Repository {
             Some(LoggedCommit { commit: Commit(id.into()), is_merge, message })
         };
         Ok(fields(&listed).map(lossy).filter_map(parse).collect())
+    }
+
+    /// The commits of a change in which to look for the file at `path` as it stood when the work
+    /// began: the last that edited it before any file but the `plans` changed, and each later one.
+    pub async fn versions_from_first_work(
+        &self,
+        change: &Change,
+        path: &str,
+        plans: &[String],
+    ) -> Result<Vec<Commit>, Error> {
+        let (from, to) = match change {
+            Change::Staged | Change::Commit(_) => return Ok(Vec::new()),
+            Change::Since(from) => (from, "HEAD".into()),
+            Change::Range { from, to } => (from, to.to_string()),
+        };
+        let list = async |to: &str, pathspecs: &[String]| {
+            let range = format!("{from}..{to}");
+            let list = self.git("rev-list").args(["--topo-order", "--reverse", &range, "--"]);
+            let listed = list.args(pathspecs).text().await?;
+            Ok::<Vec<_>, Error>(listed.lines().map(|id| Commit(id.into())).collect())
+        };
+        let file = [format!(":(top,literal){path}")];
+        let versions = list(&to, &file).await?;
+        if versions.len() < 2 {
+            return Ok(versions);
+        }
+        let work: Vec<_> =
+            [":/".into()].into_iter().chain(plans.iter().map(|p| all_but(p))).collect();
+        let drafts = match list(&to, &work).await?.first() {
+            Some(first) => list(&first.0, &file).await?.iter().filter(|c| *c != first).count(),
+            None => versions.len(),
+        };
+        Ok(versions.into_iter().skip(drafts.saturating_sub(1)).collect())
     }
 
     /// Whether a merge has lines that none of its parents has, as a resolved conflict does.

@@ -30,11 +30,11 @@ pub struct WorkingFiles {
 }
 
 /// How the files on disk differ from a tree.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Difference {
     None,
-    /// Only by untracked files.
-    Untracked,
+    /// Only by these untracked files, from the root.
+    Untracked(Vec<String>),
     Tracked,
 }
 
@@ -67,8 +67,9 @@ impl Repository {
             return Ok(Difference::Tracked);
         }
         let untracked = scratch.untracked(&everything).await?;
-        let is_work = |name| counts(name) && !own_output::is_own_file(&self.root.join(lossy(name)));
-        Ok(if fields(&untracked).any(is_work) { Difference::Untracked } else { Difference::None })
+        let mut files: Vec<_> = fields(&untracked).filter(|name| counts(name)).map(lossy).collect();
+        files.retain(|name| !own_output::is_own_file(&self.root.join(name)));
+        Ok(if files.is_empty() { Difference::None } else { Difference::Untracked(files) })
     }
 }
 

@@ -133,7 +133,7 @@ pub fn render(tasks: &[Task], sink: Sink, width: usize) -> String {
         }
         _ => {
             let records: Vec<_> = tasks.iter().map(|task| task.1.clone()).collect();
-            crate::Batch { records: &records, is_list: true, from_root: &str::to_owned }
+            crate::Batch { records: &records, is_list: true, from_root: &|_, path| path.into() }
                 .render(sink, width)
         }
     }
