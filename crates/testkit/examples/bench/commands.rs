@@ -5,9 +5,10 @@ use std::path::Path;
 
 use challenge_plans_testkit::{Call, Reply, Role, Sandbox, Value, json};
 
-use crate::{cost, model, plan};
+use crate::cost::{bound_mib, cost};
+use crate::script::{any_text, model, plan, repository};
 
-const SIZES: [usize; 2] = [2_000, 500_000];
+pub const SIZES: [usize; 2] = [2_000, 500_000];
 
 /// The words of a command, and what its output must hold if it did the work.
 const COMMANDS: &[(&str, &str)] = &[
@@ -48,13 +49,10 @@ const COMMANDS: &[(&str, &str)] = &[
     ("mcp", "request_changes"),
 ];
 
-fn answer(call: &Call) -> Reply {
+pub fn answer(call: &Call) -> Reply {
     match call.role {
-        Role::Vote => call.ballot(&["SQS"]),
         Role::Review | Role::Verify if call.prompt.contains("|- ") => model(true, call),
-        Role::Review => call.review([]),
-        _ if call.wants("edits") => call.fit(json!({"edits": [], "questions": []})),
-        _ => Reply::text("Because it is slow."),
+        _ => any_text(call),
     }
 }
 
@@ -80,15 +78,7 @@ fn stdin(words: &str, plan: &str) -> String {
 }
 
 fn project(plan: &str) -> Sandbox {
-    let sandbox = Sandbox::fake(answer);
-    let git = |words: &str| {
-        let identity = ["-c", "user.name=Bench", "-c", "user.email=bench@example.test"];
-        let run =
-            sandbox.run_command(sandbox.command("git").args(identity).args(words.split(' ')), "");
-        assert_eq!(run.code, 0, "{}", run.stderr);
-    };
-    git("init --initial-branch=main");
-    git("commit --allow-empty --message=Start");
+    let sandbox = repository(answer);
     sandbox.write("plan.md", plan);
     sandbox.write(".git/info/exclude", "parts\n");
     sandbox.write("parts/rules.yaml", "banned_words: {verbs: [Compare]}");
@@ -97,26 +87,6 @@ fn project(plan: &str) -> Sandbox {
         sandbox.write(format!("parts/{n}.md"), part.concat());
     }
     sandbox
-}
-
-/// Inputs within the limits whose shape, not their size, costs memory.
-fn unusual(binary: &Path) {
-    let file = |n| format!("--- a/{n}\n+++ b/{n}\n@@ -1 +1 @@\n-a\n+b\n");
-    let inputs = [
-        ("10 MB of line feeds", format!("Go.{}", "\n".repeat(9_900_000))),
-        ("10 MB as one line", "word ".repeat(1_990_000)),
-        ("399,000 lines of one letter", "a\n".repeat(399_000)),
-        ("A diff of 50,000 one-line files", (0..50_000).map(file).collect()),
-    ];
-    println!("\n| Input | Own peak MiB | 20 times its size plus 20 MiB |\n|---|--:|--:|");
-    for (name, text) in inputs {
-        let sandbox = Sandbox::fake(|call| call.review([]));
-        let bound = 20.0 + 20.0 * text.len() as f64 / 1_048_576.0;
-        sandbox.write("input", text);
-        let (cost, _) =
-            cost(&sandbox, binary, &["run", "input", "--max-calls=1000"], "", "verdict");
-        println!("| {name} | {:.0} | {bound:.0} |", cost.peak_mib);
-    }
 }
 
 pub fn run(binary: &Path) {
@@ -141,5 +111,5 @@ pub fn run(binary: &Path) {
             small.wall_ms, small.cpu_ms, large.wall_ms, large.cpu_ms, large.peak_mib
         );
     }
-    unusual(binary);
+    println!("\nThe bound for 500 KB is {:.0} MiB.", bound_mib(SIZES[1]));
 }

@@ -6,7 +6,8 @@ use std::time::Instant;
 
 use challenge_plans_testkit::{Call, Family, Sandbox, json};
 
-use super::{Cost, measure, median, plan};
+use crate::cost::{Cost, measure, median};
+use crate::script::{plan, shell};
 
 const FILES: usize = 50_000;
 const RUNS: usize = 5;
@@ -25,8 +26,7 @@ fn fill(sandbox: &Sandbox) {
         let path = format!("src/part_{}/unit_{}/file_{n}.rs", n / 1000, n / 20 % 50);
         sandbox.write(path, (0..30).map(line).collect::<String>() + last);
     }
-    let commit = "git init -q && git add -A && git -c gc.auto=0 commit -qm first";
-    assert_eq!(sandbox.run("sh", &["-c", commit]).code, 0);
+    shell(sandbox, "git init -q && git add -A && git -c gc.auto=0 commit -qm first");
 }
 
 fn ripgrep_ms(sandbox: &Sandbox, ripgrep: &Path) -> f64 {

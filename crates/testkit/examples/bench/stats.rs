@@ -6,7 +6,8 @@ use std::time::Instant;
 
 use challenge_plans_testkit::{Sandbox, Value};
 
-use super::{median, model, plan};
+use crate::cost::median;
+use crate::script::{model, plan};
 
 /// Times it on copies of one review: once with no summaries, as after an upgrade, and then with.
 fn measure(binary: &Path, runs: usize) -> [f64; 2] {
