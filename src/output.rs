@@ -200,8 +200,18 @@ pub fn print_exactly(text: &str) -> anyhow::Result<()> {
     write(std::io::stdout().lock(), text)
 }
 
+/// Writes JSON to stdout as it is made, since it may be large.
+pub fn print_json(value: &impl serde::Serialize) -> anyhow::Result<()> {
+    let mut stdout = std::io::BufWriter::new(std::io::stdout().lock());
+    written(report::json::write(value, &mut stdout).and_then(|()| stdout.flush()))
+}
+
 fn write(mut stdout: impl Write, text: &str) -> anyhow::Result<()> {
-    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+    written(stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()))
+}
+
+fn written(result: std::io::Result<()>) -> anyhow::Result<()> {
+    match result {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
         result => result.context("the result cannot be written"),
     }

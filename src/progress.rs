@@ -88,7 +88,7 @@ impl Display {
                     } = call;
                     let (model, bytes) = (
                         plain(model.as_deref().unwrap_or("model not named")),
-                        system.len() + prompt.len(),
+                        system.len() + prompt.size(),
                     );
                     eprint_line(&format!(
                         "  {backend}, {model}: {bytes} bytes sent, {input_tokens} tokens in, {output_tokens} out"

@@ -81,7 +81,7 @@ pub fn run(args: Args) -> Exit {
             }
             found => output.emit(&found?)?,
         },
-        Action::Export { run } => output::print(&report::json::to_string(&find(&run)?))?,
+        Action::Export { run } => output::print_json(&find(&run)?)?,
         Action::Prune(Prune { older_than, keep, .. }) => {
             let since = older_than
                 .map(|days| Timestamp::now() - Duration::from_secs(u64::from(days) * 86_400));

@@ -199,12 +199,9 @@ impl Backend for Claude {
         on_event: &(dyn Fn(Event) + Send + Sync),
     ) -> Result<Reply, Failure> {
         let config = &self.cli.config;
-        let Prompt { system, text } = self.prompt(request);
+        let system = self.prompt(request).system;
         let folder = self.cli.folder()?;
         let mut flags = self.flags(request, &folder.write("system.md", &system)?);
-        // `client_composed` says that no person typed this, so nothing in it is expanded.
-        let message = json!({"role": "user", "content": text});
-        let input = json!({"type": "user", "client_composed": true, "message": message});
         loop {
             let (mut command, _) = self.command(&folder)?;
             command.args(self.rejected.apply(&mut flags));
@@ -217,7 +214,7 @@ impl Backend for Claude {
                 command.env(settings::OUTPUT_CAP, tokens.to_string());
             }
             let mut reader = output::Reader::new(config.may_bill(), on_event);
-            let input = format!("{input}\n");
+            let input = input_line(self.prompt(request).text);
             let server = request.tools.clone().map(McpServer::new);
             let ending = match &server {
                 Some(server) => self.converse(command, input, server, &mut reader).await?,
@@ -236,6 +233,14 @@ impl Backend for Claude {
             }
         }
     }
+}
+
+fn input_line(text: String) -> String {
+    // `client_composed` says that no person typed this, so nothing in it is expanded.
+    let mut input = json!({"type": "user", "client_composed": true, "message": {"role": "user"}});
+    // `json!` would copy it.
+    input["message"]["content"] = text.into();
+    format!("{input}\n")
 }
 
 fn unknown_option(stderr: &str) -> Option<&str> {

@@ -234,11 +234,12 @@ impl Backend for Codex {
         request: &Request,
         _: &(dyn Fn(Event) + Send + Sync),
     ) -> Result<Reply, Failure> {
-        let worded = word(request);
-        let Prompt { system, text } = &worded.prompt;
-        if text.chars().count() > MOST_CHARACTERS {
+        let mut worded = word(request);
+        // The text is worded again for each start, so that no copy is held while codex runs.
+        if std::mem::take(&mut worded.prompt.text).chars().count() > MOST_CHARACTERS {
             return Err(Failure::too_long());
         }
+        let system = &worded.prompt.system;
         let folder = self.cli.folder()?;
         let mut flags = self.flags(request, system, &folder).await?;
         let environment = &self.cli.config.environment;
@@ -258,7 +259,7 @@ impl Backend for Codex {
             command.envs(home.iter().map(|home| (home::VARIABLE, home)));
             command.arg("exec").args(self.rejected.apply(&mut flags)).arg("-");
             let mut reader = output::Reader::default();
-            let run = self.cli.stream(command, text.clone(), |line| reader.read(line));
+            let run = self.cli.stream(command, word(request).prompt.text, |line| reader.read(line));
             let ending = Bridge::serve_during(open_bridge, run).await?;
             let (failure, is_unpaid) = match (reader.has_started(), reader.finish()) {
                 (_, Some(Ok(reply))) => {

@@ -170,6 +170,8 @@ impl Process {
                     if let Some(mut pipe) = pipes.stdin {
                         // A program may end without reading its input; its exit says why.
                         let _ = pipe.write_all(&self.stdin).await;
+                        // A prompt can be large, and the program may run for minutes.
+                        drop(self.stdin);
                         let Some(mut texts) = self.more_stdin else { return };
                         while let Some(text) = texts.recv().await {
                             let _ = pipe.write_all(text.as_bytes()).await;

@@ -84,7 +84,7 @@ impl Replies {
             let Some(persona) = wire::persona(&call.purpose) else {
                 // Every batch counts its objections from o1.
                 let id = |id: &str| format!("{n}{id}");
-                let sent = wire::sent(&call.prompt).into_iter();
+                let sent = wire::sent(&call.prompt.to_string()).into_iter();
                 kept.verifier_was_sent.extend(sent.map(|sent| Sent { id: id(&sent.id), ..sent }));
                 for mut ruling in wire::parse::<Rulings>(text)?.rulings {
                     ruling.ids = ruling.ids.iter().map(|old| id(old)).collect();

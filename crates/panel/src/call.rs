@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use jiff::civil::Date;
-use record::{BackendUse, Call, Cause, Failure, Purpose};
+use record::{BackendUse, Call, Cause, Failure, Purpose, TextPool};
 use tokio::sync::Semaphore;
 
 use attempt::{Attempt, Retry};
@@ -59,6 +59,7 @@ struct State {
     down: HashMap<String, Failure>,
     windows: HashMap<String, backend::Window>,
     calls: Vec<Call>,
+    prompts: TextPool,
 }
 
 /// The members, and the budget of one run.
@@ -107,7 +108,7 @@ impl Panel {
     pub fn replaying(self, calls: Vec<Call>) -> Self {
         let calls = calls
             .into_iter()
-            .map(|call| (call.key.clone(), Call { prompt: String::new(), ..call }));
+            .map(|call| (call.key.clone(), Call { prompt: Default::default(), ..call }));
         Self { replayed: Some(calls.collect()), ..self }
     }
 
@@ -179,7 +180,9 @@ impl Panel {
                 resets_at: window.resets_at,
             }),
         });
-        Log { backends: backends.collect(), calls: std::mem::take(&mut state.calls) }
+        let backends = backends.collect();
+        state.prompts = TextPool::default();
+        Log { backends, calls: std::mem::take(&mut state.calls) }
     }
 
     pub fn plan(&self, member: &Member, query: &Query) -> Planned {
@@ -287,7 +290,7 @@ impl Panel {
             && query.still_gives(&served).await
             && let Ok(value) = validate(&text)
         {
-            let entry = attempt::entry(member, query, &key, &query.request(member, self.today));
+            let entry = self.entry(member, query, &key, &query.request(member, self.today));
             let call =
                 Call { reply: Some(text), model, served, cannot_read, cached: true, ..entry };
             self.state().calls.push(call);

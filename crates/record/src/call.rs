@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use verdict::Family;
 
-use crate::Served;
+use crate::{Served, SharedText};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct BackendUse {
@@ -122,7 +122,7 @@ pub struct Call {
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub extra_usage: bool,
     pub system: String,
-    pub prompt: String,
+    pub prompt: SharedText,
     /// As it came, valid or not.
     pub reply: Option<String>,
     pub failure: Option<Failure>,

@@ -1,6 +1,6 @@
 //! Names for stored data.
 
-use std::fmt;
+use std::{fmt, io};
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -12,10 +12,25 @@ use sha2::{Digest, Sha256};
 #[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Key(String);
 
+/// Hashes what is written, so that a large value is never held as JSON too.
+struct Hashing(Sha256);
+
+impl io::Write for Hashing {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.update(bytes);
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
 impl Key {
     pub fn of(value: &(impl Serialize + ?Sized)) -> Self {
-        let json = serde_json::to_vec(value).expect("the parts of a key are valid JSON");
-        Self(Sha256::digest(json).iter().map(|byte| format!("{byte:02x}")).collect())
+        let mut hash = Hashing(Sha256::new());
+        serde_json::to_writer(&mut hash, value).expect("the parts of a key are valid JSON");
+        Self(hash.0.finalize().iter().map(|byte| format!("{byte:02x}")).collect())
     }
 
     pub fn as_str(&self) -> &str {

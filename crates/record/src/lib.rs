@@ -12,6 +12,7 @@ mod reading;
 pub mod reply;
 mod review;
 pub mod revise;
+mod shared_text;
 pub mod solve;
 mod steps;
 pub mod summary;
@@ -28,14 +29,16 @@ pub use finding::{Aside, Change, Finding, Objection, Passage, QuotedLine, Ruling
 pub use key::Key;
 pub use reading::{Lookup, Served, UnableToRead};
 pub use review::{Baseline, Check, Convergence, Coverage, Place, Reference, Review, Seat, Unread};
+pub use shared_text::{SharedText, TextPool};
 pub use steps::{Step, StepBlock, StepStatus, Steps, Unrequested};
 pub use text::Text;
 
 /// Format 2 gives each call a purpose, and lets a store leave out what it holds already.
 pub const FORMAT: u32 = 2;
 
+/// `O` is another type only in a store, which may leave an outcome out.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Record {
+pub struct Record<O = Outcome> {
     pub format: u32,
     pub id: String,
     pub created_at: Timestamp,
@@ -55,7 +58,7 @@ pub struct Record {
     pub backends: Vec<BackendUse>,
     /// What the user should know beside the result, a sentence each.
     pub notices: Vec<String>,
-    pub outcome: Outcome,
+    pub outcome: O,
     pub calls: Vec<Call>,
 }
 
@@ -83,6 +86,26 @@ pub enum Outcome {
     Solve(Box<solve::Solution>),
     Ask(Box<ask::Exchange>),
     Weigh(Box<weigh::Weighing>),
+}
+
+impl<O> Record<O> {
+    pub fn map_outcome<N>(self, change: impl FnOnce(O) -> N) -> Record<N> {
+        Record {
+            format: self.format,
+            id: self.id,
+            created_at: self.created_at,
+            tool_version: self.tool_version,
+            elapsed_ms: self.elapsed_ms,
+            canned: self.canned,
+            replay_of: self.replay_of,
+            asked_at: self.asked_at,
+            checkout: self.checkout,
+            backends: self.backends,
+            notices: self.notices,
+            outcome: change(self.outcome),
+            calls: self.calls,
+        }
+    }
 }
 
 impl Record {

@@ -1,27 +1,29 @@
 //! JSON for scripts, and the parts that every mode's has.
 
+mod harmless;
+
+use std::io;
+
 use record::{Failure, Record};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::reading::Reading;
-use crate::text::is_control;
+use harmless::Harmless;
 
 /// The version of the public JSON. Keys may be added within one.
 const FORMAT: u32 = 1;
 
 /// Also escapes what JSON allows raw, but a terminal or a CI log would act on.
+pub fn write(value: &impl Serialize, out: &mut dyn io::Write) -> io::Result<()> {
+    value.serialize(&mut serde_json::Serializer::with_formatter(&mut *out, Harmless::default()))?;
+    out.write_all(b"\n")
+}
+
+/// As [`write`].
 pub fn to_string(value: &impl Serialize) -> String {
-    let json = serde_json::to_string_pretty(value).unwrap_or_default().replace("##[", "#\\u0023[");
-    let mut safe = String::with_capacity(json.len() + 1);
-    for c in json.chars() {
-        if c != '\n' && is_control(c) {
-            safe += &format!("\\u{:04x}", c as u32);
-        } else {
-            safe.push(c);
-        }
-    }
-    safe + "\n"
+    let mut json = Vec::new();
+    write(value, &mut json).ok().and_then(|()| String::from_utf8(json).ok()).unwrap_or_default()
 }
 
 /// The published schema of a report.

@@ -1,10 +1,12 @@
 //! What changed between two versions of an artifact.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::iter::Sum;
 use std::ops::Range;
 
-use similar::{Algorithm, DiffTag};
+use similar::algorithms::{Capture, Compact, Replace, patience};
+use similar::{DiffOp, DiffTag};
 use unicode_segmentation::UnicodeSegmentation;
 
 use crate::{Line, Mark, Role, Source};
@@ -27,23 +29,16 @@ pub struct Edit {
 impl Edit {
     /// Blank lines and a document's spacing are no edit. A moved line is one.
     pub fn between(old: &[Source], new: &[Source]) -> Self {
-        let (old_lines, new_lines) = (written_lines(old), written_lines(new));
-        let hunks = hunks(&old_lines, &new_lines);
-        let excerpts = |sources: &[Source], chosen: Vec<&Written>| -> Vec<Source> {
-            let by_source = chosen.chunk_by(|a, b| a.source == b.source);
-            by_source
-                .map(|run| sources[run[0].source].excerpt(run.iter().map(|l| l.index)))
-                .collect()
+        let hunks = hunks(written_lines(old), written_lines(new));
+        let gains = |sources, side: Side| {
+            totals(written_lines(sources).map(Written::gain), hunks.iter().map(side))
         };
-        let deleted = hunks.iter().flat_map(|hunk| &old_lines[hunk.old.clone()]);
-        let added = hunks.iter().flat_map(|hunk| &new_lines[hunk.new.clone()]);
-        let mut deleted = excerpts(old, deleted.collect());
+        let removes_lines = gains(old, Hunk::old_lines)
+            .zip(gains(new, Hunk::new_lines))
+            .any(|(old, new)| new < old);
+        let mut deleted = excerpts(old, hunks.iter().map(Hunk::old_lines));
         deleted.iter_mut().for_each(|source| source.role = Role::Deleted);
-        let gain = |lines: &[Written]| lines.iter().map(|line| line.gain).sum::<isize>();
-        let removes_lines = hunks
-            .iter()
-            .any(|hunk| gain(&new_lines[hunk.new.clone()]) < gain(&old_lines[hunk.old.clone()]));
-        Self { added: excerpts(new, added.collect()), deleted, removes_lines }
+        Self { added: excerpts(new, hunks.iter().map(Hunk::new_lines)), deleted, removes_lines }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -62,24 +57,54 @@ pub struct Touched {
 
 impl Touched {
     pub fn between(old: &[Source], new: &[Source]) -> Self {
-        let (old, new) = (exact_lines(old), exact_lines(new));
-        let hunks = hunks(&old, &new);
-        let bytes = |lines: &[Written]| lines.iter().map(|line| line.bytes).sum::<usize>();
-        let larger = |hunk: &Hunk| bytes(&old[hunk.old.clone()]).max(bytes(&new[hunk.new.clone()]));
-        Self {
-            bytes: hunks.iter().map(larger).sum(),
-            places: hunks.into_iter().map(|hunk| hunk.new).collect(),
-        }
+        let hunks = hunks(exact_lines(old), exact_lines(new));
+        let bytes = |sources, side: Side| {
+            totals(exact_lines(sources).map(|at| at.line().text.len() + 1), hunks.iter().map(side))
+        };
+        let larger = bytes(old, Hunk::old_lines)
+            .zip(bytes(new, Hunk::new_lines))
+            .map(|(old, new)| old.max(new));
+        Self { bytes: larger.sum(), places: hunks.iter().map(Hunk::new_lines).collect() }
     }
 }
 
-struct Written {
-    source: usize,
+/// A line that takes part in a comparison. These are made as they are needed, and never kept.
+#[derive(Clone, Copy)]
+struct Written<'a> {
+    source: &'a Source,
     index: usize,
-    key: u64,
-    bytes: usize,
+    compared: Compared,
+}
+
+#[derive(Clone, Copy)]
+enum Compared {
+    ByWords,
+    Exactly { with_path: bool },
+}
+
+impl<'a> Written<'a> {
+    fn line(self) -> Line<'a> {
+        self.source.line(self.index)
+    }
+
+    fn key(self) -> u64 {
+        let (Source { path, is_change, .. }, Line { mark, text, .. }) = (self.source, self.line());
+        match self.compared {
+            Compared::ByWords if *is_change => hash((path, mark, text.trim_end())),
+            Compared::ByWords => hash(text.split_whitespace().collect::<Vec<_>>()),
+            Compared::Exactly { with_path } => hash((with_path.then_some(path), mark, text)),
+        }
+    }
+
     /// The lines that it gives the result. In a diff, a removed line takes one away.
-    gain: isize,
+    fn gain(self) -> isize {
+        match self.line().mark {
+            Mark::Added => 1,
+            Mark::Removed => -1,
+            Mark::Plain => isize::from(!self.source.is_change),
+            Mark::Header | Mark::Gap => 0,
+        }
+    }
 }
 
 fn hash(value: impl Hash) -> u64 {
@@ -88,41 +113,43 @@ fn hash(value: impl Hash) -> u64 {
     hasher.finish()
 }
 
-/// The lines that have a key.
-fn keyed_lines(sources: &[Source], key: impl Fn(&Source, Line) -> Option<u64>) -> Vec<Written> {
-    let mut lines = Vec::new();
-    for (source, text) in sources.iter().enumerate() {
-        for (index, line) in text.lines().enumerate() {
-            let gain = match line.mark {
-                Mark::Added => 1,
-                Mark::Removed => -1,
-                Mark::Plain => isize::from(!text.is_change),
-                Mark::Header | Mark::Gap => 0,
-            };
-            let bytes = line.text.len() + 1;
-            lines.extend(key(text, line).map(|key| Written { source, index, key, bytes, gain }));
-        }
+fn lines_of(source: &Source, compared: Compared) -> impl Iterator<Item = Written<'_>> + Clone {
+    (0..source.len()).map(move |index| Written { source, index, compared })
+}
+
+fn written_lines(sources: &[Source]) -> impl Iterator<Item = Written<'_>> + Clone {
+    let lines = sources.iter().flat_map(|source| lines_of(source, Compared::ByWords));
+    lines.filter(|at| at.line().mark != Mark::Gap && !at.line().text.trim().is_empty())
+}
+
+fn exact_lines(sources: &[Source]) -> impl Iterator<Item = Written<'_>> + Clone {
+    sources.iter().flat_map(|source| {
+        lines_of(source, Compared::Exactly { with_path: source.is_change || sources.len() > 1 })
+    })
+}
+
+/// The sum of the values in each of these ascending ranges.
+fn totals<T: Sum>(
+    mut values: impl Iterator<Item = T>,
+    ranges: impl Iterator<Item = Range<usize>>,
+) -> impl Iterator<Item = T> {
+    let mut end = 0;
+    ranges.map(move |range| {
+        values.by_ref().take(range.start - std::mem::replace(&mut end, range.end)).for_each(drop);
+        values.by_ref().take(range.len()).sum()
+    })
+}
+
+/// The written lines in these ascending ranges.
+fn excerpts(sources: &[Source], ranges: impl Iterator<Item = Range<usize>>) -> Vec<Source> {
+    let mut lines = written_lines(sources).enumerate();
+    let chosen = ranges.flatten().filter_map(|wanted| Some(lines.find(|(n, _)| *n == wanted)?.1));
+    let (mut chosen, mut excerpts) = (chosen.peekable(), Vec::new());
+    while let Some(&Written { source, .. }) = chosen.peek() {
+        let own = std::iter::from_fn(|| chosen.next_if(|at| std::ptr::eq(at.source, source)));
+        excerpts.push(source.excerpt(own.map(|at| at.index)));
     }
-    lines
-}
-
-fn written_lines(sources: &[Source]) -> Vec<Written> {
-    keyed_lines(sources, |source, Line { mark, text, .. }| {
-        if mark == Mark::Gap || text.trim().is_empty() {
-            None
-        } else if source.is_change {
-            Some(hash((&source.path, mark, text.trim_end())))
-        } else {
-            Some(hash(text.split_whitespace().collect::<Vec<_>>()))
-        }
-    })
-}
-
-fn exact_lines(sources: &[Source]) -> Vec<Written> {
-    keyed_lines(sources, |source, Line { mark, text, .. }| {
-        let path = (source.is_change || sources.len() > 1).then_some(&source.path);
-        Some(hash((path, mark, text)))
-    })
+    excerpts
 }
 
 /// Lines of the old version, and those that took their place.
@@ -131,63 +158,80 @@ struct Hunk {
     new: Range<usize>,
 }
 
-fn hunks(old: &[Written], new: &[Written]) -> Vec<Hunk> {
-    let keys = |lines: &[Written]| lines.iter().map(|line| line.key).collect::<Vec<_>>();
-    let (old, new) = (keys(old), keys(new));
-    let mut hunks = Vec::new();
-    let (mut old_at, mut new_at) = (0, 0);
-    for (old_next, new_next) in common(&old, &new).into_iter().chain([(old.len(), new.len())]) {
+type Side = fn(&Hunk) -> Range<usize>;
+
+impl Hunk {
+    fn old_lines(&self) -> Range<usize> {
+        self.old.clone()
+    }
+
+    fn new_lines(&self) -> Range<usize> {
+        self.new.clone()
+    }
+}
+
+fn hunks<'a, I: Iterator<Item = Written<'a>> + Clone>(old: I, new: I) -> Vec<Hunk> {
+    let start = old.clone().zip(new.clone()).take_while(|(a, b)| a.key() == b.key()).count();
+    let [old, new] = [old, new].map(|lines| Vec::from_iter(lines.skip(start).map(Written::key)));
+    let end = old.iter().rev().zip(new.iter().rev()).take_while(|(a, b)| a == b).count();
+    let (old, new) = (&old[..old.len() - end], &new[..new.len() - end]);
+
+    let (mut hunks, mut old_at, mut new_at) = (Vec::new(), start, start);
+    let mut on_common = |old: usize, new: usize| {
+        let (old_next, new_next) = (start + old, start + new);
         if (old_at, new_at) != (old_next, new_next) {
             hunks.push(Hunk { old: old_at..old_next, new: new_at..new_next });
         }
         (old_at, new_at) = (old_next + 1, new_next + 1);
+    };
+    if old.len().saturating_mul(new.len()) > MOST_COMPARISONS {
+        common_in_one_pass(old, new, &mut on_common);
+    } else {
+        let equal = operations(old, new).into_iter().filter(|op| op.tag() == DiffTag::Equal);
+        let pairs = equal.flat_map(|op| op.old_range().zip(op.new_range()));
+        pairs.for_each(|(old, new)| on_common(old, new));
     }
+    on_common(old.len(), new.len());
     hunks
 }
 
-/// The positions, in each, of the lines that both have in the same order.
-fn common(old: &[u64], new: &[u64]) -> Vec<(usize, usize)> {
-    let start = old.iter().zip(new).take_while(|(a, b)| a == b).count();
-    let ends = old[start..].iter().rev().zip(new[start..].iter().rev());
-    let end = ends.take_while(|(a, b)| a == b).count();
-    let (old_end, new_end) = (old.len() - end, new.len() - end);
-    let (old, new) = (&old[start..old_end], &new[start..new_end]);
-    let middle = if old.len().saturating_mul(new.len()) > MOST_COMPARISONS {
-        common_in_one_pass(old, new)
-    } else {
-        let ops = similar::capture_diff_slices(Algorithm::Patience, old, new);
-        let equal = ops.iter().filter(|op| op.tag() == DiffTag::Equal);
-        equal.flat_map(|op| op.old_range().zip(op.new_range())).collect()
-    };
-    let middle = middle.into_iter().map(|(old, new)| (start + old, start + new));
-    (0..start).zip(0..).chain(middle).chain((old_end..old_end + end).zip(new_end..)).collect()
+/// A patience diff. `similar::capture_diff_slices` would compile each of its other methods too.
+pub fn operations<T: Eq + Hash>(old: &[T], new: &[T]) -> Vec<DiffOp> {
+    let mut hook = Compact::new(Replace::new(Capture::new()), old, new);
+    let Ok(()) = patience::diff(&mut hook, old, 0..old.len(), new, 0..new.len());
+    hook.into_inner().into_inner().into_ops()
 }
 
-/// At each difference it skips the fewest lines of one version that bring both into step again.
-fn common_in_one_pass(old: &[u64], new: &[u64]) -> Vec<(usize, usize)> {
-    let positions = |keys: &[u64]| {
-        let mut positions = HashMap::<u64, Vec<usize>>::new();
-        keys.iter().enumerate().for_each(|(at, key)| positions.entry(*key).or_default().push(at));
+/// Gives the positions, in each, of the lines that both have in the same order. At each difference
+/// it skips the fewest lines of one version that bring both into step again.
+fn common_in_one_pass(old: &[u64], new: &[u64], mut on_common: impl FnMut(usize, usize)) {
+    let by_key = |keys: &[u64]| {
+        let mut positions: Vec<u32> = (0..keys.len() as u32).collect();
+        positions.sort_unstable_by_key(|&at| (keys[at as usize], at));
         positions
     };
-    let distance = |positions: &HashMap<u64, Vec<usize>>, key: u64, from: usize| {
-        let all = positions.get(&key)?;
-        Some(all.get(all.partition_point(|&at| at < from))? - from)
+    let distance = |keys: &[u64], by_key: &[u32], key: u64, from: usize| {
+        let first = by_key.partition_point(|&at| (keys[at as usize], at as usize) < (key, from));
+        let at = *by_key.get(first)? as usize;
+        (keys[at] == key).then(|| at - from)
     };
-    let (in_old, in_new) = (positions(old), positions(new));
-    let (mut pairs, mut old_at, mut new_at) = (Vec::new(), 0, 0);
+    let (in_old, in_new) = (by_key(old), by_key(new));
+    let (mut old_at, mut new_at) = (0, 0);
     while old_at < old.len() && new_at < new.len() {
-        match (distance(&in_old, new[new_at], old_at), distance(&in_new, old[old_at], new_at)) {
-            (Some(0), _) => {
-                pairs.push((old_at, new_at));
-                (old_at, new_at) = (old_at + 1, new_at + 1);
-            }
+        if old[old_at] == new[new_at] {
+            on_common(old_at, new_at);
+            (old_at, new_at) = (old_at + 1, new_at + 1);
+            continue;
+        }
+        match (
+            distance(old, &in_old, new[new_at], old_at),
+            distance(new, &in_new, old[old_at], new_at),
+        ) {
             (_, None) => old_at += 1,
             (Some(in_old), Some(in_new)) if in_old <= in_new => old_at += 1,
             _ => new_at += 1,
         }
     }
-    pairs
 }
 
 /// Whether the new text is a version of the old, and not another document under its name.

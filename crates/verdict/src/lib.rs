@@ -32,6 +32,6 @@ pub use ledger::{Credit, Ledger, Quorum};
 pub use objection::Objection;
 pub use passage::{Passage, QuotedLine};
 pub use quote::{Anchor, Ground, Index, LinesHash, Occurrence, Quote, Span};
-pub use source::{Line, Mark, Role, Source};
+pub use source::{Line, Lines, Mark, Role, Source};
 pub use standing::{Answer, Standing, State};
 pub use words::{ArtifactType, Profile, Severity, UnknownWord, Verdict, WordVisitor};

@@ -12,7 +12,7 @@ use fold::Links;
 pub use lines_hash::LinesHash;
 
 use crate::split::{self, Boundary};
-use crate::{Mark, Role, Source};
+use crate::{Line, Mark, Role, Source};
 
 /// A shorter quote, in folded bytes, must be a whole line.
 const SHORTEST: usize = 8;
@@ -143,24 +143,40 @@ struct Haystack {
     rows: Vec<Row>,
 }
 
+/// Kept small, since there is one for each line.
 struct Row {
-    start: usize,
-    source: usize,
-    index: usize,
+    start: u32,
+    /// Among the lines of all sources.
+    position: u32,
 }
 
 /// Sources, ready to be searched. Nothing is folded until a quote is looked for.
 pub struct Index {
     sources: Vec<Source>,
+    /// The position of each source's first line.
+    starts: Vec<usize>,
     haystacks: [OnceLock<Haystack>; 4],
     /// For each source, what each of its lines starts.
-    boundaries: Vec<OnceLock<Vec<Boundary>>>,
+    boundaries: OnceLock<Vec<OnceLock<Vec<Boundary>>>>,
 }
 
 impl Index {
     pub fn new(sources: Vec<Source>) -> Self {
-        let boundaries = vec![OnceLock::new(); sources.len()];
-        Self { sources, haystacks: Default::default(), boundaries }
+        let start =
+            |end: &mut usize, source: &Source| Some(std::mem::replace(end, *end + source.len()));
+        let starts = sources.iter().scan(0, start).collect();
+        Self { sources, starts, haystacks: Default::default(), boundaries: OnceLock::new() }
+    }
+
+    /// The indices of a row's source, and of its line there.
+    fn place(&self, row: &Row) -> (usize, usize) {
+        let source = self.starts.partition_point(|&start| start <= row.position as usize) - 1;
+        (source, row.position as usize - self.starts[source])
+    }
+
+    fn line(&self, row: &Row) -> (&Source, Line<'_>) {
+        let (source, index) = self.place(row);
+        (&self.sources[source], self.sources[source].line(index))
     }
 
     pub fn sources(&self) -> &[Source] {
@@ -203,20 +219,20 @@ impl Index {
     fn haystack(&self, reading: Reading) -> &Haystack {
         self.haystacks[reading as usize].get_or_init(|| {
             let mut haystack = Haystack::default();
-            for (source, text) in self.sources.iter().enumerate() {
+            for (text, &first) in self.sources.iter().zip(&self.starts) {
                 let hidden = match (reading, text.is_change) {
                     (Reading::AsShown, _) | (Reading::Rendered, false) => None,
                     (Reading::AfterChange | Reading::Rendered, true) => Some(Mark::Removed),
                     (Reading::BeforeChange, true) => Some(Mark::Added),
                     (Reading::AfterChange | Reading::BeforeChange, false) => continue,
                 };
-                for (index, line) in text.lines().enumerate() {
+                for (position, line) in (first as u32..).zip(text.lines()) {
                     if line.mark == Mark::Gap {
                         haystack.text.push('\0');
                     } else if Some(line.mark) != hidden {
                         let start = fold::append(&mut haystack.text, line.text, reading.links());
                         if start < haystack.text.len() {
-                            haystack.rows.push(Row { start, source, index });
+                            haystack.rows.push(Row { start: start as u32, position });
                         }
                     }
                 }
@@ -237,14 +253,13 @@ impl Index {
             return None;
         }
         let haystack = self.haystack(reading);
-        let row_at =
-            |at: usize| haystack.rows.partition_point(|row| row.start <= at).saturating_sub(1);
+        let row_at = |at: usize| {
+            haystack.rows.partition_point(|row| row.start as usize <= at).saturating_sub(1)
+        };
         let wants_removed = quote.text.starts_with('-') && !quote.text.starts_with("- ");
         let mut nearest = BinaryHeap::new();
         for at in memchr::memmem::find_iter(haystack.text.as_bytes(), needle) {
-            let row = &haystack.rows[row_at(at)];
-            let source = &self.sources[row.source];
-            let line = source.line(row.index);
+            let (source, line) = self.line(&haystack.rows[row_at(at)]);
             let elsewhere = quote.path.as_ref().is_some_and(|path| !names(path, &source.path));
             let distance = quote.line.map_or(0, |hint| hint.abs_diff(line.number));
             let other_side = (line.mark == Mark::Removed) != wants_removed;
@@ -300,11 +315,10 @@ impl Index {
     }
 
     fn is_heading(&self, row: &Row) -> bool {
-        let source = &self.sources[row.source];
+        let (source, Line { text, .. }) = self.line(row);
         let is_markdown = [".md", ".markdown", ".mdx"]
             .iter()
             .any(|ending| source.path.to_ascii_lowercase().ends_with(ending));
-        let text = source.line(row.index).text;
         match source.role {
             // The lines of a diff and of an edit come without the lines around them.
             _ if source.is_change => is_markdown && is_marked_as_heading(text),
@@ -312,14 +326,16 @@ impl Index {
             // In code, a `#` starts a comment.
             Role::Context | Role::Repository if !is_markdown => false,
             _ => {
-                let all = self.boundaries[row.source].get_or_init(|| split::boundaries(source));
-                matches!(all[row.index], Boundary::Heading(_))
+                let (number, index) = self.place(row);
+                let all = self.boundaries.get_or_init(|| vec![OnceLock::new(); self.sources.len()]);
+                let own = all[number].get_or_init(|| split::boundaries(source));
+                matches!(own[index], Boundary::Heading(_))
             }
         }
     }
 
     fn ground(&self, rows: &[Row]) -> Ground {
-        if self.sources[rows[0].source].path == crate::diff::MESSAGE {
+        if self.line(&rows[0]).0.path == crate::diff::MESSAGE {
             Ground::CommitMessage
         } else if rows.iter().all(|row| self.is_heading(row)) {
             Ground::Heading
@@ -330,12 +346,12 @@ impl Index {
 
     /// Maps a match back to the real text, and says whether it covers whole lines.
     fn anchor(&self, rows: &[Row], matched: Range<usize>, links: Links) -> Option<(Anchor, bool)> {
-        let source = &self.sources[rows[0].source];
+        let (source, _) = self.line(&rows[0]);
         let mut whole_lines = true;
         let mut spans = Vec::new();
         for row in rows {
-            let line = source.line(row.index);
-            let (mut at, mut bytes) = (row.start, None::<Range<usize>>);
+            let (_, line) = self.line(row);
+            let (mut at, mut bytes) = (row.start as usize, None::<Range<usize>>);
             fold::each(line.text, links, |c, from| {
                 if matched.contains(&at) {
                     bytes.get_or_insert(from.clone()).end = from.end;

@@ -1,7 +1,11 @@
 //! Text with real line numbers, which models read and quotes are checked against.
 
+mod lines;
+
 use std::ops::Range;
 use std::sync::Arc;
+
+pub use lines::Lines;
 
 /// A longer line is held as several pieces with one number, so that any text can be split.
 pub(crate) const LONGEST_PIECE: usize = 4096;
@@ -45,29 +49,14 @@ pub struct Line<'a> {
     pub text: &'a str,
 }
 
-/// Kept small, since there is one for each line. No input comes near 4 GB.
-#[derive(Debug, Clone)]
-struct Slot {
-    number: u32,
-    mark: Mark,
-    bytes: Range<u32>,
-}
-
-impl Slot {
-    fn new(number: u32, mark: Mark, bytes: Range<usize>) -> Self {
-        Self { number, mark, bytes: bytes.start as u32..bytes.end as u32 }
-    }
-}
-
-/// One file, or some lines of one. Excerpts share its text.
+/// One file, or some lines of one.
 #[derive(Debug, Clone)]
 pub struct Source {
     pub path: String,
     pub role: Role,
     /// It is one file of a diff.
     pub is_change: bool,
-    text: Arc<str>,
-    slots: Vec<Slot>,
+    pub lines: Lines,
 }
 
 /// The byte range of each line. Only a line feed ends one, as in editors and git.
@@ -97,69 +86,49 @@ impl Source {
         role: Role,
         lines: impl IntoIterator<Item = Line<'a>>,
     ) -> Self {
-        let mut text = String::new();
-        let slots = lines.into_iter().map(|Line { number, mark, text: line }| {
-            text.push_str(line);
-            Slot::new(number, mark, text.len() - line.len()..text.len())
-        });
-        let slots = slots.collect();
-        Self { slots, ..Self::empty(path.into(), role, text.into()) }
+        Self { path: path.into(), role, is_change: false, lines: lines.into_iter().collect() }
     }
 
     pub(crate) fn empty(path: String, role: Role, text: Arc<str>) -> Self {
-        Self { path, role, is_change: false, text, slots: Vec::new() }
+        Self { path, role, is_change: false, lines: Lines::within(text) }
     }
 
     pub(crate) fn push(&mut self, number: u32, mark: Mark, mut bytes: Range<usize>) {
         while bytes.len() > LONGEST_PIECE {
-            let most = (0..=LONGEST_PIECE).rfind(|n| self.text.is_char_boundary(bytes.start + n));
-            let piece = &self.text[bytes.start..bytes.start + most.unwrap_or(0)];
+            let text = self.lines.text();
+            let most = (0..=LONGEST_PIECE).rfind(|n| text.is_char_boundary(bytes.start + n));
+            let piece = &text[bytes.start..bytes.start + most.unwrap_or(0)];
             let end = bytes.start + piece.rfind(' ').map_or(piece.len(), |space| space + 1);
-            self.slots.push(Slot::new(number, mark, bytes.start..end));
+            self.lines.push(number, mark, bytes.start..end);
             bytes.start = end;
         }
-        self.slots.push(Slot::new(number, mark, bytes));
+        self.lines.push(number, mark, bytes);
     }
 
     /// How many bytes of text its lines hold.
     pub fn size(&self) -> usize {
-        self.slots.iter().map(|slot| slot.bytes.len()).sum()
+        self.lines().map(|line| line.text.len()).sum()
     }
 
     pub fn len(&self) -> usize {
-        self.slots.len()
+        self.lines.len()
     }
 
     pub fn is_empty(&self) -> bool {
-        self.slots.is_empty()
+        self.lines.is_empty()
     }
 
     pub fn line(&self, index: usize) -> Line<'_> {
-        let Slot { number, mark, bytes } = &self.slots[index];
-        Line {
-            number: *number,
-            mark: *mark,
-            text: &self.text[bytes.start as usize..bytes.end as usize],
-        }
+        self.lines.line(index)
     }
 
     pub fn lines(&self) -> impl ExactSizeIterator<Item = Line<'_>> + Clone {
-        (0..self.len()).map(|index| self.line(index))
+        self.lines.iter()
     }
 
     /// The lines at these ascending indices, with a gap wherever some are left out between.
     pub fn excerpt(&self, indices: impl IntoIterator<Item = usize>) -> Self {
-        let mut slots = Vec::new();
-        let mut next = None;
-        for index in indices {
-            if next.is_some_and(|next| next != index) {
-                slots.push(Slot { number: 0, mark: Mark::Gap, bytes: 0..0 });
-            }
-            slots.push(self.slots[index].clone());
-            next = Some(index + 1);
-        }
-        let bare = Self::empty(self.path.clone(), self.role, self.text.clone());
-        Self { slots, is_change: self.is_change, ..bare }
+        Self { lines: self.lines.excerpt(indices), path: self.path.clone(), ..*self }
     }
 }
 

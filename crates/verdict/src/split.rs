@@ -34,13 +34,16 @@ pub fn boundaries(source: &Source) -> Vec<Boundary> {
 pub struct Layout {
     boundaries: Vec<Boundary>,
     /// The size of all lines before each position, and of all lines at the end.
-    offsets: Vec<usize>,
+    offsets: Vec<u32>,
 }
 
 impl Layout {
     /// Sizes are bytes as a prompt shows them, with numbers and file names.
     pub fn new(artifact: &Artifact) -> Self {
-        let mut layout = Self { boundaries: Vec::new(), offsets: vec![0] };
+        let lines = artifact.whole().len();
+        let mut layout =
+            Self { boundaries: Vec::with_capacity(lines), offsets: Vec::with_capacity(lines + 1) };
+        layout.offsets.push(0);
         let mut total = 0;
         for source in artifact.sources() {
             let first = layout.boundaries.len();
@@ -51,14 +54,14 @@ impl Layout {
             total += source.path.len() + 32;
             for Line { number, text, .. } in source.lines() {
                 total += text.len() + number.max(1).ilog10() as usize + 4;
-                layout.offsets.push(total);
+                layout.offsets.push(total as u32);
             }
         }
         layout
     }
 
     pub fn size(&self, part: &Range<usize>) -> usize {
-        self.offsets[part.end] - self.offsets[part.start]
+        (self.offsets[part.end] - self.offsets[part.start]) as usize
     }
 
     /// Parts of at most `capacity`, unless one line is larger. Each but the last is at least
@@ -68,8 +71,8 @@ impl Layout {
         let mut start = whole.start;
         while start < whole.end {
             let reach = |size: usize| {
-                let limit = self.offsets[start].saturating_add(size);
-                (self.offsets.partition_point(|&offset| offset <= limit) - 1)
+                let limit = (self.offsets[start] as usize).saturating_add(size);
+                (self.offsets.partition_point(|&offset| offset as usize <= limit) - 1)
                     .clamp(start + 1, whole.end)
             };
             let (least, most) = (reach(capacity / 3 * 2), reach(capacity));
@@ -85,25 +88,27 @@ impl Layout {
 
 /// The files and headings of an artifact, within `capacity` bytes. Deep headings go first.
 pub fn outline(artifact: &Artifact, capacity: usize) -> String {
-    let mut entries = Vec::new();
-    for source in artifact.sources() {
-        entries.push((0, source.path.clone()));
-        for (line, boundary) in source.lines().zip(boundaries(source)) {
-            if let Boundary::Heading(level) = boundary {
-                entries.push((level, format!("  {}: {}", line.number, line.text.trim())));
-            }
-        }
-    }
-    let upto =
-        |depth: u8| entries.iter().filter(move |entry| entry.0 <= depth).map(|entry| &entry.1);
-    let fits = |&depth: &u8| upto(depth).map(|entry| entry.len() + 1).sum::<usize>() <= capacity;
+    let boundaries: Vec<_> = artifact.sources().iter().map(boundaries).collect();
+    let upto = |depth: u8| {
+        artifact.sources().iter().zip(&boundaries).flat_map(move |(source, boundaries)| {
+            let is_shown = move |(_, boundary): &(Line, &Boundary)| {
+                matches!(boundary, Boundary::Heading(level) if *level <= depth)
+            };
+            let headings = source.lines().zip(boundaries).filter(is_shown);
+            let entry = |(line, _): (Line, _)| format!("  {}: {}", line.number, line.text.trim());
+            std::iter::once(source.path.clone()).chain(headings.map(entry))
+        })
+    };
+    let fits = |&depth: &u8| {
+        upto(depth).try_fold(capacity, |left, entry| left.checked_sub(entry.len() + 1)).is_some()
+    };
     let mut outline = String::new();
     for entry in upto((2..=6).rfind(fits).unwrap_or(2)) {
         if outline.len() + entry.len() >= capacity {
             outline.push_str("…\n");
             break;
         }
-        outline.extend([entry, "\n"]);
+        outline.extend([&entry, "\n"]);
     }
     outline
 }

@@ -1,6 +1,7 @@
 //! Carries edits over to a file's own lines, with their ends.
 
-use similar::{Algorithm, DiffTag};
+use similar::DiffTag;
+use verdict::edit::operations;
 
 /// Unchanged lines around each change, as `diff -u` has.
 pub(crate) const CONTEXT: usize = 3;
@@ -19,7 +20,7 @@ pub(crate) fn restyle(raw: &str, new: &str) -> String {
     let old = raw.replace("\r\n", "\n");
     let (raw, old, new) = (lines(raw), lines(&old), lines(new));
     let mut text = String::new();
-    for op in similar::capture_diff_slices(Algorithm::Patience, &old, &new) {
+    for op in operations(&old, &new) {
         if op.tag() == DiffTag::Equal {
             text.extend(raw[op.old_range()].iter().copied());
             continue;
@@ -45,7 +46,7 @@ fn header(side: &str, path: &str) -> String {
 /// apply` and `patch`; the formatter of `similar` takes a lone CR for an end too.
 pub(crate) fn diff(path: &str, old: &str, new: &str, context: usize) -> String {
     let (old, new) = (lines(old), lines(new));
-    let ops = similar::capture_diff_slices(Algorithm::Patience, &old, &new);
+    let ops = operations(&old, &new);
     let (mut diff, mut shift) = (String::new(), 0);
     for hunk in similar::group_diff_ops(ops, context) {
         let (mut body, mut removed, mut added) = (String::new(), 0, 0);

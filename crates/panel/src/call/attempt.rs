@@ -66,31 +66,37 @@ impl Member {
     }
 }
 
-pub(super) fn entry(member: &Member, query: &Query, key: &str, request: &Request) -> Call {
-    let backend::Prompt { system, text } = member.backend.prompt(request);
-    Call {
-        key: key.into(),
-        purpose: query.purpose.clone(),
-        label: query.label.clone(),
-        backend: member.name.clone(),
-        model: None,
-        effort: member.backend.describe().effort,
-        extra_usage: false,
-        system,
-        prompt: text,
-        reply: None,
-        failure: None,
-        cached: false,
-        input_tokens: 0,
-        output_tokens: 0,
-        elapsed_ms: 0,
-        turns: 0,
-        served: Vec::new(),
-        cannot_read: query.budget(member).and_then(Result::err).map(String::from),
-    }
-}
-
 impl Panel {
+    pub(super) fn entry(
+        &self,
+        member: &Member,
+        query: &Query,
+        key: &str,
+        request: &Request,
+    ) -> Call {
+        let backend::Prompt { system, text } = member.backend.prompt(request);
+        Call {
+            key: key.into(),
+            purpose: query.purpose.clone(),
+            label: query.label.clone(),
+            backend: member.name.clone(),
+            model: None,
+            effort: member.backend.describe().effort,
+            extra_usage: false,
+            system,
+            prompt: self.state().prompts.share(&text),
+            reply: None,
+            failure: None,
+            cached: false,
+            input_tokens: 0,
+            output_tokens: 0,
+            elapsed_ms: 0,
+            turns: 0,
+            served: Vec::new(),
+            cannot_read: query.budget(member).and_then(Result::err).map(String::from),
+        }
+    }
+
     fn past_deadline(&self, member: &Member) -> Failure {
         self.state().past_deadline = true;
         member.failure(
@@ -141,7 +147,7 @@ impl Panel {
                 Reader::new(repository.clone(), budget, request.timeout, self.limits.deadline);
             request.tools = Some(reader.insert(Arc::new(tools)).clone());
         }
-        let mut call = entry(member, query, key, &request);
+        let mut call = self.entry(member, query, key, &request);
         (self.listener)(Event::Started {
             id,
             purpose: query.purpose.clone(),

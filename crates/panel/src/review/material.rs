@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use minijinja::context;
+use tokio::sync::Semaphore;
 use verdict::split::{self, Layout};
 use verdict::{ArtifactType, Index, Source};
 
@@ -23,6 +24,8 @@ pub(super) struct ReviewMaterial<'a> {
     /// The artifact and all that is shown beside it.
     pub everything: Index,
     pub inheritance: Inheritance,
+    /// A part's prompt is written only when there is a job for it, so that few are held at once.
+    pub prompt_places: Semaphore,
     outline: OnceLock<String>,
     sections: OnceLock<Sections>,
 }
@@ -44,6 +47,7 @@ impl<'a> ReviewMaterial<'a> {
             layout: Layout::new(&job.artifact),
             inheritance: Inheritance::new(job, &everything),
             everything,
+            prompt_places: Semaphore::new(panel.limits.jobs.clamp(1, Semaphore::MAX_PERMITS)),
             outline: OnceLock::new(),
             sections: OnceLock::new(),
         }
@@ -90,7 +94,7 @@ impl<'a> ReviewMaterial<'a> {
             template!("material.md"),
             context! { kind, outline, artifact, background, against, left_open, rules },
         );
-        Material { text, sources: shown.concat() }
+        Material { text, sources: shown.into_iter().flatten().collect() }
     }
 
     /// A call with this system prompt, and with the repository if the review has one.

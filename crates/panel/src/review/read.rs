@@ -238,6 +238,7 @@ impl<'a> ReviewMaterial<'a> {
         part: &Range<usize>,
         known: &[String],
     ) -> Result<Reading<'a>, Failure> {
+        let _place = self.prompt_places.acquire().await;
         let (query, sources) = self.query_for(seat, member, part, known);
         let shown = Index::new(sources);
         let mut reading =

@@ -1,12 +1,13 @@
 //! Finds the pieces of a large artifact that bear on an objection.
 
 use std::collections::{BTreeSet, HashMap};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::ops::Range;
 
 use record::Objection;
 use unicode_segmentation::UnicodeSegmentation;
 use verdict::split::Layout;
-use verdict::{Artifact, Mark};
+use verdict::{Artifact, Line, Mark};
 
 use super::Section;
 
@@ -18,36 +19,70 @@ const COMMON: usize = 32;
 
 pub struct Sections {
     all: Vec<Section>,
-    /// By path, then by side and line number.
-    by_line: HashMap<String, HashMap<(bool, u32), usize>>,
-    by_word: HashMap<String, Vec<usize>>,
+    /// Ascending, and so by path.
+    runs: Vec<Run>,
+    /// The hash of each word, with each section that has it. Ascending.
+    words: Vec<(u32, u32)>,
+}
+
+/// Lines of one section that have consecutive numbers.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Run {
+    path_hash: u64,
+    section: u32,
+    removed: bool,
+    first: u32,
+    last: u32,
+}
+
+fn hash(text: &str) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(text)
+}
+
+/// Two words with one hash only make a section look more related than it is.
+fn word_hashes(text: &str) -> impl Iterator<Item = u32> {
+    text.unicode_words().map(|word| hash(&word.to_lowercase()) as u32)
+}
+
+/// The items with this key, of some that are sorted by it.
+fn equal_range<T, K: Ord>(items: &[T], wanted: K, key: impl Fn(&T) -> K) -> &[T] {
+    let rest = &items[items.partition_point(|item| key(item) < wanted)..];
+    &rest[..rest.partition_point(|item| key(item) == wanted)]
 }
 
 impl Sections {
     pub fn new(artifact: &Artifact, layout: &Layout, room: usize) -> Self {
         let ranges = layout.split(artifact.whole(), SECTION_BYTES.min(room / 24));
-        let mut by_line = HashMap::<String, HashMap<_, _>>::new();
-        let mut by_word = HashMap::<String, Vec<usize>>::new();
-        for (section, range) in ranges.iter().enumerate() {
+        let (mut runs, mut words) = (Vec::<Run>::new(), Vec::new());
+        for (section, range) in (0..).zip(&ranges) {
+            let mut own = BTreeSet::new();
             for (source, indices) in artifact.spans(range.clone()) {
-                let lines = by_line.entry(source.path.clone()).or_default();
-                for line in indices.map(|index| source.line(index)) {
-                    lines.entry((line.mark == Mark::Removed, line.number)).or_insert(section);
-                    for word in line.text.unicode_words() {
-                        let sections = by_word.entry(word.to_lowercase()).or_default();
-                        if sections.last() != Some(&section) && sections.len() <= COMMON {
-                            sections.push(section);
-                        }
+                let (path_hash, earlier) = (hash(&source.path), runs.len());
+                for Line { number, mark, text } in indices.map(|index| source.line(index)) {
+                    let removed = mark == Mark::Removed;
+                    match runs[earlier..].iter_mut().rfind(|run| run.removed == removed) {
+                        Some(run) if number.wrapping_sub(run.last) <= 1 => run.last = number,
+                        _ => runs.push(Run {
+                            path_hash,
+                            section,
+                            removed,
+                            first: number,
+                            last: number,
+                        }),
                     }
+                    own.extend(word_hashes(text));
                 }
             }
+            words.extend(own.into_iter().map(|word| (word, section)));
         }
+        runs.sort_unstable();
+        words.sort_unstable();
         let section = |range: &Range<usize>| Section {
             start: range.start,
             end: range.end,
             bytes: layout.size(range),
         };
-        Self { all: ranges.iter().map(section).collect(), by_line, by_word }
+        Self { all: ranges.iter().map(section).collect(), runs, words }
     }
 
     /// Those that have any of these lines.
@@ -59,22 +94,23 @@ impl Sections {
 
     pub fn quoted_by(&self, objection: &Objection) -> Vec<Section> {
         let quoted = objection.passages.iter().flat_map(|passage| {
-            let lines = passage.lines.iter();
-            lines.filter_map(|line| {
-                self.by_line.get(&passage.path)?.get(&(passage.removed, line.number))
+            let runs = equal_range(&self.runs, hash(&passage.path), |run| run.path_hash);
+            passage.lines.iter().filter_map(|line| {
+                let has_it = |run: &&Run| (run.first..=run.last).contains(&line.number);
+                runs.iter().filter(|run| run.removed == passage.removed).find(has_it)
             })
         });
-        quoted.map(|&section| self.all[section]).collect()
+        quoted.map(|run| self.all[run.section as usize]).collect()
     }
 
     /// Those that share this text's rarest words, the most alike first.
     pub fn sharing_words(&self, text: &str) -> impl Iterator<Item = Section> + use<'_> {
-        let words: BTreeSet<_> = text.unicode_words().map(str::to_lowercase).collect();
+        let words: BTreeSet<_> = word_hashes(text).collect();
         let mut scores = HashMap::<usize, usize>::new();
-        let holders = words.iter().filter_map(|word| self.by_word.get(word));
+        let holders = words.into_iter().map(|word| equal_range(&self.words, word, |entry| entry.0));
         for holders in holders.filter(|holders| holders.len() <= COMMON) {
-            for &section in holders {
-                *scores.entry(section).or_default() += 1000 / holders.len();
+            for &(_, section) in holders {
+                *scores.entry(section as usize).or_default() += 1000 / holders.len();
             }
         }
         let mut related: Vec<_> = scores.into_iter().collect();

@@ -7,11 +7,18 @@ use std::collections::HashMap;
 use std::mem::take;
 
 use record::{Call, Outcome, Record, Text};
-use serde_json::Value;
+use serde::Serialize;
+use verdict::Lines;
 
-const OUTCOME: &str = "outcome";
-/// The field that marks a pointer.
-const MARK: &str = "is_pointer";
+/// Without an outcome, it has that of the run that it replays.
+pub(super) type Replay = Record<Option<Outcome>>;
+
+#[derive(Serialize)]
+pub(super) struct Pointer {
+    #[serde(flatten)]
+    replay: Replay,
+    is_pointer: bool,
+}
 
 fn texts(record: &mut Record) -> &mut [Text] {
     match &mut record.outcome {
@@ -20,7 +27,7 @@ fn texts(record: &mut Record) -> &mut [Text] {
     }
 }
 
-fn take_lines(record: &mut Record) -> Vec<Vec<(u32, verdict::Mark, String)>> {
+fn take_lines(record: &mut Record) -> Vec<Lines> {
     texts(record).iter_mut().map(|text| take(&mut text.lines)).collect()
 }
 
@@ -30,7 +37,7 @@ fn by_key(calls: &[Call]) -> HashMap<&str, &Call> {
 }
 
 /// None if the replay has a text or reply that `source` lacks.
-pub(super) fn pack(mut replay: Record, mut source: Record) -> Option<Value> {
+pub(super) fn pack(mut replay: Record, mut source: Record) -> Option<Pointer> {
     if take_lines(&mut replay) != take_lines(&mut source) {
         return None;
     }
@@ -41,21 +48,13 @@ pub(super) fn pack(mut replay: Record, mut source: Record) -> Option<Value> {
         }
         (call.system, call.prompt) = Default::default();
     }
-    let mut pointer = serde_json::to_value(&replay).ok()?;
-    let fields = pointer.as_object_mut()?;
-    if replay.outcome == source.outcome {
-        fields.shift_remove(OUTCOME);
-    }
-    fields.insert(MARK.into(), true.into());
-    Some(pointer)
+    let replay = replay.map_outcome(|outcome| (outcome != source.outcome).then_some(outcome));
+    Some(Pointer { replay, is_pointer: true })
 }
 
-pub(super) fn unpack(mut pointer: Value, mut source: Record) -> serde_json::Result<Record> {
+pub(super) fn unpack(replay: Replay, mut source: Record) -> serde_json::Result<Record> {
     let lines = take_lines(&mut source);
-    if let Some(fields) = pointer.as_object_mut().filter(|fields| !fields.contains_key(OUTCOME)) {
-        fields.insert(OUTCOME.into(), serde_json::to_value(&source.outcome)?);
-    }
-    let mut replay: Record = serde_json::from_value(pointer)?;
+    let mut replay = replay.map_outcome(|outcome| outcome.unwrap_or(source.outcome));
     for (text, lines) in texts(&mut replay).iter_mut().zip(lines) {
         text.lines = lines;
     }

@@ -2,17 +2,21 @@
 //!
 //! A prompt becomes a list of pieces: new text, or a range of known lines. The known lines start
 //! as the record's own texts, numbered as prompts show them, and each new line joins them. This
-//! is part of format 2, so [`known_text`] must never change.
+//! is part of format 2, so [`record_lines`] must never change.
 
 use std::collections::HashMap;
-use std::fmt::Write;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
-use record::Record;
+use record::{Record, TextPool};
 use serde::{Deserialize, Serialize};
-use verdict::Mark;
+use verdict::{Line, Mark};
 
 /// A shorter range takes more room than its text.
 const FEWEST_BYTES: usize = 24;
+/// After so many known lines, a range can start at only one in [`STRIDE`] of the short ones. An
+/// entry for each would take more memory than they do.
+const ALL_INDEXED: usize = 4096;
+const STRIDE: usize = 16;
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(untagged)]
@@ -25,60 +29,87 @@ pub(super) enum Piece {
 /// The system prompt and then the prompt of each call.
 pub(super) type Packed = Vec<Vec<Piece>>;
 
-fn known_text(record: &Record) -> String {
-    let mut known = String::new();
+/// The lines that are known before the first prompt.
+fn record_lines(record: &Record, mut learn: impl FnMut(&str)) {
     let texts = record.reviews().into_iter().flat_map(|review| &review.texts);
-    for (number, mark, text) in texts.flat_map(|text| &text.lines) {
+    for Line { number, mark, text } in texts.flat_map(|text| text.lines.iter()) {
         let sign = match mark {
             Mark::Added => "+",
             Mark::Removed => "-",
             _ => "",
         };
-        let _ = writeln!(known, "{sign}{number}|{text}");
+        format!("{sign}{number}|{text}").split('\n').for_each(&mut learn);
     }
     for attachment in record.exchange().iter().flat_map(|exchange| &exchange.attachments) {
-        let _ = writeln!(known, "{}", attachment.text);
+        attachment.text.split('\n').for_each(&mut learn);
     }
-    known
+    learn("");
 }
 
 #[derive(Default)]
-struct Packer<'a> {
-    lines: Vec<&'a str>,
-    first_at: HashMap<&'a str, usize>,
+struct Known {
+    /// Each line has its line feed.
+    text: String,
+    starts: Vec<u32>,
 }
 
-impl<'a> Packer<'a> {
-    fn learn(&mut self, line: &'a str) {
-        self.first_at.entry(line).or_insert(self.lines.len());
-        self.lines.push(line);
+impl Known {
+    fn learn(&mut self, line: &str) {
+        self.starts.push(self.text.len() as u32);
+        self.text.extend([line, "\n"]);
+    }
+
+    /// The text from this line on.
+    fn since(&self, line: usize) -> Option<&str> {
+        self.text.get(*self.starts.get(line)? as usize..)
+    }
+}
+
+#[derive(Default)]
+struct Packer {
+    known: Known,
+    /// The first known line with each hash.
+    first_at: HashMap<u32, u32>,
+}
+
+fn hash(line: &str) -> u32 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(line) as u32
+}
+
+impl Packer {
+    fn learn(&mut self, line: &str) {
+        let at = self.known.starts.len();
+        if line.len() >= FEWEST_BYTES || at < ALL_INDEXED || at.is_multiple_of(STRIDE) {
+            self.first_at.entry(hash(line)).or_insert(at as u32);
+        }
+        self.known.learn(line);
     }
 
     /// The known range with which `lines` begin, if it is worth naming.
-    fn range(&self, lines: &[&str]) -> Option<(usize, usize)> {
-        let start = *self.first_at.get(lines.first()?)?;
-        let count = self.lines[start..].iter().zip(lines).take_while(|(a, b)| a == b).count();
-        let bytes: usize = lines[..count].iter().map(|line| line.len() + 1).sum();
+    fn range<'a>(&self, lines: impl Iterator<Item = &'a str> + Clone) -> Option<(usize, usize)> {
+        let start = *self.first_at.get(&hash(lines.clone().next()?))? as usize;
+        let known = self.known.since(start)?.split_terminator('\n');
+        let same = known.zip(lines).take_while(|(a, b)| a == b);
+        let (count, bytes) =
+            same.fold((0, 0), |(n, bytes), (line, _)| (n + 1, bytes + line.len() + 1));
         (bytes >= FEWEST_BYTES).then_some((start, count))
     }
 
-    fn pack(&mut self, text: &'a str) -> Vec<Piece> {
-        let lines: Vec<_> = text.split('\n').collect();
-        let (mut pieces, mut rest) = (Vec::new(), &lines[..]);
-        while let Some(&line) = rest.first() {
-            if let Some((start, count)) = self.range(rest) {
+    fn pack<'a>(&mut self, mut lines: impl Iterator<Item = &'a str> + Clone) -> Vec<Piece> {
+        let mut pieces = Vec::new();
+        loop {
+            if let Some((start, count)) = self.range(lines.clone()) {
                 pieces.push(Piece::Known(start, count));
-                rest = &rest[count..];
+                lines.nth(count - 1);
                 continue;
             }
+            let Some(line) = lines.next() else { return pieces };
             match pieces.last_mut() {
                 Some(Piece::New(text)) => text.extend(["\n", line]),
                 _ => pieces.push(Piece::New(line.into())),
             }
             self.learn(line);
-            rest = &rest[1..];
         }
-        pieces
     }
 }
 
@@ -86,30 +117,41 @@ pub(super) fn pack(record: &Record) -> Packed {
     if record.calls.is_empty() {
         return Packed::new();
     }
-    let known = known_text(record);
     let mut packer = Packer::default();
-    known.split('\n').for_each(|line| packer.learn(line));
-    let texts = record.calls.iter().flat_map(|call| [&call.system, &call.prompt]);
-    texts.map(|text| packer.pack(text)).collect()
+    record_lines(record, |line| packer.learn(line));
+    let calls = record.calls.iter();
+    calls
+        .flat_map(|call| [packer.pack(call.system.split('\n')), packer.pack(call.prompt.lines())])
+        .collect()
 }
 
 /// Gives the record's calls their prompts again. None if the two do not belong together.
 pub(super) fn unpack(record: &mut Record, packed: &Packed) -> Option<()> {
-    let known = known_text(record);
-    let mut known: Vec<_> = known.split('\n').collect();
+    let mut known = Known::default();
+    record_lines(record, |line| known.learn(line));
     let mut packed = packed.iter();
-    for text in record.calls.iter_mut().flat_map(|call| [&mut call.system, &mut call.prompt]) {
-        let mut lines = Vec::new();
+    let mut next_text = || {
+        let mut text = String::new();
         for piece in packed.next()? {
             match piece {
                 Piece::New(new) => {
-                    lines.push(&**new);
-                    known.extend(new.split('\n'));
+                    text.extend([new, "\n"]);
+                    new.split('\n').for_each(|line| known.learn(line));
                 }
-                Piece::Known(start, count) => lines.extend(known.get(*start..)?.get(..*count)?),
+                Piece::Known(start, count) => {
+                    let end = start.checked_add(*count).filter(|&end| end <= known.starts.len())?;
+                    let after = known.since(end).unwrap_or("");
+                    let lines = known.since(*start)?;
+                    text.push_str(&lines[..lines.len() - after.len()]);
+                }
             }
         }
-        *text = lines.join("\n");
+        text.pop();
+        Some(text)
+    };
+    let mut pool = TextPool::default();
+    for call in &mut record.calls {
+        (call.system, call.prompt) = (next_text()?, pool.share(&next_text()?));
     }
     Some(())
 }

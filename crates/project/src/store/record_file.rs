@@ -69,8 +69,9 @@ fn open(path: &Path) -> Result<(Head, Vec<u8>), Error> {
     Ok((head.map_err(|error| Error::Damaged(path.into(), error))?, bytes))
 }
 
-fn parse(head: &Head, bytes: &[u8]) -> serde_json::Result<Record> {
-    let mut record = serde_json::from_slice(bytes)?;
+fn parse(head: &Head, bytes: Vec<u8>) -> serde_json::Result<Record> {
+    let mut record = serde_json::from_slice(&bytes)?;
+    drop(bytes);
     if head.format == 1 {
         format_1::migrate(&mut record);
     }
@@ -85,7 +86,7 @@ fn parse(head: &Head, bytes: &[u8]) -> serde_json::Result<Record> {
 fn read_source(runs: &Path, name: &RunName) -> Result<Record, Error> {
     let read = |path: PathBuf| {
         let (head, bytes) = open(&path)?;
-        parse(&head, &bytes).map_err(|error| Error::Damaged(path, error))
+        parse(&head, bytes).map_err(|error| Error::Damaged(path, error))
     };
     match read(runs.join(&name.0)) {
         Err(Error::Read(_, error)) if error.kind() == ErrorKind::NotFound => {
@@ -104,7 +105,7 @@ pub fn read_record(path: &Path) -> Result<Record, Error> {
             let source = read_source(path.parent().unwrap_or(path), &source)?;
             serde_json::from_slice(&bytes).and_then(|pointer| pointer::unpack(pointer, source))
         }
-        None => parse(&head, &bytes),
+        None => parse(&head, bytes),
     };
     record.map_err(|error| Error::Damaged(path.into(), error))
 }

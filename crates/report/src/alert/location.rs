@@ -42,16 +42,18 @@ impl Location {
         Self { path, start, end: start }
     }
 
-    fn row(path: String, row: Option<&Row>) -> Self {
+    fn row(path: String, row: Option<Row>) -> Self {
         match row {
-            Some(row) => Self { path, start: position(row, 0), end: position(row, row.text.len()) },
+            Some(row) => {
+                Self { path, start: position(&row, 0), end: position(&row, row.text.len()) }
+            }
             None => Self::line(path, 1),
         }
     }
 }
 
 /// Whether it is a line of the file as it is now.
-fn stands(row: &&Row) -> bool {
+fn stands(row: &Row) -> bool {
     matches!(row.mark, Mark::Plain | Mark::Added)
 }
 
@@ -88,9 +90,9 @@ impl<'a> Map<'a> {
     /// For what is about the whole artifact. A pull request shows only alerts on added lines.
     pub fn start(&self) -> Location {
         let added = self.files.iter().find_map(|file| {
-            Some((file, Some(file.rows.iter().find(|row| row.mark == Mark::Added)?)))
+            Some((file, Some(file.rows(file.all()).find(|row| row.mark == Mark::Added)?)))
         });
-        let first = || self.files.first().map(|file| (file, file.rows.iter().find(stands)));
+        let first = || self.files.first().map(|file| (file, file.rows(file.all()).find(stands)));
         match (added.or_else(first), self.review.files.first()) {
             (Some((file, row)), _) => Location::row(self.path(file.path, Role::Artifact), row),
             (None, Some(excluded)) => Location::line(excluded.path.clone(), 1),
@@ -100,7 +102,7 @@ impl<'a> Map<'a> {
     }
 
     pub fn line(&self, path: &str, number: u32) -> Location {
-        let row = self.files.iter().find(|file| file.path == path).and_then(|f| f.row(number));
+        let row = self.files.iter().find(|file| file.path == path).and_then(|f| f.numbered(number));
         Location::row(self.path(path, Role::Artifact), row)
     }
 
@@ -118,19 +120,20 @@ impl<'a> Map<'a> {
 
     fn in_artifact(&self, passage: &Passage) -> Option<Location> {
         let found = rows::find(&self.files, passage)?;
-        let (rows, path) = (&self.files[found.file].rows, self.path(&passage.path, passage.role));
-        let mut standing = found.spans.iter().filter(|(at, _)| stands(&&rows[*at]));
+        let (file, path) = (&self.files[found.file], self.path(&passage.path, passage.role));
+        let mut standing = found.spans.iter().filter(|(at, _)| stands(&file.row(*at)));
         let Some(first) = standing.next() else {
             // Removed lines have the numbers of the old file, so take the line in their place.
-            let (before, after) = rows.split_at(found.spans[0].0);
-            let in_hunk = |row: &&Row| row.mark != Mark::Gap;
-            let next = after.iter().take_while(in_hunk).find(stands);
-            let near = next.or_else(|| before.iter().rfind(stands));
-            return Some(Location::row(path, near.or_else(|| after.iter().find(stands))));
+            let at = found.spans[0].0;
+            let (mut before, mut after) = (file.rows(0..at), file.rows(at..file.all().end));
+            let in_hunk = |row: &Row| row.mark != Mark::Gap;
+            let next = after.clone().take_while(in_hunk).find(stands);
+            let near = next.or_else(|| before.rfind(stands));
+            return Some(Location::row(path, near.or_else(|| after.find(stands))));
         };
         let last = standing.next_back().unwrap_or(first);
         let (start, end) =
-            (position(&rows[first.0], first.1.start), position(&rows[last.0], last.1.end));
+            (position(&file.row(first.0), first.1.start), position(&file.row(last.0), last.1.end));
         Some(Location { path, start, end })
     }
 }

@@ -1,6 +1,6 @@
 //! The reviewed text, with each quote highlighted and its finding beside it.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use maud::{Markup, html};
@@ -9,13 +9,16 @@ use record::{Review, Text};
 use verdict::Mark;
 
 use super::card::Card;
-use super::markup::{concat, text};
+use super::markup::{block, concat, text};
 use crate::review::rows::{self, File, Row};
 
 /// Lines that stay in view on each side of a quote.
 const CONTEXT: usize = 8;
 /// A shorter stretch without a quote is not worth folding.
 const LEAST_FOLDED: usize = 40;
+/// In a longer text, what is far from any quote is plain: markup for each row would be many times
+/// its size, and more than a browser can lay out.
+const MOST_STYLED: usize = 20_000;
 
 /// What one row has beside its text.
 #[derive(Default)]
@@ -28,8 +31,9 @@ struct Notes<'a> {
 struct Sheet<'a> {
     file: &'a File<'a>,
     notes: BTreeMap<usize, Notes<'a>>,
-    /// Lines that are new since the last review.
-    edited: HashSet<u32>,
+    /// Lines that are new since the last review, in order.
+    edited: Vec<u32>,
+    is_styled: bool,
 }
 
 /// Where quotes overlap, the weightiest finding has the text.
@@ -65,11 +69,39 @@ fn line(row: &Row, class: &str, content: Markup) -> Markup {
     }
 }
 
+fn sign(mark: Mark) -> &'static str {
+    match mark {
+        Mark::Added => "+ ",
+        Mark::Removed => "- ",
+        _ => "",
+    }
+}
+
+/// Rows as one block, each after its number.
+fn plain(file: &File, rows: Range<usize>) -> Markup {
+    let line = |Row { number, mark, text }| match mark {
+        Mark::Gap => format!("… {text}\n"),
+        Mark::Header => format!("{text}\n"),
+        _ => format!("{number} {}{text}\n", sign(mark)),
+    };
+    // A few rows at a time, since making text harmless copies it.
+    let starts = rows.clone().step_by(MOST_STYLED);
+    concat(
+        starts.map(|at| {
+            block(&file.rows(at..rows.end).take(MOST_STYLED).map(line).collect::<String>())
+        }),
+    )
+}
+
+fn is_styled(texts: &[Text]) -> bool {
+    texts.iter().map(|text| text.lines.len()).sum::<usize>() <= MOST_STYLED
+}
+
 impl Sheet<'_> {
     fn row(&self, at: usize) -> Markup {
-        let row = &self.file.rows[at];
+        let row = &self.file.row(at);
         let class = match row.mark {
-            Mark::Plain if self.edited.contains(&row.number) => "edited",
+            Mark::Plain if self.edited.binary_search(&row.number).is_ok() => "edited",
             Mark::Plain if !self.file.is_change && is_heading(&row.text) => "heading",
             Mark::Plain => "",
             mark => mark.as_str(),
@@ -96,7 +128,7 @@ impl Sheet<'_> {
                 (self.rows(start..middle.start))
                 details.fold {
                     summary { (count(middle.len(), "line")) " without a finding" }
-                    (self.rows(middle.clone()))
+                    @if self.is_styled { (self.rows(middle.clone())) } @else { (plain(self.file, middle.clone())) }
                 }
                 (self.rows(middle.end..to))
             }
@@ -107,7 +139,11 @@ impl Sheet<'_> {
     /// A band runs from a line that has cards to the next such line. On a narrow screen its
     /// cards follow that first line.
     fn write(&self, is_only: bool) -> Markup {
-        let total = self.file.rows.len();
+        if !self.is_styled && self.notes.is_empty() {
+            let rows = plain(self.file, self.file.all());
+            return html! { details.sheet open[is_only] { summary { (text(self.file.path)) } (rows) } "\n" };
+        }
+        let total = self.file.all().end;
         let carded: Vec<_> = self.notes.iter().filter(|(_, n)| !n.cards.is_empty()).collect();
         let start = |n: usize| carded.get(n).map_or(total, |(at, _)| **at);
         html! {
@@ -144,11 +180,13 @@ pub fn write(review: &Review, cards: &[Card]) -> Document {
     let edited = |file: &File| {
         let added = review.baseline.iter().filter(|_| !file.is_change).flat_map(|b| &b.added);
         let added = added.filter(|text| text.path == file.path);
-        added.flat_map(|text| &text.lines).map(|line| line.0).collect()
+        let numbers = added.flat_map(|text| text.lines.iter()).map(|line| line.number);
+        numbers.filter(|&number| number > 0).collect()
     };
+    let is_styled = is_styled(&review.texts);
     let mut sheets: Vec<_> = files
         .iter()
-        .map(|file| Sheet { file, notes: BTreeMap::new(), edited: edited(file) })
+        .map(|file| Sheet { file, notes: BTreeMap::new(), edited: edited(file), is_styled })
         .collect();
     let mut elsewhere = Vec::new();
     for card in cards {
@@ -173,22 +211,18 @@ pub fn write(review: &Review, cards: &[Card]) -> Document {
 
 /// Lines that the author took out or put in since the last review.
 pub fn edit(texts: &[Text], mark: Mark) -> Markup {
+    let is_styled = is_styled(texts);
     let lines = |source: &Text| {
-        let rows = File::new(source).rows.into_iter().filter(|row| row.mark != Mark::Gap);
-        let rows = rows.map(|row| {
-            // In a diff, it is the change itself that changed.
-            let sign = match row.mark {
-                Mark::Added => "+ ",
-                Mark::Removed => "- ",
-                _ => "",
-            };
-            line(&row, mark.as_str(), html! { (sign) (text(&row.text)) })
-        });
+        let file = File::new(source);
+        let rows = file.rows(file.all()).filter(|row| row.mark != Mark::Gap);
+        // In a diff, it is the change itself that changed.
+        let rows =
+            rows.map(|row| line(&row, mark.as_str(), html! { (sign(row.mark)) (text(&row.text)) }));
         html! {
             @if texts.len() > 1 || source.is_change {
                 div.line.header { span {} span { (text(&source.path)) } }
             }
-            (concat(rows))
+            @if is_styled { (concat(rows)) } @else { div.(mark.as_str()) { (plain(&file, file.all())) } }
         }
     };
     concat(texts.iter().map(lines))
