@@ -5,6 +5,7 @@ mod markdown;
 use std::ops::Range;
 
 use crate::{Artifact, Line, Mark, Source};
+pub use markdown::events;
 
 /// What a line starts. The earlier in this list, the better a place to cut before it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

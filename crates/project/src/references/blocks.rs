@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{CodeBlockKind, Event, Options, Tag, TagEnd};
 
 use super::code;
 use super::mention::{Intent, Mention, Setting};
@@ -13,7 +13,7 @@ pub fn mentions(text: &str) -> Vec<Mention> {
     let options = Options::ENABLE_TABLES | Options::ENABLE_TASKLISTS;
     // Markdown splits text at `_` and the like, so neighbouring pieces are joined again.
     let mut pending = 0..0;
-    for (event, range) in Parser::new_ext(text, options).into_offset_iter() {
+    for (event, range) in verdict::split::events(text, options) {
         match (&event, &mut walk.code) {
             (Event::Text(_), Some((_, bytes))) => {
                 bytes.get_or_insert(range.clone()).end = range.end;

@@ -86,6 +86,11 @@ impl Lines {
         self.of_slot(self.slots()[index])
     }
 
+    /// Where a line starts, in the document that it was read from.
+    pub(crate) fn offset(&self, index: usize) -> usize {
+        self.slots()[index].bytes().start
+    }
+
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Line<'_>> + Clone {
         self.slots().iter().map(|&slot| self.of_slot(slot))
     }

@@ -5,10 +5,44 @@ use std::ops::Range;
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag};
 
 use super::Boundary;
-use crate::Source;
+use crate::{Role, Source};
 
 /// The parser can take fifty times the size of its input, so it gets this many bytes at a time.
-const WINDOW: usize = 128 * 1024;
+const WINDOW: usize = 32 * 1024;
+/// A document of up to this many bytes is never cut for [`events`].
+const UNCUT: usize = 4 * WINDOW;
+
+/// What the parser finds in a document, with the bytes of each. A long one is parsed in pieces,
+/// so a list or a paragraph that is longer than a window may come as several.
+pub fn events(text: &str, options: Options) -> impl Iterator<Item = (Event<'_>, Range<usize>)> {
+    pieces(text).into_iter().flat_map(move |piece| {
+        let events = Parser::new_ext(&text[piece.clone()], options).into_offset_iter();
+        events
+            .map(move |(event, bytes)| (event, piece.start + bytes.start..piece.start + bytes.end))
+    })
+}
+
+/// The longer a piece grows, the worse a place will do for its end. Fences and tables stay whole.
+fn pieces(text: &str) -> Vec<Range<usize>> {
+    let (mut pieces, mut start) = (Vec::new(), 0);
+    if text.len() > UNCUT {
+        let source = Source::document("", Role::Artifact, text);
+        for (index, boundary) in boundaries(&source).into_iter().enumerate() {
+            let at = source.lines.offset(index);
+            let windows = match boundary {
+                Boundary::File | Boundary::Heading(_) => 1,
+                Boundary::Block => 2,
+                Boundary::Line => 3,
+                Boundary::Inside => continue,
+            };
+            if at - start >= windows * WINDOW {
+                pieces.push(std::mem::replace(&mut start, at)..at);
+            }
+        }
+    }
+    pieces.push(start..text.len());
+    pieces
+}
 
 /// What each line starts.
 pub(super) fn boundaries(source: &Source) -> Vec<Boundary> {

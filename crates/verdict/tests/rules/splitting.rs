@@ -61,3 +61,15 @@ proptest! {
         prop_assert!(parts.into_iter().flatten().eq(artifact.whole()));
     }
 }
+
+#[test]
+fn a_long_document_gives_the_events_that_it_would_if_parsed_whole() {
+    use pulldown_cmark::{Options, Parser};
+
+    let fence = format!("```sh\n{}```\n\n", "# no heading\n\nmake `all`\n".repeat(6000));
+    let section = |n| format!("## Step {n}\n\n- Edit `a_{n}.rs`\n  - and *test* it\n\n");
+    let sections: String = (0..2000).map(section).collect();
+    let text = [&*sections, &fence, &sections].concat();
+    let whole = Parser::new_ext(&text, Options::ENABLE_TABLES).into_offset_iter();
+    assert!(verdict::split::events(&text, Options::ENABLE_TABLES).eq(whole));
+}
