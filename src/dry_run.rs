@@ -89,7 +89,7 @@ fn write(folder: &Path, number: usize, call: &Planned) -> anyhow::Result<String>
     let path = folder.join(format!("{number:02}-{}.txt", seat.trim_matches('-')));
     let text = format!(
         "[system]\n{}\n\n[user]\n{}\n\n[schema]\n{}\n",
-        call.prompt.system, call.prompt.text, call.schema
+        call.system, call.prompt, call.schema
     );
     let written = std::fs::create_dir_all(folder).and_then(|()| std::fs::write(&path, text));
     written.with_context(|| format!("{} cannot be written", path.display()))?;
@@ -144,7 +144,7 @@ impl DryRunFlags {
         for (number, call) in (first..).zip(planned) {
             let file =
                 self.prompts.as_ref().map(|folder| write(folder, number, call)).transpose()?;
-            let bytes = call.prompt.system.len() + call.prompt.text.len() + call.schema.len();
+            let bytes = call.system.len() + call.prompt.size() + call.schema.len();
             calls.push(Call { seat: &call.label, backend: &call.backend, bytes, file });
         }
         Ok(Preview { dry_run: true, summary, calls, steps: Vec::new(), notices })

@@ -240,7 +240,7 @@ fn input_line(text: String) -> String {
     let mut input = json!({"type": "user", "client_composed": true, "message": {"role": "user"}});
     // `json!` would copy it.
     input["message"]["content"] = text.into();
-    format!("{input}\n")
+    input.to_string() + "\n"
 }
 
 fn unknown_option(stderr: &str) -> Option<&str> {

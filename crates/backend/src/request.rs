@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use record::Purpose;
+use record::{Purpose, SharedText};
 use schemars::Schema;
 use serde::{Deserialize, Serialize};
 
@@ -21,15 +21,15 @@ pub enum Role {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Message {
     pub role: Role,
-    pub text: String,
+    pub text: SharedText,
 }
 
 impl Message {
-    pub fn user(text: impl Into<String>) -> Self {
+    pub fn user(text: impl Into<SharedText>) -> Self {
         Self { role: Role::User, text: text.into() }
     }
 
-    pub fn assistant(text: impl Into<String>) -> Self {
+    pub fn assistant(text: impl Into<SharedText>) -> Self {
         Self { role: Role::Assistant, text: text.into() }
     }
 }
@@ -60,7 +60,7 @@ impl Request {
         Self {
             purpose: Purpose::default(),
             system: system.into(),
-            messages: vec![Message::user(text)],
+            messages: vec![Message::user(text.into())],
             schema: None,
             timeout: Self::DEFAULT_TIMEOUT,
             model: None,

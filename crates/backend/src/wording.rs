@@ -157,7 +157,7 @@ pub fn system_with_schema(request: &Request) -> String {
 /// The first message stays first and unchanged, and the later ones follow it in tags.
 pub fn transcript(messages: &[Message]) -> String {
     let (mut text, rest) = match messages {
-        [Message { role: Role::User, text }, rest @ ..] => (text.clone(), rest),
+        [Message { role: Role::User, text }, rest @ ..] => (text.joined(), rest),
         all => (String::new(), all),
     };
     if !rest.is_empty() {

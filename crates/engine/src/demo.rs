@@ -73,7 +73,7 @@ impl Backend for Canned {
     }
 
     fn prompt(&self, request: &Request) -> Prompt {
-        let text = request.messages.iter().map(|message| &*message.text).collect();
+        let text = request.messages.iter().map(|message| message.text.joined()).collect();
         Prompt { system: request.system.clone(), text }
     }
 

@@ -47,7 +47,7 @@ impl Exchange {
     }
 
     fn look_up(&self, family: &Family, request: &Request) -> anyhow::Result<Option<String>> {
-        let (system, text) = (&request.system, wire::text(request));
+        let (system, text) = (&request.system, &wire::text(request));
         let schema = wire::schema(request);
         let hash = panel::digest([&undated(system), text, &schema]);
         let folder = self.folder.join(family.as_str());

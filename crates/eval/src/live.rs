@@ -33,8 +33,7 @@ async fn open(flags: &Flags) -> anyhow::Result<(Session, Panel)> {
 
 fn cost(session: &Session, panel: &Panel, trials: &[Trial]) -> String {
     let planned: Vec<_> = trials.iter().flat_map(|trial| review::plan(panel, &trial.job)).collect();
-    let sizes =
-        planned.iter().map(|c| c.prompt.system.len() + c.prompt.text.len() + c.schema.len());
+    let sizes = planned.iter().map(|c| c.system.len() + c.prompt.size() + c.schema.len());
     let leads = panel.roster.first_of_each_family();
     let profile = session.settings.profile;
     let (batches, more) = match profile {

@@ -66,7 +66,7 @@ impl Replies {
                 .map(|r| r.1.clone());
         }
         // Only the ids change: a ruling goes to the very words that it was given on.
-        let asked = wire::sent(wire::text(request));
+        let asked = wire::sent(&wire::text(request));
         let renumber = |ruling: &Ruling| {
             let then = || self.verifier_was_sent.iter().filter(|s| ruling.ids.contains(&s.id));
             let now = asked.iter().filter(|now| then().any(|then| then.claim == now.claim));
@@ -84,7 +84,7 @@ impl Replies {
             let Some(persona) = wire::persona(&call.purpose) else {
                 // Every batch counts its objections from o1.
                 let id = |id: &str| format!("{n}{id}");
-                let sent = wire::sent(&call.prompt.to_string()).into_iter();
+                let sent = wire::sent(&call.prompt.joined()).into_iter();
                 kept.verifier_was_sent.extend(sent.map(|sent| Sent { id: id(&sent.id), ..sent }));
                 for mut ruling in wire::parse::<Rulings>(text)?.rulings {
                     ruling.ids = ruling.ids.iter().map(|old| id(old)).collect();

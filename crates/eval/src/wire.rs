@@ -12,8 +12,8 @@ pub fn schema(request: &Request) -> String {
     request.schema.as_ref().map(|schema| schema.as_value().to_string()).unwrap_or_default()
 }
 
-pub fn text(request: &Request) -> &str {
-    request.messages.last().map_or("", |message| &message.text)
+pub fn text(request: &Request) -> String {
+    request.messages.last().map(|message| message.text.joined()).unwrap_or_default()
 }
 
 pub fn is_for(request: &Request, persona: &str) -> bool {

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use jiff::civil::Date;
-use record::{BackendUse, Call, Cause, Failure, Purpose, TextPool};
+use record::{BackendUse, Call, Cause, Failure, Purpose, SharedText, TextPool};
 use tokio::sync::Semaphore;
 
 use attempt::{Attempt, Retry};
@@ -185,13 +185,20 @@ impl Panel {
         Log { backends, calls: std::mem::take(&mut state.calls) }
     }
 
+    /// The text, held once with the other prompts of this panel.
+    pub(crate) fn share(&self, text: &str) -> SharedText {
+        self.state().prompts.share(text)
+    }
+
     pub fn plan(&self, member: &Member, query: &Query) -> Planned {
-        let prompt = member.backend.prompt(&query.request(member, self.today));
+        let backend::Prompt { system, text } =
+            member.backend.prompt(&query.request(member, self.today));
         Planned {
             purpose: query.purpose.clone(),
             label: query.label.clone(),
             backend: member.name.clone(),
-            prompt,
+            system,
+            prompt: self.share(&text),
             schema: query.schema_text(),
         }
     }

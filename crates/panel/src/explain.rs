@@ -41,7 +41,7 @@ pub async fn run(
             purpose: Purpose::Explain,
             label: format!("{} explains", member.family),
             system: system.clone(),
-            text,
+            text: text.into(),
             ..Query::default()
         }
     };

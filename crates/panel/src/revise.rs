@@ -98,7 +98,7 @@ impl Editing<'_> {
             purpose: Purpose::Edit,
             label: format!("{}:editor{}", editor.family, part.label()),
             system: prompt::render(template!("revise.md"), system),
-            text: prompt::render(template!("revise-task.md"), task),
+            text: prompt::render(template!("revise-task.md"), task).into(),
             schema: Some(
                 Shape::of::<RawEdits>().allow("findings", keys()).allow("finding", keys()).strict(),
             ),

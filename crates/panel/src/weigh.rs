@@ -36,7 +36,13 @@ impl Job {
         let language = prompt::language(self.language.as_deref());
         let system =
             prompt::render(template, context! { language, most => collect::MOST_PROPOSALS });
-        Query { label, system, text, repository: self.repository.clone(), ..Query::default() }
+        Query {
+            label,
+            system,
+            text: text.into(),
+            repository: self.repository.clone(),
+            ..Query::default()
+        }
     }
 }
 

@@ -92,7 +92,7 @@ impl Backend for Actor {
     }
 
     fn prompt(&self, request: &Request) -> Prompt {
-        Prompt { system: request.system.clone(), text: request.messages[0].text.clone() }
+        Prompt { system: request.system.clone(), text: request.messages[0].text.joined() }
     }
 
     async fn answer(
@@ -100,7 +100,7 @@ impl Backend for Actor {
         request: &Request,
         _: &(dyn Fn(Event) + Send + Sync),
     ) -> Result<Reply, Failure> {
-        let text = &request.messages[0].text;
+        let text = &request.messages[0].text.joined();
         let charges = text.split_once("The objections:\n").map(|(_, list)| list);
         let personas: Vec<_> =
             (0..3).filter(|&n| charges.is_none() && text.contains(PERSONAS[n])).collect();

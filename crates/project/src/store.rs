@@ -187,6 +187,11 @@ impl Store {
         read_record(&self.root.join(RUNS).join(&run.0))
     }
 
+    /// For a caller that neither shows nor stores its calls' prompts, which may be empty.
+    pub fn load_without_prompts(&self, run: &RunName) -> Result<Record, Error> {
+        record_file::read(&self.root.join(RUNS).join(&run.0), record_file::Prompts::Unwanted)
+    }
+
     /// By the start of its id, or `last`.
     pub fn find(&self, wanted: &str) -> Result<Record, Error> {
         let mut runs = self.runs()?;

@@ -1,72 +1,132 @@
-//! Holds the prompts of a run without a copy of the artifact for each of them.
+//! Holds prompts without a copy of the artifact for each of them.
 
 use std::collections::HashSet;
 use std::fmt;
 use std::hash::{DefaultHasher, Hasher};
+use std::ops::{Add, AddAssign};
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
-/// The bytes of a piece, on average.
+/// The bytes of a pool's piece, on average.
 const PIECE: u64 = 4096;
 
-/// A text whose pieces other texts may have too. In JSON it is one string.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(into = "String", from = "String")]
-pub struct SharedText(Vec<Arc<str>>);
+/// A text whose clones share its bytes, even after more is added. In JSON it is one string.
+#[derive(Clone, Default, Deserialize)]
+#[serde(from = "String")]
+pub struct SharedText {
+    /// Each is whole lines, with their line feeds.
+    pieces: Vec<Arc<str>>,
+    last_line: Arc<str>,
+}
 
 impl SharedText {
+    fn parts(&self) -> impl Iterator<Item = &str> {
+        self.pieces.iter().chain([&self.last_line]).map(|part| &**part)
+    }
+
     /// In bytes.
     pub fn size(&self) -> usize {
-        self.0.iter().map(|piece| piece.len()).sum()
+        self.parts().map(str::len).sum()
     }
 
     /// As `split('\n')` gives them.
     pub fn lines(&self) -> impl Iterator<Item = &str> + Clone {
-        let is_last_empty = self.0.last().is_none_or(|piece| piece.ends_with('\n'));
-        let lines = self.0.iter().flat_map(|piece| piece.split_terminator('\n'));
-        lines.chain(is_last_empty.then_some(""))
+        self.pieces.iter().flat_map(|piece| piece.split_terminator('\n')).chain([&*self.last_line])
+    }
+
+    /// A copy in one piece.
+    pub fn joined(&self) -> String {
+        self.parts().collect::<Vec<_>>().concat()
     }
 }
 
-impl fmt::Display for SharedText {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.iter().try_for_each(|piece| f.write_str(piece))
+impl AddAssign<&str> for SharedText {
+    fn add_assign(&mut self, more: &str) {
+        let text = [&self.last_line, more].concat();
+        let (lines, last_line) = text.split_at(text.rfind('\n').map_or(0, |at| at + 1));
+        self.pieces.extend((!lines.is_empty()).then(|| lines.into()));
+        self.last_line = last_line.into();
     }
 }
 
-impl From<SharedText> for String {
-    fn from(text: SharedText) -> Self {
-        text.0.concat()
+impl Add<&str> for SharedText {
+    type Output = Self;
+
+    fn add(mut self, more: &str) -> Self {
+        self += more;
+        self
+    }
+}
+
+impl From<&str> for SharedText {
+    fn from(text: &str) -> Self {
+        Self::default() + text
     }
 }
 
 impl From<String> for SharedText {
     fn from(text: String) -> Self {
-        TextPool::default().share(&text)
+        text.as_str().into()
     }
 }
 
-/// The pieces of the texts so far.
+impl PartialEq for SharedText {
+    fn eq(&self, other: &Self) -> bool {
+        self.lines().eq(other.lines())
+    }
+}
+
+impl Eq for SharedText {}
+
+impl fmt::Display for SharedText {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.parts().try_for_each(|part| f.write_str(part))
+    }
+}
+
+impl fmt::Debug for SharedText {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(&self.joined(), f)
+    }
+}
+
+impl Serialize for SharedText {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+/// Lets texts that were made apart share the lines that they have in common.
 #[derive(Default)]
 pub struct TextPool(HashSet<Arc<str>>);
 
 impl TextPool {
     pub fn share(&mut self, text: &str) -> SharedText {
-        let (mut pieces, mut start, mut end) = (Vec::new(), 0, 0);
-        for line in text.split_inclusive('\n') {
-            end += line.len();
-            if end == text.len() || ends_piece(line) {
-                pieces.push(self.piece(&text[start..end]));
-                start = end;
-            }
-        }
-        SharedText(pieces)
+        self.share_lines(text.split('\n'))
     }
 
-    fn piece(&mut self, text: &str) -> Arc<str> {
-        let piece = self.0.get(text).cloned().unwrap_or_else(|| text.into());
-        self.0.insert(piece.clone());
+    /// The text that has these lines, with a line feed between each two.
+    pub fn share_lines<'a>(&mut self, mut lines: impl Iterator<Item = &'a str>) -> SharedText {
+        let (mut pieces, mut piece) = (Vec::new(), String::new());
+        let mut line = lines.next().unwrap_or("");
+        for next in lines {
+            piece.extend([line, "\n"]);
+            if ends_piece(std::mem::replace(&mut line, next)) {
+                pieces.push(self.take(&mut piece));
+            }
+        }
+        pieces.extend((!piece.is_empty()).then(|| self.take(&mut piece)));
+        SharedText { pieces, last_line: line.into() }
+    }
+
+    fn take(&mut self, text: &mut String) -> Arc<str> {
+        let piece = self.0.get(&**text).cloned().unwrap_or_else(|| {
+            let new = Arc::<str>::from(&**text);
+            self.0.insert(new.clone());
+            new
+        });
+        text.clear();
         piece
     }
 }
@@ -75,7 +135,7 @@ impl TextPool {
 fn ends_piece(line: &str) -> bool {
     let mut hasher = DefaultHasher::new();
     hasher.write(line.as_bytes());
-    hasher.finish() % PIECE < line.len() as u64
+    hasher.finish() % PIECE <= line.len() as u64
 }
 
 #[cfg(test)]
@@ -92,6 +152,9 @@ mod tests {
             let shared = TextPool::default().share(text);
             assert!(shared.lines().eq(text.split('\n')));
             assert_eq!(serde_json::to_value(&shared).unwrap(), text);
+            let longer = shared + "x" + "y\nz";
+            assert_eq!(longer, format!("{text}xy\nz").into());
+            assert_eq!((longer.size(), longer.joined()), (text.len() + 4, format!("{text}xy\nz")));
         }
     }
 

@@ -225,6 +225,8 @@ impl Artifact {
         let diff = diff::parse(&document.text)
             .map_err(|error| Invalid::BadDiff(document.path.clone(), error))?;
         self.messages.extend(diff.message);
+        self.files.reserve(diff.files.len());
+        self.sources.reserve(diff.files.len());
         for file in diff.files {
             let (path, exclusion) = (file.source.path.clone(), reason(&file));
             let count = |n| (!file.is_binary).then_some(n);

@@ -80,7 +80,8 @@ pub fn run(store: &Store, limit: usize, sink: PlainSink) -> anyhow::Result<()> {
     let warn = |error: &store::Error| {
         output::eprint_line(&format!("warning: {}", plain(&error.to_string())))
     };
-    let records = runs.iter().filter_map(|run| store.load(run).inspect_err(warn).ok());
+    let records =
+        runs.iter().filter_map(|run| store.load_without_prompts(run).inspect_err(warn).ok());
     let listed = records.take(limit).map(Listed::of);
     if sink == PlainSink::Json {
         return output::print(&report::json::to_string(&listed.collect::<Vec<_>>()));

@@ -94,7 +94,8 @@ pub fn require_all_read(request: &Request, reply: Reply) -> Result<Reply, Failur
     const SMALLEST_CONTEXT: u64 = 1000;
     // Tokenisers average one token a word or more, in every language.
     const MOST_WORDS_A_TOKEN: u64 = 2;
-    let words = request.messages.iter().flat_map(|turn| turn.text.split_whitespace()).count();
+    let lines = request.messages.iter().flat_map(|turn| turn.text.lines());
+    let words = lines.flat_map(str::split_whitespace).count();
     let read = reply.usage.input_tokens;
     if read >= SMALLEST_CONTEXT && words as u64 / MOST_WORDS_A_TOKEN > read {
         let message = format!(

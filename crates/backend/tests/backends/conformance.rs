@@ -55,7 +55,7 @@ fn a_schema_gets_its_reply_in_one_request(subject: Subject) {
     let [call] = &sandbox.calls()[..] else { panic!("{:#?}", sandbox.calls()) };
     let prompt = backend.prompt(&request);
     assert!(call.wants("note") && call.system.contains("Be brief."), "{call:#?}");
-    assert!(call.prompt.contains(&request.messages[0].text), "{call:#?}");
+    assert!(call.prompt.contains(&request.messages[0].text.joined()), "{call:#?}");
     assert!(call.system.contains(&prompt.system) && call.prompt.contains(&prompt.text));
     assert!(
         !call.spawn.argv.concat().contains("please") && !call.spawn.argv.concat().contains("brief")

@@ -141,7 +141,8 @@ impl Report {
     pub fn stored(session: &Session, key: &str) -> Result<Self, Error> {
         let store = crate::store::Store::new(&session.dirs.data);
         let runs = store.runs().map_err(Error::system)?;
-        let records = runs.iter().take(RECENT_RUNS).filter_map(|run| store.load(run).ok());
+        let records =
+            runs.iter().take(RECENT_RUNS).filter_map(|run| store.load_without_prompts(run).ok());
         let mut reports = records.filter_map(|record| record.review().map(Self::from));
         reports.find(|report| report.has(key)).ok_or_else(|| {
             Error::input(format!("no recent review has a finding with the key `{key}`"))

@@ -21,9 +21,9 @@ impl Session {
         Ok(Key::of(&("replay", env!("CARGO_PKG_VERSION"), backends, job)))
     }
 
-    /// A run that was pruned is no fault.
+    /// Without its prompts. A run that was pruned is no fault.
     pub(crate) fn indexed_run(&self, entry: &Indexed) -> Option<Record> {
-        match self.store()?.load(&entry.run) {
+        match self.store()?.load_without_prompts(&entry.run) {
             Err(store::Error::Read(_, error)) if error.kind() == ErrorKind::NotFound => None,
             result => self.warn(result),
         }

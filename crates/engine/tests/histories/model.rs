@@ -182,7 +182,7 @@ impl Backend for Model {
     }
 
     fn prompt(&self, request: &Request) -> Prompt {
-        Prompt { system: request.system.clone(), text: request.messages[0].text.clone() }
+        Prompt { system: request.system.clone(), text: request.messages[0].text.joined() }
     }
 
     async fn answer(
@@ -190,7 +190,7 @@ impl Backend for Model {
         request: &Request,
         _: &(dyn Fn(Event) + Send + Sync),
     ) -> Result<Reply, Failure> {
-        let prompt = &request.messages[0].text;
+        let prompt = &request.messages[0].text.joined();
         let shown = Shown::new(prompt);
         let wants =
             |key| request.schema.as_ref().unwrap().as_value()["properties"].get(key).is_some();

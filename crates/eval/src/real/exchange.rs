@@ -38,7 +38,7 @@ pub(super) struct Prompt<'a> {
     /// A reply to another wording of this slot's prompt will do.
     pub accepts_reworded: bool,
     pub system: &'a str,
-    pub text: &'a str,
+    pub text: String,
     pub schema: String,
     pub may_read: bool,
 }
@@ -152,7 +152,7 @@ impl Exchange {
                 slot: format!("{role}-{attempt}"),
                 accepts_reworded: false,
                 system: "You are a coding agent, working in a repository.",
-                text: &text,
+                text: text.clone(),
                 schema: schemars::schema_for!(T).as_value().to_string(),
                 may_read: true,
             };

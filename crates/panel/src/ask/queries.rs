@@ -49,8 +49,8 @@ fn remember(query: &mut Query, turns: &[Turn], mut room: usize) {
             return;
         };
         room = left;
-        query.text.insert_str(0, &beside);
-        query.history.splice(..0, [Message::user(&turn.question), Message::assistant(answer)]);
+        query.text = format!("{beside}{}", query.text).into();
+        query.history.splice(..0, [Message::user(&*turn.question), Message::assistant(&**answer)]);
     }
 }
 
@@ -113,7 +113,7 @@ pub fn classifier(job: &Job, member: &Member, model: &Option<String>) -> Query {
         purpose: Purpose::Ask(Role::Classifier),
         label: Role::Classifier.label(&member.family),
         system: template!("ask-classifier.md").trim_end().into(),
-        text: format!("{text}The question:\n{}", job.question),
+        text: format!("{text}The question:\n{}", job.question).into(),
         schema: Some(Shape::of::<RawIntent>().allow("category", Category::WORDS).strict()),
         model: model.clone(),
         timeout: Some(member.timeout.min(LONGEST_ROUTING)),

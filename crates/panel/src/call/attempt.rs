@@ -84,7 +84,7 @@ impl Panel {
             effort: member.backend.describe().effort,
             extra_usage: false,
             system,
-            prompt: self.state().prompts.share(&text),
+            prompt: self.share(&text),
             reply: None,
             failure: None,
             cached: false,

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use backend::{Message, Request};
 use jiff::civil::Date;
-use record::{Key, Purpose, Served};
+use record::{Key, Purpose, Served, SharedText};
 use schemars::Schema;
 
 use crate::reading::Budget;
@@ -19,7 +19,7 @@ pub struct Query {
     pub system: String,
     /// Earlier turns of a conversation.
     pub history: Vec<Message>,
-    pub text: String,
+    pub text: SharedText,
     pub schema: Option<Schema>,
     pub model: Option<String>,
     /// For the first attempt, and for one after an unusable reply.
@@ -35,8 +35,8 @@ pub struct Query {
 impl Query {
     /// In bytes.
     pub fn size(&self) -> usize {
-        let history: usize = self.history.iter().map(|message| message.text.len()).sum();
-        self.system.len() + history + self.text.len() + self.schema_text().len()
+        let history: usize = self.history.iter().map(|message| message.text.size()).sum();
+        self.system.len() + history + self.text.size() + self.schema_text().len()
     }
 
     pub fn schema_text(&self) -> String {
@@ -75,7 +75,7 @@ impl Query {
         let reading = budget.map(|budget| format!("\n\n{}", budget.instructions()));
         let timeout = member.timeout_of_call(budget.is_some());
         let mut messages = self.history.clone();
-        messages.push(Message::user(&self.text));
+        messages.push(Message::user(self.text.clone()));
         let system = format!(
             "{}{}\nToday is {}.",
             self.system,
@@ -98,7 +98,8 @@ pub struct Planned {
     pub purpose: Purpose,
     pub label: String,
     pub backend: String,
-    pub prompt: backend::Prompt,
+    pub system: String,
+    pub prompt: SharedText,
     /// Empty where the reply is prose.
     pub schema: String,
 }

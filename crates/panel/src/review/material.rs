@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use minijinja::context;
+use record::SharedText;
 use tokio::sync::Semaphore;
 use verdict::split::{self, Layout};
 use verdict::{ArtifactType, Index, Source};
@@ -24,7 +25,7 @@ pub(super) struct ReviewMaterial<'a> {
     /// The artifact and all that is shown beside it.
     pub everything: Index,
     pub inheritance: Inheritance,
-    /// A part's prompt is written only when there is a job for it, so that few are held at once.
+    /// A part is made ready only when there is a job for it, so that the first need not wait.
     pub prompt_places: Semaphore,
     outline: OnceLock<String>,
     sections: OnceLock<Sections>,
@@ -32,7 +33,7 @@ pub(super) struct ReviewMaterial<'a> {
 
 /// The text of one call, and the sources in it.
 pub(super) struct Material {
-    pub text: String,
+    pub text: SharedText,
     pub sources: Vec<Source>,
 }
 
@@ -69,9 +70,21 @@ impl<'a> ReviewMaterial<'a> {
             .get_or_init(|| Sections::new(&self.job.artifact, &self.layout, self.least_room()))
     }
 
+    /// These parts of the artifact, the background, the earlier document and the rules.
+    pub fn shown(&self, parts: &[Range<usize>]) -> [Vec<Source>; 4] {
+        let Job { artifact, context, rules, against, .. } = self.job;
+        let against = against.iter().flat_map(|list| list.sources()).cloned();
+        [
+            artifact.excerpt(parts),
+            artifact.messages.iter().chain(context).cloned().collect(),
+            against.collect(),
+            rules.iter().cloned().collect(),
+        ]
+    }
+
     /// These parts of the artifact, with its outline unless they are all of it.
     pub fn material(&self, parts: &[Range<usize>]) -> Material {
-        let Job { artifact, context, rules, against, .. } = self.job;
+        let Job { artifact, against, .. } = self.job;
         let is_whole = parts.iter().map(Range::len).sum::<usize>() == artifact.whole().len();
         let outline = || {
             self.outline
@@ -79,13 +92,7 @@ impl<'a> ReviewMaterial<'a> {
         };
         let left_open = against.iter().flat_map(|list| &list.open_findings);
         let left_open: Vec<_> = left_open.map(|finding| prompt::one_line(finding)).collect();
-        let against = against.iter().flat_map(|list| list.sources()).cloned();
-        let shown: [Vec<Source>; 4] = [
-            artifact.excerpt(parts),
-            artifact.messages.iter().chain(context).cloned().collect(),
-            against.collect(),
-            rules.iter().cloned().collect(),
-        ];
+        let shown = self.shown(parts);
         let kind = artifact.kind.as_str();
         let outline = if is_whole { "" } else { outline() };
         let [artifact, background, against, rules] =
@@ -94,7 +101,7 @@ impl<'a> ReviewMaterial<'a> {
             template!("material.md"),
             context! { kind, outline, artifact, background, against, left_open, rules },
         );
-        Material { text, sources: shown.into_iter().flatten().collect() }
+        Material { text: self.panel.share(&text), sources: shown.into_iter().flatten().collect() }
     }
 
     /// A call with this system prompt, and with the repository if the review has one.

@@ -4,8 +4,7 @@ use std::ops::Range;
 
 use futures_util::future::join_all;
 use minijinja::context;
-use record::Purpose;
-use record::{Cause, Failure};
+use record::{Cause, Failure, Purpose, SharedText};
 use verdict::objection::inherit::Changes;
 use verdict::{Index, Mark, Source};
 
@@ -112,7 +111,7 @@ impl<'a> ReviewMaterial<'a> {
         persona: &Persona,
         member: &Member,
         label: String,
-        material: &str,
+        material: &SharedText,
         known: &[String],
     ) -> Query {
         let leads = self
@@ -135,7 +134,7 @@ impl<'a> ReviewMaterial<'a> {
         };
         Query {
             // The persona comes last, so that calls share a prefix that vendors can cache.
-            text: format!("{material}\n\n{}", prompt::render(template!("review-task.md"), task)),
+            text: material.clone() + "\n\n" + &prompt::render(template!("review-task.md"), task),
             schema: Some(objections::schema(self.paths(), self.tags(persona))),
             purpose: Purpose::Review(persona.name.clone()),
             timeout: persona.timeout,
@@ -240,14 +239,17 @@ impl<'a> ReviewMaterial<'a> {
     ) -> Result<Reading<'a>, Failure> {
         let _place = self.prompt_places.acquire().await;
         let (query, sources) = self.query_for(seat, member, part, known);
-        let shown = Index::new(sources);
         let mut reading =
             Reading { part: part.clone(), member, items: Vec::new(), judged: Judged::default() };
         let Duty::Object(persona) = &seat.duty else {
-            reading.judged = self.judge_steps(member, query, &shown).await?;
+            reading.judged = self.judge_steps(member, query, &Index::new(sources)).await?;
             return Ok(reading);
         };
+        // A diff may have very many, and every call that waits would hold them.
+        drop(sources);
         let objections = self.panel.call(member, &query, objections::parse).await?;
+        let shown =
+            Index::new(self.shown(std::slice::from_ref(part)).into_iter().flatten().collect());
         reading.items = self.track(objections, seat, persona, member, &query, &shown);
         Ok(reading)
     }

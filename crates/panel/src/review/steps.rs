@@ -82,7 +82,7 @@ impl StepList {
                 batches => format!("{} {}/{batches}", query.label, batch + 1),
             },
             // The steps come last, so that batches share a prefix that vendors can cache.
-            text: format!("{}\n\n{task}", query.text),
+            text: query.text.clone() + "\n\n" + &task,
             schema: Some(shape.strict()),
             ..query.clone()
         }

@@ -72,7 +72,7 @@ impl<'a> Judges<'a> {
         };
         Query {
             system: prompt::render(template, system),
-            text: prompt::render(template!("solve-material.md"), material),
+            text: prompt::render(template!("solve-material.md"), material).into(),
             ..Query::default()
         }
     }

@@ -59,9 +59,10 @@ impl Known {
         self.text.extend([line, "\n"]);
     }
 
-    /// The text from this line on.
-    fn since(&self, line: usize) -> Option<&str> {
-        self.text.get(*self.starts.get(line)? as usize..)
+    /// This line and those after it.
+    fn since(&self, line: usize) -> impl Iterator<Item = &str> {
+        let start = self.starts.get(line).map_or(self.text.len(), |&start| start as usize);
+        self.text[start..].split_terminator('\n')
     }
 }
 
@@ -88,7 +89,7 @@ impl Packer {
     /// The known range with which `lines` begin, if it is worth naming.
     fn range<'a>(&self, lines: impl Iterator<Item = &'a str> + Clone) -> Option<(usize, usize)> {
         let start = *self.first_at.get(&hash(lines.clone().next()?))? as usize;
-        let known = self.known.since(start)?.split_terminator('\n');
+        let known = self.known.since(start);
         let same = known.zip(lines).take_while(|(a, b)| a == b);
         let (count, bytes) =
             same.fold((0, 0), |(n, bytes), (line, _)| (n + 1, bytes + line.len() + 1));
@@ -129,29 +130,27 @@ pub(super) fn pack(record: &Record) -> Packed {
 pub(super) fn unpack(record: &mut Record, packed: &Packed) -> Option<()> {
     let mut known = Known::default();
     record_lines(record, |line| known.learn(line));
-    let mut packed = packed.iter();
-    let mut next_text = || {
-        let mut text = String::new();
-        for piece in packed.next()? {
-            match piece {
-                Piece::New(new) => {
-                    text.extend([new, "\n"]);
-                    new.split('\n').for_each(|line| known.learn(line));
-                }
-                Piece::Known(start, count) => {
-                    let end = start.checked_add(*count).filter(|&end| end <= known.starts.len())?;
-                    let after = known.since(end).unwrap_or("");
-                    let lines = known.since(*start)?;
-                    text.push_str(&lines[..lines.len() - after.len()]);
-                }
+    let mut ranges_of = |pieces: &Vec<Piece>| {
+        let ranges = pieces.iter().map(|piece| match piece {
+            Piece::New(new) => {
+                let start = known.starts.len();
+                new.split('\n').for_each(|line| known.learn(line));
+                Some(start..known.starts.len())
             }
-        }
-        text.pop();
-        Some(text)
+            Piece::Known(start, count) => {
+                Some(*start..start.checked_add(*count).filter(|&end| end <= known.starts.len())?)
+            }
+        });
+        ranges.collect::<Option<Vec<_>>>()
     };
+    let texts: Vec<_> = packed.iter().map(&mut ranges_of).collect::<Option<_>>()?;
+    let mut texts = texts.into_iter().map(|ranges| {
+        ranges.into_iter().flat_map(|range| known.since(range.start).take(range.len()))
+    });
     let mut pool = TextPool::default();
     for call in &mut record.calls {
-        (call.system, call.prompt) = (next_text()?, pool.share(&next_text()?));
+        call.system = texts.next()?.collect::<Vec<_>>().join("\n");
+        call.prompt = pool.share_lines(texts.next()?);
     }
     Some(())
 }

@@ -12,6 +12,14 @@ use serde::{Deserialize, Serialize};
 use super::file::{Durability, write_json};
 use super::{Error, RunName, SOURCES, format_1, pointer, prompts};
 
+/// Whether to unpack a record's prompts, which can take more than all the rest of it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Prompts {
+    Wanted,
+    /// They may be left empty.
+    Unwanted,
+}
+
 /// What says how to read the rest of a file.
 #[derive(Deserialize)]
 struct Head {
@@ -39,7 +47,7 @@ pub fn write_record(folder: &Path, record: &Record) -> Result<PathBuf, Error> {
 pub(super) fn write_packed(runs: &Path, record: &Record) -> Result<RunName, Error> {
     let name = RunName::of(record);
     let source = RunName::of_source(&record.replay_of, record.asked_at);
-    let source = source.and_then(|source| read_source(runs, &source).ok());
+    let source = source.and_then(|source| read_source(runs, &source, Prompts::Unwanted).ok());
     if let Some(pointer) = source.and_then(|source| pointer::pack(record.clone(), source)) {
         write_json(runs, &name.0, &pointer, Durability::Synced)?;
         return Ok(name);
@@ -52,7 +60,7 @@ pub(super) fn write_packed(runs: &Path, record: &Record) -> Result<RunName, Erro
     Ok(name)
 }
 
-fn open(path: &Path) -> Result<(Head, Vec<u8>), Error> {
+fn open(path: &Path, prompts: Prompts) -> Result<(Head, Vec<u8>), Error> {
     #[derive(Deserialize)]
     struct Format {
         format: u32,
@@ -66,7 +74,9 @@ fn open(path: &Path) -> Result<(Head, Vec<u8>), Error> {
     if format > FORMAT {
         return Err(Error::Newer(path.into(), format));
     }
-    Ok((head.map_err(|error| Error::Damaged(path.into(), error))?, bytes))
+    let mut head = head.map_err(|error| Error::Damaged(path.into(), error))?;
+    head.prompts.take_if(|_| prompts == Prompts::Unwanted);
+    Ok((head, bytes))
 }
 
 fn parse(head: &Head, bytes: Vec<u8>) -> serde_json::Result<Record> {
@@ -83,9 +93,9 @@ fn parse(head: &Head, bytes: Vec<u8>) -> serde_json::Result<Record> {
 }
 
 /// The run that a pointer in `runs` stands on, which may have been pruned from there.
-fn read_source(runs: &Path, name: &RunName) -> Result<Record, Error> {
+fn read_source(runs: &Path, name: &RunName, prompts: Prompts) -> Result<Record, Error> {
     let read = |path: PathBuf| {
-        let (head, bytes) = open(&path)?;
+        let (head, bytes) = open(&path, prompts)?;
         parse(&head, bytes).map_err(|error| Error::Damaged(path, error))
     };
     match read(runs.join(&name.0)) {
@@ -98,11 +108,15 @@ fn read_source(runs: &Path, name: &RunName) -> Result<Record, Error> {
 
 /// Reads a record of any format so far, from a store or from a saved file.
 pub fn read_record(path: &Path) -> Result<Record, Error> {
-    let (head, bytes) = open(path)?;
+    read(path, Prompts::Wanted)
+}
+
+pub(super) fn read(path: &Path, prompts: Prompts) -> Result<Record, Error> {
+    let (head, bytes) = open(path, prompts)?;
     let source = RunName::of_source(&head.replay_of, head.asked_at).filter(|_| head.is_pointer);
     let record = match source {
         Some(source) => {
-            let source = read_source(path.parent().unwrap_or(path), &source)?;
+            let source = read_source(path.parent().unwrap_or(path), &source, prompts)?;
             serde_json::from_slice(&bytes).and_then(|pointer| pointer::unpack(pointer, source))
         }
         None => parse(&head, bytes),

@@ -71,5 +71,5 @@ fn a_long_document_gives_the_events_that_it_would_if_parsed_whole() {
     let sections: String = (0..2000).map(section).collect();
     let text = [&*sections, &fence, &sections].concat();
     let whole = Parser::new_ext(&text, Options::ENABLE_TABLES).into_offset_iter();
-    assert!(verdict::split::events(&text, Options::ENABLE_TABLES).eq(whole));
+    assert!(split::events(&text, Options::ENABLE_TABLES).eq(whole));
 }
