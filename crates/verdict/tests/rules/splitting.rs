@@ -1,4 +1,4 @@
-use challenge_plans_verdict::split::{Boundary, Layout, boundaries};
+use challenge_plans_verdict::split::{Boundary, Layout, boundaries, events};
 use challenge_plans_verdict::{Artifact, ArtifactType, Document, Role, Source};
 use proptest::prelude::*;
 
@@ -71,5 +71,5 @@ fn a_long_document_gives_the_events_that_it_would_if_parsed_whole() {
     let sections: String = (0..2000).map(section).collect();
     let text = [&*sections, &fence, &sections].concat();
     let whole = Parser::new_ext(&text, Options::ENABLE_TABLES).into_offset_iter();
-    assert!(split::events(&text, Options::ENABLE_TABLES).eq(whole));
+    assert!(events(&text, Options::ENABLE_TABLES).eq(whole));
 }
