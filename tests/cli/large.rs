@@ -155,3 +155,22 @@ fn what_a_small_backend_fails_on_moves_in_one_piece() {
         assert_eq!((run.verdict(), by_claude), ("approve".into(), 3));
     }
 }
+
+#[test]
+fn very_many_short_lines_are_stored_once_and_all_shown() {
+    let sandbox = sandbox(blocking);
+    sandbox.write("plan.md", format!("{PLAN}{}", "<\n".repeat(21_000)));
+    let run = sandbox.review("");
+    assert_eq!(run.verdict(), "request_changes");
+
+    let record = sandbox.cli("history export").json();
+    let stored = record["calls"].as_array().unwrap();
+    assert!(run.calls.iter().all(|sent| stored.iter().any(|call| call["prompt"] == sent.prompt)));
+    let mut runs = fs::read_dir(sandbox.home().join(".local/share/challenge-plans/runs")).unwrap();
+    let file = fs::read_to_string(runs.next().unwrap().unwrap().path()).unwrap();
+    assert!(file.matches("|<").count() < 1000);
+
+    let page = sandbox.cli("history show --sink html").stdout;
+    assert_eq!(page.matches("&lt;").count(), 21_000);
+    assert!(page.contains("\n20000 &lt;\n") && page.contains(&format!(">{DELETE}</mark>")));
+}

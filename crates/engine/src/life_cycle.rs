@@ -119,6 +119,7 @@ async fn replay(
     let Some(roster) = stored_roster(session, &stored.backends, mode.needs()).await? else {
         return Ok(None);
     };
+    drop(stored.outcome);
     let panel = session.panel(roster, started).replaying(stored.calls);
     let outcome = mode.replay(&panel).await;
     let Some(outcome) = outcome.filter(|_| !panel.has_outdated_reply()) else { return Ok(None) };

@@ -40,6 +40,12 @@ pub fn one_line(text: &str) -> String {
 /// Sources as numbered lines, each under its path if `paths`.
 pub fn listing(sources: &[Source], paths: bool) -> String {
     let mut listing = String::new();
+    add_listing(&mut listing, sources, paths);
+    listing
+}
+
+/// Adds their [`listing`] to a text.
+pub fn add_listing(listing: &mut String, sources: &[Source], paths: bool) {
     for source in sources {
         if paths {
             let _ = writeln!(listing, "== path: {}", one_line(&source.path));
@@ -55,7 +61,6 @@ pub fn listing(sources: &[Source], paths: bool) -> String {
             };
         }
     }
-    listing
 }
 
 /// The whole lines at the start of a text that fit in `room` bytes.

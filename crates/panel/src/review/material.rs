@@ -1,7 +1,8 @@
 //! What every call of one review has before it.
 
+use std::collections::HashMap;
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use minijinja::context;
 use record::SharedText;
@@ -16,6 +17,9 @@ use crate::prompt::{self, listing, template};
 use crate::verification::Sections;
 use crate::{Member, Panel, Query};
 
+/// Stands for the artifact in its template, which would copy it twice. No listing has this character.
+const PLACE: &str = "\0";
+
 /// One review's job, and what is worked out from it once.
 pub(super) struct ReviewMaterial<'a> {
     pub panel: &'a Panel,
@@ -27,6 +31,8 @@ pub(super) struct ReviewMaterial<'a> {
     pub inheritance: Inheritance,
     /// A part is made ready only when there is a job for it, so that the first need not wait.
     pub prompt_places: Semaphore,
+    /// By the parts that they show. Each is sized and sent for several seats.
+    texts: Mutex<HashMap<Vec<Range<usize>>, SharedText>>,
     outline: OnceLock<String>,
     sections: OnceLock<Sections>,
 }
@@ -49,6 +55,7 @@ impl<'a> ReviewMaterial<'a> {
             inheritance: Inheritance::new(job, &everything),
             everything,
             prompt_places: Semaphore::new(panel.limits.jobs.clamp(1, Semaphore::MAX_PERMITS)),
+            texts: Mutex::default(),
             outline: OnceLock::new(),
             sections: OnceLock::new(),
         }
@@ -71,7 +78,7 @@ impl<'a> ReviewMaterial<'a> {
     }
 
     /// These parts of the artifact, the background, the earlier document and the rules.
-    pub fn shown(&self, parts: &[Range<usize>]) -> [Vec<Source>; 4] {
+    fn shown(&self, parts: &[Range<usize>]) -> [Vec<Source>; 4] {
         let Job { artifact, context, rules, against, .. } = self.job;
         let against = against.iter().flat_map(|list| list.sources()).cloned();
         [
@@ -84,6 +91,13 @@ impl<'a> ReviewMaterial<'a> {
 
     /// These parts of the artifact, with its outline unless they are all of it.
     pub fn material(&self, parts: &[Range<usize>]) -> Material {
+        let shown = self.shown(parts);
+        let mut texts = self.texts.lock().unwrap_or_else(PoisonError::into_inner);
+        let text = texts.entry(parts.to_vec()).or_insert_with(|| self.text(parts, &shown)).clone();
+        Material { text, sources: shown.into_iter().flatten().collect() }
+    }
+
+    fn text(&self, parts: &[Range<usize>], shown: &[Vec<Source>; 4]) -> SharedText {
         let Job { artifact, against, .. } = self.job;
         let is_whole = parts.iter().map(Range::len).sum::<usize>() == artifact.whole().len();
         let outline = || {
@@ -92,16 +106,20 @@ impl<'a> ReviewMaterial<'a> {
         };
         let left_open = against.iter().flat_map(|list| &list.open_findings);
         let left_open: Vec<_> = left_open.map(|finding| prompt::one_line(finding)).collect();
-        let shown = self.shown(parts);
         let kind = artifact.kind.as_str();
         let outline = if is_whole { "" } else { outline() };
-        let [artifact, background, against, rules] =
-            shown.each_ref().map(|sources| listing(sources, self.paths()));
-        let text = prompt::render(
+        let [artifact, beside @ ..] = shown;
+        let [background, against, rules] =
+            beside.each_ref().map(|sources| listing(sources, self.paths()));
+        let frame = prompt::render(
             template!("material.md"),
-            context! { kind, outline, artifact, background, against, left_open, rules },
+            context! { kind, outline, artifact => PLACE, background, against, left_open, rules },
         );
-        Material { text: self.panel.share(&text), sources: shown.into_iter().flatten().collect() }
+        let (before, after) = frame.rsplit_once(PLACE).expect("the template shows the artifact");
+        let mut text = before.to_owned();
+        prompt::add_listing(&mut text, artifact, self.paths());
+        text += after;
+        self.panel.share(text.trim_end())
     }
 
     /// A call with this system prompt, and with the repository if the review has one.

@@ -248,8 +248,7 @@ impl<'a> ReviewMaterial<'a> {
         // A diff may have very many, and every call that waits would hold them.
         drop(sources);
         let objections = self.panel.call(member, &query, objections::parse).await?;
-        let shown =
-            Index::new(self.shown(std::slice::from_ref(part)).into_iter().flatten().collect());
+        let shown = Index::new(self.material(std::slice::from_ref(part)).sources);
         reading.items = self.track(objections, seat, persona, member, &query, &shown);
         Ok(reading)
     }

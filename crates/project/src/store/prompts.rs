@@ -13,10 +13,10 @@ use verdict::{Line, Mark};
 
 /// A shorter range takes more room than its text.
 const FEWEST_BYTES: usize = 24;
-/// After so many known lines, a range can start at only one in [`STRIDE`] of the short ones. An
+/// After so many known lines, a range can start at only a few of the short ones. An
 /// entry for each would take more memory than they do.
 const ALL_INDEXED: usize = 4096;
-const STRIDE: usize = 16;
+const ONE_IN: u32 = 16;
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(untagged)]
@@ -79,9 +79,9 @@ fn hash(line: &str) -> u32 {
 
 impl Packer {
     fn learn(&mut self, line: &str) {
-        let at = self.known.starts.len();
-        if line.len() >= FEWEST_BYTES || at < ALL_INDEXED || at.is_multiple_of(STRIDE) {
-            self.first_at.entry(hash(line)).or_insert(at as u32);
+        let (at, hash) = (self.known.starts.len(), hash(line));
+        if line.len() >= FEWEST_BYTES || at < ALL_INDEXED || hash.is_multiple_of(ONE_IN) {
+            self.first_at.entry(hash).or_insert(at as u32);
         }
         self.known.learn(line);
     }

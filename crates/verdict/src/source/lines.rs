@@ -2,12 +2,15 @@
 
 use std::fmt;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use serde::de::{SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{Line, Mark};
+
+/// A shorter excerpt has slots of its own, so that it does not keep all of a long text's.
+const FEWEST_SHARED: usize = 1024;
 
 /// Twelve bytes, since there is one for each line. No input comes near 4 GB, nor a line near 512 MB.
 #[derive(Clone, Copy)]
@@ -35,9 +38,9 @@ impl Slot {
     }
 }
 
-/// A clone copies no line, and neither does an excerpt without gaps. In JSON, each line is a list
+/// A clone copies no line, and neither does a long excerpt without gaps. In JSON, each line is a list
 /// of its number, mark and text.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Lines {
     text: Arc<str>,
     slots: Arc<Vec<Slot>>,
@@ -103,7 +106,7 @@ impl Lines {
             next += 1;
         }
         let unbroken = &self.slots()[start..next];
-        if indices.peek().is_none() {
+        if indices.peek().is_none() && unbroken.len() >= FEWEST_SHARED.min(self.slots.len()) {
             let range = self.range.start + start as u32..self.range.start + next as u32;
             return Self { range, ..self.clone() };
         }
@@ -142,6 +145,13 @@ impl<'a> FromIterator<Line<'a>> for Lines {
         let mut builder = Builder::default();
         lines.into_iter().for_each(|line| builder.push(line));
         builder.finish()
+    }
+}
+
+impl Default for Lines {
+    fn default() -> Self {
+        static NONE: LazyLock<Lines> = LazyLock::new(|| Lines::within("".into()));
+        NONE.clone()
     }
 }
 
@@ -208,11 +218,12 @@ mod tests {
     }
 
     #[test]
-    fn an_excerpt_copies_lines_only_if_it_has_a_gap() {
+    fn a_long_excerpt_copies_lines_only_if_it_has_a_gap() {
         let numbers = |lines: &Lines| lines.iter().map(|line| line.number).collect::<Vec<_>>();
-        let all = of_every_mark();
-        let unbroken = all.excerpt(1..5).excerpt(1..4);
-        assert_eq!(numbers(&unbroken), [3, 4, 5]);
+        let all: Lines =
+            (1..=3000).map(|number| Line { number, mark: Mark::Plain, text: "" }).collect();
+        let unbroken = all.excerpt(1..2500).excerpt(1..2000);
+        assert_eq!(numbers(&unbroken), Vec::from_iter(3..=2001));
         assert!(Arc::ptr_eq(&all.slots, &unbroken.slots));
         assert_eq!(numbers(&unbroken.excerpt([0, 2])), [3, 0, 5]);
         assert!(unbroken.excerpt([]).is_empty());
