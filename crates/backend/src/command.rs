@@ -21,6 +21,9 @@ const ANY: Vendor = Vendor {
 const MODEL: &str = "{model}";
 const PROMPT_FILE: &str = "{prompt_file}";
 
+/// A program does not say whether its reply is whole, so a model ends its prose with this line.
+const END: &str = "[end of reply]";
+
 pub struct Command {
     cli: Cli,
 }
@@ -74,7 +77,7 @@ impl Backend for Command {
         on_event: &(dyn Fn(Event) + Send + Sync),
     ) -> Result<Reply, Failure> {
         let config = &self.cli.config;
-        let worded = word(request);
+        let (worded, is_prose) = (word(request), request.schema.is_none());
         let folder = self.cli.folder()?;
         let mut stdin = joined(&worded.prompt);
         let mut file = String::new();
@@ -89,8 +92,12 @@ impl Backend for Command {
 
         // Line breaks wait for the next words, so that none ends the reply.
         let (mut text, mut breaks) = (String::new(), String::new());
+        let mut has_ended = false;
         let on_line = |line: &[u8]| {
-            let line = worded.restore(&String::from_utf8_lossy(line));
+            let mut line = worded.restore(&String::from_utf8_lossy(line));
+            if let Some(words) = line.trim_end().strip_suffix(END).filter(|_| is_prose) {
+                (line, has_ended) = (words.trim_end().into(), true);
+            }
             if !line.trim().is_empty() {
                 let piece = std::mem::take(&mut breaks) + &line;
                 text.push_str(&piece);
@@ -110,8 +117,19 @@ impl Backend for Command {
             return Err(ending.into_failure());
         }
         worded.require_whole(&text)?;
+        if is_prose && !has_ended && breaks_off(&text) {
+            return Err(Failure::cut_off());
+        }
         Ok(Reply { text, ..Reply::default() })
     }
+}
+
+/// Whether prose stops inside a sentence or a block of code. One word is a whole answer.
+fn breaks_off(text: &str) -> bool {
+    let fences = text.lines().filter(|line| line.trim_start().starts_with("```")).count();
+    let is_open = |c: char| c.is_alphanumeric() || ",;:-([{，、：".contains(c);
+    let is_one_word = text.len() < 40 && text.split_whitespace().count() == 1;
+    fences % 2 == 1 || text.trim_end().ends_with(is_open) && !is_one_word
 }
 
 fn uses(config: &Config, placeholder: &str) -> bool {
@@ -120,11 +138,35 @@ fn uses(config: &Config, placeholder: &str) -> bool {
 
 /// The system text travels in the message, so it is made inert with it.
 fn word(request: &Request) -> Worded {
-    let text = format!("{}\n\n{}", system_with_schema(request), transcript(&request.messages));
+    let mut text = format!("{}\n\n{}", system_with_schema(request), transcript(&request.messages));
+    if request.schema.is_none() {
+        text += &format!("\n\nAfter your whole reply, write one more line: {END}");
+    }
     Worded::of(request, String::new(), text.trim_start().to_owned(), &[Sigil::At, Sigil::Dollar])
 }
 
 /// What the wording added to the empty system text explains the escapes, and goes last.
 fn joined(prompt: &Prompt) -> String {
     format!("{}{}", prompt.text, prompt.system)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::breaks_off;
+
+    #[test]
+    fn prose_breaks_off_inside_a_sentence_or_a_block_of_code() {
+        for text in [
+            "We should not",
+            "First this,",
+            "Run:\n```sh\nmake all;\n}",
+            "我们不应该在周一删除旧的数据库因为",
+        ] {
+            assert!(breaks_off(text), "{text}");
+        }
+        for text in ["We should not.", "Paris", "Run:\n```sh\nmake\n```", "不应该。", "| a | b |"]
+        {
+            assert!(!breaks_off(text), "{text}");
+        }
+    }
 }

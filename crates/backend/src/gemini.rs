@@ -1,11 +1,12 @@
 //! The Gemini CLI, on a Code Assist licence or an API key.
 
+mod finish;
 pub(crate) mod output;
 mod settings;
 
 use serde_json::{Value, json};
 
-use crate::cli::{Cli, Vendor};
+use crate::cli::{Cli, Progress, Vendor};
 use crate::tools::{Bridge, SERVER};
 use crate::wording::{Sigil, Worded, system_with_schema, transcript};
 use crate::{
@@ -140,6 +141,11 @@ impl Backend for Gemini {
         if let Some(billing) = &self.own.billing {
             settings["billing"] = billing.clone();
         }
+        let log =
+            request.schema.is_none().then(|| folder.write("telemetry.json", "")).transpose()?;
+        if let Some(log) = &log {
+            settings["telemetry"] = finish::settings(log);
+        }
         folder.write("empty/.gemini/settings.json", &settings.to_string())?;
         let model = request.model.as_deref().unwrap_or(self.model());
         let mut command = self.cli.command(&folder)?;
@@ -152,14 +158,20 @@ impl Backend for Gemini {
 
         let mut reader = output::Reader::new(&worded, on_event);
         let stdin = worded.prompt.text.clone();
-        let run = self.cli.stream(command, stdin, |line| reader.read(line));
+        let run = self.cli.stream(command, stdin, |line| match reader.read(line) {
+            // It writes the log as it exits.
+            Progress::Done if log.is_some() => Progress::More,
+            progress => progress,
+        });
         let ending = Bridge::serve_during(open_bridge, run).await?;
 
         if let Some((_, rest)) = ending.stderr.split_once("Unknown argument") {
             let flag = rest.trim_start_matches(['s', ':']).trim_start().split([',', '\n']).next();
             return Err(self.cli.unsupported(flag.unwrap_or_default()).into_failure());
         }
-        reader.finish(ending).map(|reply| Bridge::complete(bridge.as_ref(), reply))
+        let reply = reader.finish(ending)?;
+        log.as_deref().map_or(Ok(()), finish::require_whole).map_err(|f| f.costing(reply.usage))?;
+        Ok(Bridge::complete(bridge.as_ref(), reply))
     }
 }
 

@@ -245,7 +245,11 @@ fn success(call: &Call, reply: &Reply) -> String {
             let stats = json!({"input_tokens": 100, "output_tokens": 20, "models": {model: usage}});
             lines.push(json!({"type": "result", "status": "success", "stats": stats}));
         }
-        Family::Other => return format!("{text}\n"),
+        Family::Other => {
+            let asked = call.prompt.rsplit_once("write one more line: ");
+            let last = asked.and_then(|(_, rest)| rest.lines().next());
+            return [&**text].into_iter().chain(last).flat_map(|line| [line, "\n"]).collect();
+        }
     }
     lines.iter().map(|line| format!("{line}\n")).collect()
 }

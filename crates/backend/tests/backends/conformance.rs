@@ -156,10 +156,14 @@ fn an_unfinished_reply_is_never_a_reply(subject: Subject) {
 }
 
 fn unfinished_prose_is_never_a_reply(subject: Subject) {
-    // These two do not say when prose reached the token cap.
-    let tells = !matches!(subject.kind, Kind::Gemini | Kind::Command);
-    for mode in [Some(Mode::Cut), tells.then_some(Mode::MaxTokens)].into_iter().flatten() {
-        let (_sandbox, backend) = subject.answering(Scripted::text("A long answer.").mode(mode));
+    let mut modes = vec![Mode::Cut];
+    // The fake gemini plays a recording, which has no log of why the reply ended.
+    if subject.kind != Kind::Gemini || subject.is_real {
+        modes.extend([Mode::MaxTokens, Mode::Refusal]);
+    }
+    for mode in modes {
+        let (_sandbox, backend) =
+            subject.answering(Scripted::text("This is a rather long answer.").mode(mode));
         ask(&backend, &prose("Hello")).unwrap_err();
     }
 }
