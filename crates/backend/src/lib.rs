@@ -67,6 +67,20 @@ pub struct Description {
     pub fingerprint: String,
 }
 
+impl Description {
+    /// Of a backend that answers in this process, such as one with scripted replies.
+    pub fn in_process(fingerprint: impl Into<String>) -> Self {
+        Self {
+            model: None,
+            effort: None,
+            context_tokens: 128_000,
+            streams: false,
+            reads_repository: false,
+            fingerprint: fingerprint.into(),
+        }
+    }
+}
+
 type OnEvent<'a> = &'a (dyn Fn(Event) + Send + Sync);
 
 /// One way to reach a model.
@@ -81,8 +95,11 @@ pub trait Backend: Send + Sync {
         true
     }
 
-    /// Says whether a call could work. It spends no quota.
-    async fn probe(&self) -> Probe;
+    /// Says whether a call could work. It spends no quota. The default suits a backend that
+    /// answers in this process.
+    async fn probe(&self) -> Probe {
+        Probe::ready(Billing::Local, "in this process")
+    }
 
     /// What `doctor` shows. It spends no quota, but it costs processes, so a review does not ask.
     async fn details(&self) -> Details {
@@ -94,8 +111,11 @@ pub trait Backend: Send + Sync {
         None
     }
 
-    /// The exact text that [`Backend::answer`] would send.
-    fn prompt(&self, request: &Request) -> Prompt;
+    /// The exact text that [`Backend::answer`] would send. By default it is the request's own.
+    fn prompt(&self, request: &Request) -> Prompt {
+        let text = request.messages.iter().map(|message| message.text.joined()).collect();
+        Prompt { system: request.system.clone(), text }
+    }
 
     /// Makes one call. A reply is whole and not empty, but unchecked against the schema.
     async fn answer(

@@ -12,9 +12,9 @@ use record::weigh::{Brief, Choice};
 use record::words::count;
 use verdict::{Document, mask};
 
-pub(crate) use review::{AdmittedReview, is_excluded, some_of};
+pub(crate) use review::{AdmittedReview, is_excluded};
 
-use crate::review::Instructions;
+use crate::target::Instructions;
 use crate::{Error, Session, weigh};
 
 impl Session {

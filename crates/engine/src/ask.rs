@@ -48,7 +48,7 @@ pub fn attachments(
     cwd: &Path,
     stdin: impl std::io::Read,
 ) -> Result<Vec<Attachment>, Error> {
-    let documents = crate::review::read_background(inputs, cwd, stdin)?;
+    let documents = crate::inputs::read_background(inputs, cwd, stdin)?;
     Ok(documents.into_iter().map(|file| Attachment { path: file.path, text: file.text }).collect())
 }
 

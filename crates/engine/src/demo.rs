@@ -2,10 +2,7 @@
 
 use std::sync::Arc;
 
-use backend::{
-    Backend, Billing, Description, Event, Failure, FailureKind, Probe, Prompt, Readiness, Reply,
-    Request, ToolCall,
-};
+use backend::{Backend, Description, Event, Failure, FailureKind, Reply, Request, ToolCall};
 use panel::review::{self, Job};
 use panel::{Files, Limits, Member, Panel, Repository, Roster};
 use record::{Key, Lookup, Outcome, Purpose, Record, Served};
@@ -53,28 +50,7 @@ pub struct Canned(pub Vec<(Purpose, &'static str)>);
 #[backend::async_trait]
 impl Backend for Canned {
     fn describe(&self) -> Description {
-        Description {
-            model: None,
-            effort: None,
-            context_tokens: 128_000,
-            streams: false,
-            reads_repository: true,
-            fingerprint: "canned".into(),
-        }
-    }
-
-    async fn probe(&self) -> Probe {
-        Probe {
-            readiness: Readiness::Ready,
-            billing: Billing::Local,
-            detail: "canned".into(),
-            fix: None,
-        }
-    }
-
-    fn prompt(&self, request: &Request) -> Prompt {
-        let text = request.messages.iter().map(|message| message.text.joined()).collect();
-        Prompt { system: request.system.clone(), text }
+        Description { reads_repository: true, ..Description::in_process("canned") }
     }
 
     async fn answer(

@@ -5,8 +5,9 @@ mod finding;
 
 use std::path::Path;
 
-use verdict::dismissal::{Dismissal, QuotedText, Wording, claim_text, is_lasting};
+use verdict::dismissal::{Dismissal, QuotedText, Wording, is_lasting};
 use verdict::merge::{Claim, Place, same_problem_with};
+use verdict::objection::claim_text;
 use verdict::{ArtifactType, Role};
 
 pub(crate) use file::from_root;

@@ -11,8 +11,11 @@ pub mod demo;
 pub mod dismiss;
 pub mod doctor;
 mod error;
+mod exchanges;
 mod hosted;
+mod inputs;
 mod life_cycle;
+mod patch;
 mod readiness;
 mod reading;
 pub mod reply;
@@ -25,6 +28,7 @@ mod store_cache;
 pub mod target;
 pub mod validate;
 pub mod weigh;
+mod words;
 
 pub use {panel, project, record, report, verdict};
 

@@ -1,6 +1,5 @@
 //! The user's reply to a finding: a verifier answers it, and may move the finding.
 
-mod exchanges;
 mod origin;
 
 use std::path::{Path, PathBuf};
@@ -13,13 +12,10 @@ use record::reply::{ContextFile, Effect, Exchange, Origin, Thread};
 use record::{Key, Outcome, Record, Review};
 use verdict::{Document, Role};
 
-pub(crate) use exchanges::remembered;
-pub(crate) use origin::origin_of;
-
 use crate::admission::is_excluded;
-use crate::review::read_beside;
+use crate::inputs::read_beside;
 use crate::store::Store;
-use crate::{Error, Hint, Options, Session, Started};
+use crate::{Error, Hint, Options, Session, Started, exchanges};
 use origin::Restored;
 
 /// How many stored runs are searched for a key.

@@ -4,9 +4,9 @@ mod against;
 mod dismissals;
 mod each;
 mod history;
+mod origin;
 mod prepare;
 mod prove;
-mod request;
 mod series;
 mod unreviewed;
 
@@ -16,11 +16,11 @@ use panel::{Panel, Planned};
 use record::{Check, Outcome, Record};
 use verdict::{Invalid, Verdict};
 
+pub use crate::inputs::{read_background, read_beside};
+pub use crate::target::{Instructions, Request};
 pub(crate) use dismissals::dismissals_in_force;
 pub use each::{Each, Folders, OpenEach, Unreviewed};
 pub use prepare::references;
-pub(crate) use request::read_documents;
-pub use request::{Instructions, Request, read_background, read_beside};
 pub(crate) use series::Series;
 pub use unreviewed::check_empty_change;
 

@@ -14,7 +14,6 @@
 
 mod masked;
 mod original;
-pub(crate) mod patch;
 
 use std::collections::HashMap;
 use std::num::NonZeroUsize;
@@ -28,7 +27,7 @@ use verdict::{ArtifactType, Document, Verdict};
 pub use record::revise::{Ending, Revision};
 
 use crate::review::{self, Preview, Series};
-use crate::{Error, Hint, Session, Started};
+use crate::{Error, Hint, Session, Started, patch};
 use masked::MaskedDocument;
 use original::Original;
 

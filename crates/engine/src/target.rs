@@ -11,6 +11,7 @@
 pub(crate) mod background;
 mod change;
 mod index;
+mod request;
 mod subject;
 mod versions;
 
@@ -25,9 +26,10 @@ use verdict::{Artifact, CheckStatus, Document, Exclusion, FileChange, Withheld};
 pub use change::GitRevision;
 pub(crate) use change::ResolvedChange;
 pub(crate) use index::{SubjectIndex, approved_text, latest_open_reviews};
+pub use request::{Instructions, Request};
 pub use subject::Subject;
 
-use crate::review::{Instructions, Request, read_documents};
+use crate::inputs::read_documents;
 use crate::{Error, Options, Session};
 use change::ChangeDetails;
 

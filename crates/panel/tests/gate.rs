@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use backend::{Backend, Description, Event, Failure, FailureKind, Probe, Prompt, Reply, Request};
+use backend::{Backend, Description, Event, Failure, FailureKind, Reply, Request};
 use challenge_plans_panel::review::{self, Job};
 use challenge_plans_panel::{Limits, Member, Panel, Roster};
 use proptest::prelude::*;
@@ -77,22 +77,7 @@ struct Actor {
 #[backend::async_trait]
 impl Backend for Actor {
     fn describe(&self) -> Description {
-        Description {
-            model: None,
-            effort: None,
-            context_tokens: 100_000,
-            streams: false,
-            reads_repository: false,
-            fingerprint: self.number.to_string(),
-        }
-    }
-
-    async fn probe(&self) -> Probe {
-        unreachable!("the panel is given ready members")
-    }
-
-    fn prompt(&self, request: &Request) -> Prompt {
-        Prompt { system: request.system.clone(), text: request.messages[0].text.joined() }
+        Description::in_process(self.number.to_string())
     }
 
     async fn answer(

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::merge::{Claim, has_title_word_only_from, same_problem_with};
-use crate::objection::Objection;
+use crate::objection::{Objection, claim_text};
 use crate::{Anchor, Index, LinesHash, Occurrence, Passage, Quote, Role, Severity, Source};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -53,11 +53,6 @@ pub struct QuotedText {
     /// None in format 1.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub lines_hash: Option<LinesHash>,
-}
-
-/// The text that merging compares.
-pub fn claim_text(title: &str, failure: &str) -> String {
-    format!("{}. {failure}", title.trim_end_matches('.'))
 }
 
 /// Whether a quote from this source is in every later review of the artifact.

@@ -13,13 +13,17 @@ use serde::{Deserialize, Serialize};
 
 pub use terms::Terms;
 
-use crate::dismissal::claim_text;
 use crate::merge::{Claim, Place};
 use crate::{Anchor, Answer, Family, Passage, Role, Severity, Standing, State};
 use inherit::Changes;
 
 /// The persona of the seat that holds the artifact to an earlier document.
 pub const STEP_JUDGE: &str = "steps";
+
+/// The text that merging compares.
+pub fn claim_text(title: &str, failure: &str) -> String {
+    format!("{}. {failure}", title.trim_end_matches('.'))
+}
 
 /// What a reviewer says, before anyone has ruled on it.
 pub struct Raised {

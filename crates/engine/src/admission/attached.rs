@@ -3,7 +3,8 @@
 use project::admission::Admission;
 use verdict::{Document, diff};
 
-use super::{is_excluded, some_of};
+use super::is_excluded;
+use crate::words::some_of;
 use crate::{Error, Session};
 
 /// Starts each file of a diff from git.

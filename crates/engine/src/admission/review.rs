@@ -5,15 +5,14 @@ use std::collections::HashSet;
 use project::admission::{Admission, untracked};
 use project::dirs::slashed;
 use project::git::Tree;
-use record::words::{count, list};
+use record::words::count;
 use verdict::{Artifact, ArtifactType, Document, Exclusion, Invalid, Mark, Source, Withheld, mask};
 
 use super::Admit;
-use crate::review::Request;
+use crate::target::Request;
+use crate::words::some_of;
 use crate::{Error, Session};
 
-/// Of a longer list of files, the rest are counted.
-const MOST_NAMED: usize = 12;
 /// A smaller file costs too little to be worth a word, whatever its share.
 const SMALLEST_DOMINANT: usize = 50_000;
 
@@ -113,14 +112,6 @@ fn take_excluded(
     }
     let excluded = documents.extract_if(.., |file| is_excluded(&file.path, admission, session));
     excluded.map(|document| Withheld { path: document.path, reason: Exclusion::Excluded }).collect()
-}
-
-/// Names the first few, and counts the rest.
-pub(crate) fn some_of(paths: impl IntoIterator<Item = impl Into<String>>) -> Option<String> {
-    let mut paths = paths.into_iter();
-    let mut named: Vec<_> = paths.by_ref().take(MOST_NAMED).map(Into::into).collect();
-    named.extend(Some(paths.count()).filter(|&more| more > 0).map(|more| format!("{more} more")));
-    (!named.is_empty()).then(|| list(&named))
 }
 
 /// Names a file that is more than all the others together.

@@ -1,51 +1,19 @@
-//! What a review stores for a later reply, and the job that is made from it again.
+//! Makes the job of a stored review again, for a reply to it.
 
 use std::path::PathBuf;
 
 use panel::review::Job;
 use project::git::{self, Tree};
-use project::settings::{self, Repo};
+use project::settings::Repo;
 use record::reply::{Origin, ReviewedTree, TreeAccess};
-use record::{Key, Record, Review, Text};
-use verdict::{Artifact, ArtifactType, Document, Role};
+use record::{Record, Review, Text};
+use verdict::{Artifact, Document, Role};
 
-use super::exchanges::remembered;
+use crate::exchanges::remembered;
+use crate::inputs::read_beside;
 use crate::reading::Topic;
-use crate::review::{Request, read_beside};
-use crate::target::{Subject, Target};
+use crate::target::{Request, Target};
 use crate::{Error, Options, Session};
-
-pub(crate) fn origin_of(
-    session: &Session,
-    target: &Target,
-    job: &Job,
-    subject: &Key,
-    text_hash: &str,
-) -> Origin {
-    let is_flag = session.settings.repo_origin == settings::Origin::Flag;
-    let folder = session.cwd.canonicalize().unwrap_or_else(|_| session.cwd.clone());
-    Origin {
-        folder: folder.to_string_lossy().into(),
-        subject: subject.clone(),
-        text_hash: text_hash.into(),
-        is_on_disk: matches!(target.subject, Subject::Files(_))
-            && job.artifact.kind != ArtifactType::Diff,
-        background: job.texts_beside(),
-        language: job.language.clone(),
-        exclude: session.settings.exclude.clone(),
-        access: match session.settings.repo {
-            Repo::Never => TreeAccess::Forbidden,
-            _ if job.repository.is_none() => TreeAccess::Unused,
-            Repo::Always if is_flag => TreeAccess::AskedFor,
-            Repo::Always | Repo::Auto => TreeAccess::Given,
-        },
-        tree: match &target.tree {
-            Tree::Working { untracked } => ReviewedTree::Working { untracked: untracked.clone() },
-            Tree::Index => ReviewedTree::Index,
-            Tree::Commit(commit) => ReviewedTree::Commit(commit.to_string()),
-        },
-    }
-}
 
 /// These options, with the limits of the review on what is sent and to whom. A flag beats them.
 pub(super) fn within_limits(mut options: Options, record: &Record, origin: &Origin) -> Options {

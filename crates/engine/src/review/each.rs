@@ -153,7 +153,7 @@ fn without_excluded(
     if files.is_empty() {
         return Err(Error::input("every file is excluded; check `exclude` and --exclude"));
     }
-    if let Some(files) = crate::admission::some_of(left_out.iter().map(Withheld::to_string)) {
+    if let Some(files) = crate::words::some_of(left_out.iter().map(Withheld::to_string)) {
         session.notice(format!("Not reviewed: {files}."));
     }
     Ok(files)

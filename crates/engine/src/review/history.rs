@@ -5,10 +5,11 @@ use record::reply::Origin;
 use record::{Baseline, Key, Outcome, Record};
 
 use super::Request;
+use super::origin::origin_of;
 use crate::store::Indexed;
 use crate::store_cache::Reuse;
 use crate::target::{Subject, SubjectIndex};
-use crate::{Error, Session, reply};
+use crate::{Error, Session, exchanges};
 
 pub(super) struct ReviewHistory<'a> {
     session: &'a Session,
@@ -28,7 +29,7 @@ impl<'a> ReviewHistory<'a> {
         let first_replay = session.replay_key(&[&text_hash, &job.fingerprint()])?;
         Ok(Self {
             session,
-            origin: reply::origin_of(session, &request.target, job, &index.key, &text_hash),
+            origin: origin_of(session, &request.target, job, &index.key, &text_hash),
             text_hash,
             replay: Key::of(&(&first_replay, &index.key)),
             index,
@@ -42,7 +43,7 @@ impl<'a> ReviewHistory<'a> {
         // The hook holds a plan back, and so is a gate too.
         let is_gated = instructions.gated || matches!(target.subject(), Subject::AgentPlan { .. });
         job.replies =
-            reply::remembered(self.session, &self.index.key, target, job, is_gated).await?;
+            exchanges::remembered(self.session, &self.index.key, target, job, is_gated).await?;
         job.tell_dismissals(|text| self.session.masking().mask("", text));
         Ok(())
     }

@@ -8,8 +8,7 @@ use project::dirs::slashed;
 use project::text::{Decoded, Limit};
 use project::{Readers, Replacement};
 
-use super::patch;
-use crate::Error;
+use crate::{Error, patch};
 
 #[derive(Debug, Clone)]
 pub(super) struct Original {

@@ -9,9 +9,8 @@ use project::text;
 use record::words::count;
 use verdict::{Document, Exclusion, Withheld};
 
-use super::{Subject, Target, background};
-use crate::admission::some_of;
-use crate::review::Instructions;
+use super::{Instructions, Subject, Target, background};
+use crate::words::some_of;
 use crate::{Error, Options, Session};
 
 /// A change in git, as the user names it.

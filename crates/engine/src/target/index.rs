@@ -11,11 +11,10 @@ use record::{Finding, Key, Passage, Record, Review, Status, Text};
 use serde::{Deserialize, Serialize};
 use verdict::{ArtifactType, Index, Mark, Role, Verdict, edit};
 
-use super::Subject;
 use super::subject::Kinship;
 use super::versions::{DISTINCTIVE_BYTES, Relation, relation};
+use super::{Request, Subject};
 use crate::Session;
-use crate::review::Request;
 use crate::store::{Indexed, Section, Store};
 
 /// How many subjects with open findings are remembered for one project.

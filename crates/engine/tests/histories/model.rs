@@ -3,8 +3,7 @@
 
 use std::sync::Arc;
 
-use backend::{Backend, Description, Event, Failure, Probe, Prompt, Reply, Request};
-use challenge_plans_engine::demo::Canned;
+use backend::{Backend, Description, Event, Failure, Reply, Request};
 use panel::Member;
 use serde_json::{Value, json};
 
@@ -167,22 +166,7 @@ struct Model {
 #[backend::async_trait]
 impl Backend for Model {
     fn describe(&self) -> Description {
-        Description {
-            model: None,
-            effort: None,
-            context_tokens: 100_000,
-            streams: false,
-            reads_repository: false,
-            fingerprint: self.is_author.to_string(),
-        }
-    }
-
-    async fn probe(&self) -> Probe {
-        Canned(Vec::new()).probe().await
-    }
-
-    fn prompt(&self, request: &Request) -> Prompt {
-        Prompt { system: request.system.clone(), text: request.messages[0].text.joined() }
+        Description::in_process(self.is_author.to_string())
     }
 
     async fn answer(

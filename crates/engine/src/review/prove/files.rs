@@ -8,7 +8,7 @@ use project::sandbox::{NewFile, TreeCopy};
 use verdict::FileName;
 use verdict::proof::{is_named_as_test, is_runnable_test};
 
-use crate::revise::patch;
+use crate::patch;
 
 /// A smaller file is likely to hold no test.
 const SMALLEST_TEST: usize = 150;

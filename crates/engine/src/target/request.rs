@@ -3,12 +3,12 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use project::documents;
 use verdict::steps::Selector;
-use verdict::{ArtifactType, Document, Exclusion, Withheld};
+use verdict::{ArtifactType, Document, Withheld};
 
+use super::Target;
 use crate::Error;
-use crate::target::Target;
+use crate::inputs::{read_documents, read_files, refuse_secret_changes};
 
 /// One review. The profile, language and limits come from the session's settings.
 #[derive(Debug, Clone)]
@@ -43,58 +43,6 @@ pub struct Instructions {
     pub gated: bool,
     /// Under a gate, let the dismissals that the change itself adds count.
     pub accept_dismissals: bool,
-}
-
-/// The documents, and the files that their folders leave out.
-pub(crate) fn read_documents(
-    inputs: &[PathBuf],
-    cwd: &Path,
-    stdin: impl Read,
-) -> Result<(Vec<Document>, Vec<Withheld>), Error> {
-    let found = documents::read(inputs, cwd, stdin).map_err(Error::input)?;
-    let documents = found.documents.into_iter().map(|file| Document::new(file.path, file.text));
-    Ok((documents.collect(), found.left_out))
-}
-
-/// Reads files that go beside the artifact, such as an earlier document.
-pub fn read_beside(inputs: &[PathBuf], cwd: &Path) -> Result<Vec<Document>, Error> {
-    Ok(read_files(inputs, cwd)?.0)
-}
-
-fn read_files(inputs: &[PathBuf], cwd: &Path) -> Result<(Vec<Document>, Vec<Withheld>), Error> {
-    if inputs.iter().any(|input| input == Path::new("-")) {
-        return Err(Error::input(
-            "only the artifact can come from stdin; save the other text to a file",
-        ));
-    }
-    let (documents, left_out) = read_documents(inputs, cwd, std::io::empty())?;
-    refuse_secret_changes(&documents)?;
-    Ok((documents, left_out))
-}
-
-/// Reads texts that are sent whole.
-pub fn read_background(
-    inputs: &[PathBuf],
-    cwd: &Path,
-    stdin: impl Read,
-) -> Result<Vec<Document>, Error> {
-    let (documents, _) = read_documents(inputs, cwd, stdin)?;
-    refuse_secret_changes(&documents)?;
-    Ok(documents)
-}
-
-/// Background is sent whole, so it cannot be a diff of which a file would be withheld as secret.
-fn refuse_secret_changes(documents: &[Document]) -> Result<(), Error> {
-    for document in documents.iter().filter(|document| document.is_diff()) {
-        let files = verdict::diff::parse(&document.text).map(|diff| diff.files).unwrap_or_default();
-        if let Some(secret) = files.iter().find(|file| file.exclusion == Some(Exclusion::Secret)) {
-            let (diff, path) = (&document.path, &secret.source.path);
-            return Err(Error::input(format!(
-                "{diff}: this diff changes {path}, which may hold secrets and is never sent; leave that file out"
-            )));
-        }
-    }
-    Ok(())
 }
 
 impl Instructions {

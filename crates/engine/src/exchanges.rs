@@ -11,8 +11,8 @@ use record::Key;
 use record::reply::{ContextFile, Exchange};
 use verdict::{Answer, Role, Source};
 
+use crate::inputs::read_beside;
 use crate::reading::Topic;
-use crate::review::read_beside;
 use crate::store::{Claim, Section, Store};
 use crate::target::Target;
 use crate::{Error, Session};
@@ -22,16 +22,16 @@ fn key(subject: &Key) -> Key {
 }
 
 /// Oldest first. They are kept and pruned with the cached replies.
-pub(super) fn load(store: &Store, subject: &Key) -> Vec<Exchange> {
+pub(crate) fn load(store: &Store, subject: &Key) -> Vec<Exchange> {
     store.get(Section::Cache, &key(subject)).unwrap_or_default()
 }
 
-pub(super) fn save(store: &Store, subject: &Key, exchanges: &[Exchange]) -> Result<(), Error> {
+pub(crate) fn save(store: &Store, subject: &Key, exchanges: &[Exchange]) -> Result<(), Error> {
     store.put(Section::Cache, &key(subject), &exchanges).map_err(Error::system)
 }
 
 /// Hold it from `load` to `save`, since several findings may be answered at once.
-pub(super) async fn lock(store: &Store, subject: &Key) -> Claim {
+pub(crate) async fn lock(store: &Store, subject: &Key) -> Claim {
     loop {
         if let Some(claim) = store.claim(&key(subject)) {
             return claim;
