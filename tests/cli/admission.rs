@@ -226,6 +226,20 @@ fn exclude_keeps_a_file_from_a_question_and_from_a_vote() {
 }
 
 #[test]
+fn the_only_file_of_a_folder_is_not_one_that_was_named_alone() {
+    let sandbox = sandbox(clean);
+    sandbox.write("docs/private.md", "Our salaries.\n");
+    let is_sent = |words: &str| {
+        let run = sandbox.cli(&format!("run {words} --exclude private.md"));
+        run.calls.iter().any(|call| call.mentions("salaries"))
+    };
+    assert_eq!(
+        ["docs", "plan.md --context docs", "docs/private.md"].map(is_sent),
+        [false, false, true]
+    );
+}
+
+#[test]
 fn exclude_comes_from_the_base_and_adds_to_the_flag() {
     const SETTINGS: &str = ".challenge-plans/config.yaml";
     let sandbox = changed(clean, &[(SETTINGS, "exclude: [vendor/]\n")]);

@@ -390,11 +390,12 @@ fn a_finding_left_open_on_the_plan_is_put_to_the_reviewers_of_the_change() {
     assert!(!is_told());
 }
 
-/// Answers whatever a call asks. The second step has this status, for a reason that is never
-/// worded the same way twice. With `is_careless`, a reviewer leaves the steps out.
-fn reviewed_twice(status: &'static str, is_careless: bool) -> Run {
+/// Answers whatever a call asks. The second step has these statuses, before and after an edit, for
+/// reasons that are worded differently. With `is_careless`, a reviewer leaves the steps out.
+fn reviewed_twice([before, after]: [&'static str; 2], is_careless: bool) -> Run {
     let sandbox = Sandbox::fake(move |call| {
         let evidence = json!([{"path": "limit.py", "line": 2, "quote": DONE.2}]);
+        let status = if call.prompt.contains("ttl = 60") { after } else { before };
         let reason = format!("So it is, after {} bytes.", call.size);
         let step = |id, status| json!({"id": id, "evidence": evidence, "reason": reason, "status": status});
         let mut reply = json!({"steelman": "Fine.", "objections": []});
@@ -412,7 +413,7 @@ fn reviewed_twice(status: &'static str, is_careless: bool) -> Run {
     review();
     sandbox.write("limit.py", format!("{CODE}ttl = 60\n"));
     let run = review();
-    assert_eq!(statuses(&run), ["done", status]);
+    assert_eq!(statuses(&run), ["done", after]);
     let replay = review();
     assert_eq!((replay.calls.len(), replay.verdict()), (0, run.verdict()));
     run
@@ -420,13 +421,19 @@ fn reviewed_twice(status: &'static str, is_careless: bool) -> Run {
 
 #[test]
 fn after_an_edit_the_steps_are_judged_within_the_two_calls() {
-    assert_eq!(reviewed_twice("done", false).outcome(), "approve, exit 0, 2 calls");
-    let run = reviewed_twice("missing", false);
+    assert_eq!(reviewed_twice(["done"; 2], false).outcome(), "approve, exit 0, 2 calls");
+    let run = reviewed_twice(["missing"; 2], false);
     assert_eq!(run.outcome(), "request_changes, exit 0, 2 calls");
     assert_eq!(run.each("change"), json!(["persisting"]));
 }
 
 #[test]
+fn a_step_that_an_edit_undoes_goes_to_a_verifier_and_blocks() {
+    let run = reviewed_twice(["done", "contradicted"], false);
+    assert_eq!(run.outcome(), "request_changes, exit 0, 3 calls");
+}
+
+#[test]
 fn steps_that_a_review_of_an_edit_left_out_get_a_call_of_their_own() {
-    assert_eq!(reviewed_twice("done", true).outcome(), "approve, exit 0, 3 calls");
+    assert_eq!(reviewed_twice(["done"; 2], true).outcome(), "approve, exit 0, 3 calls");
 }

@@ -72,6 +72,23 @@ fn effect(run: &Run) -> Value {
 }
 
 #[test]
+fn a_refutation_follows_a_new_name_and_other_flags() {
+    for (between, words) in [("mv plan.md b.md", "run b.md"), ("true", "run plan.md --type spec")] {
+        let reviewed = Reviewed::new();
+        assert_eq!(effect(&reviewed.reply(&["See step 4."], refuting)), "refuted");
+        reviewed.sandbox.sh(between);
+        for _ in 0..2 {
+            let run = reviewed.sandbox.cli(words);
+            assert_eq!(
+                (&*run.verdict(), run.each("key")),
+                ("approve", json!([reviewed.key])),
+                "{words}"
+            );
+        }
+    }
+}
+
+#[test]
 fn a_refutation_holds_for_free_until_its_quote_changes() {
     let reviewed = Reviewed::new();
     let author =

@@ -96,6 +96,7 @@ impl Admit for Instructions {
             left_out: _,
             kind: _,
             personas: _,
+            has_context_folder: _,
             against_folders: _,
             steps: _,
             gated: _,

@@ -30,6 +30,15 @@ pub(crate) fn save(store: &Store, subject: &Key, exchanges: &[Exchange]) -> Resu
     store.put(Section::Cache, &key(subject), &exchanges).map_err(Error::system)
 }
 
+/// Gives an artifact's exchanges to its new name.
+pub(crate) fn copy(session: &Session, from: &Key, to: &Key) {
+    let Some(store) = session.store() else { return };
+    let exchanges = load(store, from);
+    if !exchanges.is_empty() {
+        session.warn(store.put(Section::Cache, &key(to), &exchanges));
+    }
+}
+
 /// Hold it from `load` to `save`, since several findings may be answered at once.
 pub(crate) async fn lock(store: &Store, subject: &Key) -> Claim {
     loop {

@@ -62,3 +62,7 @@ pub(crate) fn refuse_secret_changes(documents: &[Document]) -> Result<(), Error>
     }
     Ok(())
 }
+
+pub(crate) fn has_folder(inputs: &[impl AsRef<Path>], cwd: &Path) -> bool {
+    inputs.iter().any(|input| cwd.join(input).is_dir())
+}

@@ -13,7 +13,7 @@ use record::{Key, Outcome, Record, Review};
 use verdict::{Document, Role};
 
 use crate::admission::is_excluded;
-use crate::inputs::read_beside;
+use crate::inputs::{has_folder, read_beside};
 use crate::store::Store;
 use crate::{Error, Hint, Options, Session, Started, exchanges};
 use origin::Restored;
@@ -112,6 +112,7 @@ fn add_context(
     session: &Session,
     job: &mut Job,
     mut documents: Vec<Document>,
+    inputs: &[PathBuf],
     cwd: &Path,
 ) -> Result<Vec<ContextFile>, Error> {
     let real_path = |document: &Document| {
@@ -119,7 +120,7 @@ fn add_context(
         path.canonicalize().unwrap_or(path).to_string_lossy().into_owned()
     };
     // A file that is named alone is meant, whatever `exclude` says.
-    if documents.len() > 1 {
+    if documents.len() > 1 || has_folder(inputs, cwd) {
         let admission = session.admission()?;
         let is_out = |file: &mut Document| is_excluded(&real_path(file), &admission, session);
         for file in documents.extract_if(.., is_out) {
@@ -194,7 +195,7 @@ async fn answer(
     let words = session.admit(request.words.trim().to_owned());
     let restored = Restored::new(session, review, origin, &words).await?;
     let mut job = restored.with_replies(session, origin).await?;
-    let context = add_context(session, &mut job, documents, &cwd)?;
+    let context = add_context(session, &mut job, documents, &request.context, &cwd)?;
     let unanswered = Exchange {
         key: key.clone(),
         created_at: Timestamp::now(),

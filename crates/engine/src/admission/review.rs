@@ -9,7 +9,8 @@ use record::words::count;
 use verdict::{Artifact, ArtifactType, Document, Exclusion, Invalid, Mark, Source, Withheld, mask};
 
 use super::Admit;
-use crate::target::Request;
+use crate::inputs::has_folder;
+use crate::target::{Request, Subject};
 use crate::words::some_of;
 use crate::{Error, Session};
 
@@ -34,7 +35,16 @@ impl AdmittedReview {
         {
             file.reason = Exclusion::Excluded;
         }
-        for documents in [&mut target.documents, &mut instructions.context] {
+        let is_folder =
+            matches!(&target.subject, Subject::Files(named) if has_folder(named, &session.cwd));
+        let lists = [
+            (&mut target.documents, is_folder),
+            (&mut instructions.context, instructions.has_context_folder),
+        ];
+        // A file that is named alone is meant, whatever `exclude` says.
+        for (documents, _) in
+            lists.into_iter().filter(|(list, is_folder)| *is_folder || list.len() > 1)
+        {
             left_out.extend(take_excluded(documents, &admission, session));
         }
         target.against_at_base.admit(&admission);
@@ -101,15 +111,11 @@ pub(crate) fn is_excluded(path: &str, admission: &Admission, session: &Session) 
     ))
 }
 
-/// A file that is named alone is meant, whatever `exclude` says.
 fn take_excluded(
     documents: &mut Vec<Document>,
     admission: &Admission,
     session: &Session,
 ) -> Vec<Withheld> {
-    if documents.len() < 2 {
-        return Vec::new();
-    }
     let excluded = documents.extract_if(.., |file| is_excluded(&file.path, admission, session));
     excluded.map(|document| Withheld { path: document.path, reason: Exclusion::Excluded }).collect()
 }

@@ -42,8 +42,8 @@ impl<'a> ReviewHistory<'a> {
         let Request { target, instructions } = request;
         // The hook holds a plan back, and so is a gate too.
         let is_gated = instructions.gated || matches!(target.subject(), Subject::AgentPlan { .. });
-        job.replies =
-            exchanges::remembered(self.session, &self.index.key, target, job, is_gated).await?;
+        let subject = self.index.followed.as_ref().unwrap_or(&self.index.key);
+        job.replies = exchanges::remembered(self.session, subject, target, job, is_gated).await?;
         job.tell_dismissals(|text| self.session.masking().mask("", text));
         Ok(())
     }
@@ -132,6 +132,9 @@ impl<'a> ReviewHistory<'a> {
         // A run that nobody answered is not indexed, so the one before it stays the baseline.
         if let Some(review) = record.review().filter(|review| !review.families.is_empty()) {
             self.index.remember(self.session, review);
+            if let Some(former) = &self.index.followed {
+                exchanges::copy(self.session, former, &self.index.key);
+            }
             documents = self.index.document_keys(self.session, review);
             keys.push(&self.index.key);
             keys.extend(review.complete.then_some(&self.replay));

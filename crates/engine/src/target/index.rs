@@ -48,6 +48,8 @@ pub(crate) struct SubjectIndex {
     pub key: Key,
     /// The latest run of each of its last few texts, newest first.
     pub runs: Vec<Indexed>,
+    /// The key under which `runs` are stored, if that is of another name or other flags.
+    pub followed: Option<Key>,
     scope: Scope,
     /// The scope whose open findings this one takes over.
     former: Option<Scope>,
@@ -66,7 +68,8 @@ impl SubjectIndex {
             against: against.iter().map(|path| path.display().to_string()).collect(),
             steps: steps.iter().map(ToString::to_string).collect(),
         };
-        let mut index = Self { key: scope.key(), runs: Vec::new(), scope, former: None };
+        let mut index =
+            Self { key: scope.key(), runs: Vec::new(), followed: None, scope, former: None };
         let Some(store) = session.store() else { return index };
 
         index.runs = store.indexed(&index.key);
@@ -137,6 +140,7 @@ impl SubjectIndex {
             };
             if follows && is_new {
                 let is_replaced = matches!(kinship, Kinship::Same | Kinship::Gone);
+                self.followed = Some(former.key());
                 (self.runs, self.former) = (runs, is_replaced.then_some(former));
                 return;
             }
@@ -148,7 +152,8 @@ impl SubjectIndex {
                     .and_then(|r| r.finding(&finding.key))
                     .is_some()
             };
-            let lost = open_findings(review).filter(|finding| !is_known(finding)).count();
+            let live = review.findings.iter().filter(|finding| finding.status() == Status::Live);
+            let lost = live.filter(|finding| !is_known(finding)).count();
             let is_later = own.as_ref().is_none_or(|own| own.created_at < record.created_at);
             if lost > 0 && (is_same && is_later || standing > 0 && !is_other_work) {
                 let differs = match kinship {
@@ -236,8 +241,11 @@ fn sources(review: &Review) -> Vec<verdict::Source> {
     review.texts.iter().map(Text::source).collect()
 }
 
+/// A reply closes a finding only where that reply is known, so its history must follow too.
 fn open_findings(review: &Review) -> impl Iterator<Item = &Finding> {
-    review.findings.iter().filter(|finding| finding.status() == Status::Live)
+    review.findings.iter().filter(|finding| {
+        finding.objections().any(|objection| objection.without_reply().status() == Status::Live)
+    })
 }
 
 fn open_quotes(review: &Review) -> impl Iterator<Item = &Passage> {

@@ -8,7 +8,7 @@ use verdict::{ArtifactType, Document, Withheld};
 
 use super::Target;
 use crate::Error;
-use crate::inputs::{read_documents, read_files, refuse_secret_changes};
+use crate::inputs::{has_folder, read_documents, read_files, refuse_secret_changes};
 
 /// One review. The profile, language and limits come from the session's settings.
 #[derive(Debug, Clone)]
@@ -27,6 +27,8 @@ pub struct Instructions {
     pub personas: Vec<String>,
     /// Background that reviewers may quote, but do not review.
     pub context: Vec<Document>,
+    /// The context came from a folder, so `exclude` holds even for a single file.
+    pub has_context_folder: bool,
     /// What else is in the folders of the context and of the earlier documents.
     pub left_out: Vec<Withheld>,
     /// The earlier documents that the artifact must answer.
@@ -50,6 +52,7 @@ impl Instructions {
     pub fn read_context(&mut self, inputs: &[PathBuf], cwd: &Path) -> Result<(), Error> {
         let (documents, left_out) = read_files(inputs, cwd)?;
         self.context = documents;
+        self.has_context_folder = has_folder(inputs, cwd);
         self.left_out.extend(left_out);
         Ok(())
     }
