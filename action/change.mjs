@@ -78,6 +78,11 @@ function earlierDocuments(base, isDiff) {
   return isDiff ? plansOfChange(base).map((path) => (path === "-" ? "./-" : path)) : [];
 }
 
+/** What earlier steps left in the workspace may be a login, and is no part of the pull request. */
+function change(base) {
+  return git("status", "--porcelain", "--untracked-files=normal") === "" ? `--base=${base}` : `--commit=${base}..HEAD`;
+}
+
 /** The arguments of `run`, or undefined if no plan changed. */
 export function runArguments() {
   const request = event.pull_request;
@@ -92,6 +97,6 @@ export function runArguments() {
   if (plans?.length === 0) return undefined;
   requireLogin(request);
   flags.push(...earlierDocuments(base, !plans).map((path) => `--against=${unlinked(path)}`));
-  if (!plans) return [...flags, `--base=${base}`];
+  if (!plans) return [...flags, change(base)];
   return [...flags, `--settings-from=${base}`, "--each", "--whole-folders", ...plans.map((plan) => `./${unlinked(plan)}`)];
 }

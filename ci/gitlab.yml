@@ -34,6 +34,10 @@ challenge-plans:
       # A merged-results pipeline also holds what has reached the target branch meanwhile.
       base="${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-$CI_MERGE_REQUEST_DIFF_BASE_SHA}"
       artifact=(--base "$base")
+      # What earlier steps left in the project may be a login, and is no part of the merge request.
+      if [ -n "$(git status --porcelain --untracked-files=normal)" ]; then
+        artifact=(--commit "$base..HEAD")
+      fi
       if [ -n "$REVIEW_PLANS" ]; then
         git diff --name-only -z --no-renames --diff-filter=d "$base...HEAD" -- ":(glob)$REVIEW_PLANS" > "$review/plans"
         artifact=(--settings-from "$base" --each)

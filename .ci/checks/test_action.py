@@ -80,6 +80,15 @@ class Action(Case):
         job = self.job({"plans": "", "gate": "none"}, env={"GITHUB_SHA": self.git("rev-parse", "HEAD")})
         self.assert_ends(job, "request_changes", 0, "::error file=steps.txt,line=7,")
 
+    def test_what_earlier_steps_left_in_the_workspace_is_not_sent(self):
+        self.push({"steps.txt": SAFE})
+        for path in "login.txt", "README.md":
+            self.write(path, RISKY)
+            job = self.job({"plans": ""})
+            self.assert_ends(job, "approve", 0)
+            files = json.loads(Path(job.outputs["json"]).read_text())["files"]
+            self.assertEqual([file["path"] for file in files], ["steps.txt"])
+
     def test_discuss_passes_by_default_and_fails_under_enforce(self):
         self.push({"plans/a.md": RISKY})
         one_family = {"args": "--families=north\n--min-families=1"}

@@ -34,6 +34,13 @@ class GitLab(Case):
             self.job(1)
             self.assertEqual((self.flagged(), self.new_calls()), (["steps.txt"], calls))
 
+    def test_what_earlier_steps_left_in_the_project_is_not_sent(self):
+        self.commit({"steps.txt": RISKY})
+        self.write("login.txt", RISKY)
+        self.job(1)
+        files = json.loads((self.project / ".review/reports/report.json").read_text())["files"]
+        self.assertEqual([file["path"] for file in files], ["steps.txt"])
+
     def test_it_reviews_only_the_changed_plans(self):
         self.commit({"notes.md": RISKY})
         self.assertIn("nothing to review", self.job(0, REVIEW_PLANS="plans/*.md").stdout)
