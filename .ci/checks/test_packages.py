@@ -57,17 +57,26 @@ class Installed:
         server.stdin.close()
         self.assertEqual(server.wait(), 0)
 
+    def signal_a_review(self, number):
+        """Returns the review, and the id of the process that it was waiting for."""
+        mark = self.top / f"check-{number}"
+        review = self.start("run", "plan.md", f"--verify=echo $$ > {mark}.new; /bin/mv {mark}.new {mark}; exec /bin/sleep 60")
+        while not mark.exists():
+            self.assertIsNone(review.poll())
+            time.sleep(0.02)
+        review.send_signal(number)
+        return review, int(mark.read_text())
+
     def test_a_signal_ends_the_review_and_its_children(self):
         for number in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
-            mark = self.top / f"check-{number}"
-            review = self.start("run", "plan.md", f"--verify=echo $$ > {mark}.new; /bin/mv {mark}.new {mark}; exec /bin/sleep 60")
-            while not mark.exists():
-                self.assertIsNone(review.poll())
-                time.sleep(0.02)
-            review.send_signal(number)
+            review, check = self.signal_a_review(number)
             self.assertEqual(review.wait(30), 130)
             with self.assertRaises(ProcessLookupError):
-                os.kill(int(mark.read_text()), 0)
+                os.kill(check, 0)
+
+    def test_a_killed_review_does_not_run_to_its_end(self):
+        review, _ = self.signal_a_review(signal.SIGKILL)
+        self.assertEqual(review.stdout.read(), "")
 
 
 class Npm(Installed, Case):

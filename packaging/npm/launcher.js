@@ -32,6 +32,12 @@ const args = process.argv.slice(2);
 if (!isWindows && process.execve) process.execve(binary, [binary, ...args], process.env);
 
 const child = spawn(binary, args, { stdio: "inherit" });
+// `kill -9` cannot be passed on, but it closes this pipe. On Windows, Node ends its children itself.
+const watchdog =
+  !isWindows &&
+  child.pid &&
+  spawn("/bin/sh", ["-c", `read _; kill ${child.pid}`], { stdio: ["pipe", "ignore", "ignore"], detached: true });
+if (watchdog) watchdog.on("error", (error) => console.error(`warning: ${error.message}`));
 const signals = isWindows ? ["SIGINT", "SIGBREAK"] : ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"];
 for (const signal of signals) {
   process.on(signal, () => {
@@ -41,6 +47,7 @@ for (const signal of signals) {
 }
 child.on("error", (error) => fail(`${binary} cannot be started: ${error.message}`));
 child.on("exit", (code, signal) => {
+  if (watchdog) watchdog.kill("SIGKILL");
   process.exitCode = code ?? 128 + constants.signals[signal];
   if (signal) {
     process.removeAllListeners(signal);
