@@ -139,7 +139,7 @@ fn reviewers_get_the_messages_and_the_notes_of_the_base() {
 }
 
 #[test]
-fn a_check_that_passes_in_another_tree_is_no_evidence_for_a_commit() {
+fn a_check_that_passes_in_another_tree_is_no_evidence_for_a_commit_or_the_index() {
     let sandbox = on_branch();
     commit(&sandbox, "test.sh", "exit 1", "Break it");
     commit(&sandbox, "test.sh", "exit 0", "Mend it");
@@ -159,7 +159,11 @@ fn a_check_that_passes_in_another_tree_is_no_evidence_for_a_commit() {
     assert_eq!(verify(&["--commit", "HEAD", "--context", "forgotten.sh"]).code, 0);
 
     sandbox.sh("echo 'exit 2' > test.sh; git add -A; echo 'exit 0' > test.sh");
-    assert_says(&verify(&["--staged"]).stdout, "differs from the staged files");
+    let run = verify(&["--staged"]);
+    assert_eq!((&*run.verdict(), run.code), ("inconclusive", 3));
+    assert_says(&run.stdout, "differs from the staged files");
+    sandbox.sh("git add -A");
+    assert_eq!(verify(&["--staged"]).code, 0);
 }
 
 #[test]

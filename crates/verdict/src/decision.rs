@@ -10,7 +10,7 @@ crate::words! {
         /// It could not be started.
         Errored = "errored",
         TimedOut = "timed_out",
-        /// It passed, but on other files than the commit under review has.
+        /// It passed, but on other files than those under review.
         OtherTree = "other_tree",
     }
 }

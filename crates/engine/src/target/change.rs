@@ -40,7 +40,7 @@ pub(crate) struct ChangeDetails {
     pub repositories: Vec<String>,
     /// The earlier documents of which git has no earlier version, as the user named them.
     pub new_plans: Vec<String>,
-    /// It is a commit, and checks run on other files than it has.
+    /// Checks run on other files than the commit or the index has.
     pub checks_miss_it: bool,
     /// The commit that it starts from.
     #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
@@ -291,7 +291,6 @@ impl ResolvedChange {
         tree: &Tree,
         instructions: &Instructions,
     ) -> Result<bool, git::Error> {
-        let is_commit = matches!(tree, Tree::Commit(_));
         let how = match self.repository.difference_from(tree).await? {
             Difference::None => return Ok(false),
             Difference::Untracked(mut files) => {
@@ -304,12 +303,15 @@ impl ResolvedChange {
                 let Some(files) = some_of(files) else { return Ok(false) };
                 format!("also has untracked files ({files})")
             }
-            Difference::Tracked if is_commit => "differs from this commit".into(),
+            Difference::Tracked if matches!(tree, Tree::Commit(_)) => {
+                "differs from this commit".into()
+            }
             Difference::Tracked => "differs from the staged files".into(),
         };
-        let worth = if is_commit { ", so a pass is no evidence" } else { "" };
-        session.notice(format!("--verify runs in the working tree, which {how}{worth}."));
-        Ok(is_commit)
+        session.notice(format!(
+            "--verify runs in the working tree, which {how}, so a pass is no evidence."
+        ));
+        Ok(true)
     }
 
     async fn read_text(&self, tree: &Tree, path: &str) -> Result<Option<String>, git::Error> {

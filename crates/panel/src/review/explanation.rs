@@ -99,10 +99,10 @@ pub(super) fn explain(reason: &Reason, review: &Review) -> (String, String) {
         }
         Reason::CheckInOtherTree => (
             format!(
-                "{} passed in the working tree, which differs from this commit.",
+                "{} passed in the working tree, which differs from what was reviewed.",
                 commands(|status| status == CheckStatus::OtherTree)
             ),
-            "Check the commit out, as with `git worktree add`, and run again there.",
+            "Stash or stage the other files, or check the commit out with `git worktree add`, then run again.",
         ),
         Reason::CheckUnfinished => {
             let unfinished =
