@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 pub use verdict::objection::{Aside, Objection, Ruling, Status};
 pub use verdict::{Passage, QuotedLine};
+use verdict::{Severity, State};
 
 verdict::words! {
     /// How a finding compares with the baseline.
@@ -10,6 +11,29 @@ verdict::words! {
         Fixed = "fixed",
         Persisting = "persisting",
         New = "new",
+    }
+}
+
+/// Why a finding prevents an approval, the weightiest reason first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Obstacle {
+    SeriousConfirmed,
+    SeriousOpen,
+    MediumConfirmed,
+}
+
+impl Obstacle {
+    fn of(objection: &Objection) -> Option<Self> {
+        let (state, severity) = (objection.state, objection.severity);
+        match state {
+            _ if objection.status() != Status::Live => None,
+            _ if state.is_confirmed() && severity.is_serious() => Some(Self::SeriousConfirmed),
+            State::Open | State::Unanswered if severity.is_serious() => Some(Self::SeriousOpen),
+            _ if state.is_confirmed() && severity == Severity::Medium => {
+                Some(Self::MediumConfirmed)
+            }
+            _ => None,
+        }
     }
 }
 
@@ -34,6 +58,10 @@ impl Finding {
 
     pub fn status(&self) -> Status {
         self.lead.status()
+    }
+
+    pub fn obstacle(&self) -> Option<Obstacle> {
+        self.objections().filter_map(Obstacle::of).min()
     }
 
     /// Each seat once, the lead's first.

@@ -25,7 +25,9 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 pub use call::{BackendUse, Call, Cause, Failure, Purpose, Usage, Window};
-pub use finding::{Aside, Change, Finding, Objection, Passage, QuotedLine, Ruling, Status};
+pub use finding::{
+    Aside, Change, Finding, Objection, Obstacle, Passage, QuotedLine, Ruling, Status,
+};
 pub use key::Key;
 pub use reading::{Lookup, Served, UnableToRead};
 pub use review::{Baseline, Check, Convergence, Coverage, Place, Reference, Review, Seat, Unread};

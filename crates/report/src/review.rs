@@ -136,8 +136,17 @@ pub(crate) fn disagreement(finding: &Finding) -> Option<String> {
     ))
 }
 
+/// How much is shown of a finding.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Detail {
+    /// Among others, where the reader must not drown.
+    Brief,
+    /// Alone, as the user asked for it.
+    Full,
+}
+
 /// The other objections of a finding, each wording once. Those that may be another problem come
-/// with `true`, and are shown more fully, so that a wrong merge hides nothing.
+/// with `true`, and every sink shows them, so that a wrong merge hides nothing.
 pub(crate) fn also(finding: &Finding) -> Vec<(&Objection, bool)> {
     let mut shown = vec![(&finding.lead, false)];
     for other in &finding.others {

@@ -1,34 +1,11 @@
 //! What stands between the user and an approval, as one sentence that names all of it.
 
 use record::words::list;
-use record::{Finding, Objection, Passage, Review, Status};
-use verdict::{CheckStatus, Role, Severity, State};
+use record::{Finding, Obstacle, Passage, Review};
+use verdict::{CheckStatus, Role};
 
 /// A sentence with more places than this is no help, so it gives their number.
 const MOST_PLACES: usize = 20;
-
-/// Why a finding prevents an approval, the weightiest reason first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Obstacle {
-    SeriousConfirmed,
-    SeriousOpen,
-    MediumConfirmed,
-}
-
-impl Obstacle {
-    fn of(objection: &Objection) -> Option<Self> {
-        let (state, severity) = (objection.state, objection.severity);
-        match state {
-            _ if objection.status() != Status::Live => None,
-            _ if state.is_confirmed() && severity.is_serious() => Some(Self::SeriousConfirmed),
-            State::Open | State::Unanswered if severity.is_serious() => Some(Self::SeriousOpen),
-            _ if state.is_confirmed() && severity == Severity::Medium => {
-                Some(Self::MediumConfirmed)
-            }
-            _ => None,
-        }
-    }
-}
 
 /// Such as `lines 24 and 32`, or `src/pay.py:121`. A finding with no place goes by its key.
 fn places(findings: &[&Finding], review: &Review) -> String {
@@ -71,9 +48,7 @@ pub(super) fn next_step(review: &Review) -> String {
         (Obstacle::SeriousOpen, "judge"),
         (Obstacle::MediumConfirmed, "fix or dismiss"),
     ] {
-        let has_it = |finding: &&Finding| {
-            finding.objections().filter_map(Obstacle::of).min() == Some(obstacle)
-        };
+        let has_it = |finding: &&Finding| finding.obstacle() == Some(obstacle);
         let findings: Vec<_> = review.findings.iter().filter(has_it).collect();
         if !findings.is_empty() {
             clauses.push(format!("{action} {}", places(&findings, review)));

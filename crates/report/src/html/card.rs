@@ -136,9 +136,16 @@ impl Card<'_> {
     fn others(&self) -> Markup {
         html! {
             @for (other, differs) in also(self.finding) {
-                div {
+                @let title = html! {
                     b { (label(other)) } " " (prose(other.title.trim_end_matches('.')))
-                    @if differs { ": " (prose(&other.failure)) (self.quotes(other.anchor())) }
+                };
+                @if differs {
+                    details {
+                        summary { (title) }
+                        (prose(&other.failure)) (self.quotes(other.anchor()))
+                    }
+                } @else {
+                    div { (title) }
                 }
             }
         }

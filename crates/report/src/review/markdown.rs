@@ -5,8 +5,8 @@ use std::fmt::Write;
 use record::{Change, Finding, Objection, Passage, Record, Review, Status};
 
 use super::{
-    also, changes, checked, disagreement, evidence, gaps, is_minor, mark, place, quoted, tally,
-    why_aside, with_status,
+    Detail, also, changes, checked, disagreement, evidence, gaps, is_minor, mark, place, quoted,
+    tally, why_aside, with_status,
 };
 use crate::markdown::{code, prose};
 use crate::{check, footer};
@@ -20,7 +20,8 @@ pub(super) fn write(review: &Review, record: &Record) -> String {
     section(
         &mut out,
         None,
-        with_status(review, Status::Live).map(|finding| write_finding(finding, review)),
+        with_status(review, Status::Live)
+            .map(|finding| write_finding(finding, review, Detail::Brief)),
     );
     section(&mut out, Some("Checks"), review.checks.iter().map(check::markdown));
     if let Some(steps) = &review.steps {
@@ -105,8 +106,8 @@ fn headline(finding: &Finding, review: &Review) -> String {
     format!("- {} {}  {at}  ({}, by {by}){tag}", badge(lead), prose(&lead.title), prose(&lead.tag))
 }
 
-pub(super) fn write_finding(finding: &Finding, review: &Review) -> String {
-    if is_minor(finding) {
+pub(super) fn write_finding(finding: &Finding, review: &Review, detail: Detail) -> String {
+    if detail == Detail::Brief && is_minor(finding) {
         return write_minor(finding, review);
     }
     let lead = &finding.lead;

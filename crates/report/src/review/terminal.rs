@@ -5,12 +5,15 @@ use record::{Change, Finding, Objection, Record, Review, Status};
 use verdict::{Severity, Verdict};
 
 use super::{
-    also, changes, checked, disagreement, evidence, gaps, is_minor, mark, place, snippet, steps,
-    tally, why_aside, with_status,
+    Detail, also, changes, checked, disagreement, evidence, gaps, is_minor, mark, place, snippet,
+    steps, tally, why_aside, with_status,
 };
 use crate::page::{BAD, BOLD, DIM, GOOD, PLAIN, Page, WARN};
 use crate::text::{head, plain};
 use crate::{check, footer};
+
+/// With more findings than this, the first have left the screen when the report ends.
+const MOST_ON_A_SCREEN: usize = 3;
 
 fn verdict_style(verdict: Verdict) -> Style {
     match verdict {
@@ -51,7 +54,6 @@ pub(crate) fn write_headline(review: &Review, page: &mut Page) {
 }
 
 pub(super) fn write(review: &Review, record: &Record, page: &mut Page) {
-    let (verdict, style) = (shouted(review.verdict), verdict_style(review.verdict));
     write_headline(review, page);
     if let Some(changes) = changes(review) {
         page.paragraph(0, &[(PLAIN, "Since the last review: "), (BOLD, &changes)]);
@@ -60,10 +62,10 @@ pub(super) fn write(review: &Review, record: &Record, page: &mut Page) {
     review.steps.iter().for_each(|held| steps::terminal(held, review, page));
     let (minor, major): (Vec<_>, Vec<_>) =
         with_status(review, Status::Live).partition(|finding| is_minor(finding));
-    major.into_iter().for_each(|finding| write_finding(finding, review, page));
+    major.iter().for_each(|finding| write_finding(finding, review, Detail::Brief, page));
 
     page.blank();
-    minor.into_iter().for_each(|finding| write_minor(finding, review, page));
+    minor.into_iter().for_each(|finding| write_line(finding, review, page));
     for reference in &review.references {
         page.hanging(&[(WARN, "Reference  ")], &[(PLAIN, &reference.to_string())]);
     }
@@ -95,10 +97,24 @@ pub(super) fn write(review: &Review, record: &Record, page: &mut Page) {
     page.blank();
     footer::notes(record).iter().for_each(|note| page.paragraph(0, &[(DIM, note)]));
     page.paragraph(0, &[(DIM, &tally(review, record))]);
+    if major.len() > MOST_ON_A_SCREEN {
+        write_obstacles(review, page);
+    }
+    let (verdict, style) = (shouted(review.verdict), verdict_style(review.verdict));
     page.paragraph(0, &[(style, &verdict), (PLAIN, "  "), (PLAIN, &review.next_step)]);
 }
 
-pub(super) fn write_finding(finding: &Finding, review: &Review, page: &mut Page) {
+fn write_obstacles(review: &Review, page: &mut Page) {
+    let obstacles: Vec<_> = review.findings.iter().filter(|f| f.obstacle().is_some()).collect();
+    if !obstacles.is_empty() {
+        page.blank();
+        page.paragraph(0, &[(BOLD, "In the way of an approval:")]);
+        obstacles.into_iter().for_each(|finding| write_line(finding, review, page));
+        page.blank();
+    }
+}
+
+pub(super) fn write_finding(finding: &Finding, review: &Review, detail: Detail, page: &mut Page) {
     let lead = &finding.lead;
     let style = severity_style(lead.severity);
     let change = match finding.change {
@@ -134,33 +150,7 @@ pub(super) fn write_finding(finding: &Finding, review: &Review, page: &mut Page)
         }
     }
     finding.proof.iter().for_each(|proof| super::proof::terminal(proof, page));
-    for (other, differs) in also(finding) {
-        let standing = if other.status() == Status::Live {
-            format!("{} ", badge(other))
-        } else {
-            format!("({}) ", other.status())
-        };
-        let label = if (other.status(), other.severity, other.state)
-            == (lead.status(), lead.severity, lead.state)
-        {
-            ""
-        } else {
-            &standing
-        };
-        let place = other
-            .anchor()
-            .filter(|_| differs)
-            .map(|anchor| format!(" ({})", place(anchor, review)));
-        let more = if differs {
-            format!(": {}{}", other.failure, place.unwrap_or_default())
-        } else {
-            String::new()
-        };
-        page.hanging(
-            &[(DIM, "  Also   "), (DIM, label)],
-            &[(DIM, other.title.trim_end_matches('.')), (DIM, &more)],
-        );
-    }
+    write_others(finding, review, detail, page);
     if let Some(why) = disagreement(finding) {
         page.paragraph(2, &[(DIM, &why)]);
     }
@@ -180,16 +170,48 @@ pub(super) fn write_finding(finding: &Finding, review: &Review, page: &mut Page)
     );
 }
 
-fn write_minor(finding: &Finding, review: &Review, page: &mut Page) {
+/// In brief, only those that may be another problem or stand otherwise, and only by their titles.
+fn write_others(finding: &Finding, review: &Review, detail: Detail, page: &mut Page) {
+    let lead = &finding.lead;
+    let place_of = |objection: &Objection| objection.anchor().map(|anchor| place(anchor, review));
+    let mut label = "  Also   ";
+    for (other, differs) in also(finding) {
+        let at = place_of(other).filter(|at| place_of(lead).as_ref() != Some(at));
+        let is_like_lead = other.status() == lead.status();
+        let adds_nothing = !differs || other.title == lead.title && at.is_none();
+        if detail == Detail::Brief && is_like_lead && adds_nothing {
+            continue;
+        }
+        let standing = match other.status() {
+            _ if is_like_lead && badge(other) == badge(lead) => None,
+            Status::Live => Some(badge(other)),
+            status => Some(status.to_string()),
+        };
+        let remarks = at.into_iter().chain(standing).collect::<Vec<_>>().join(", ");
+        let title = other.title.trim_end_matches('.');
+        let mut line = match &*remarks {
+            "" => title.to_owned(),
+            _ if other.title == lead.title => format!("The same ({remarks})"),
+            _ => format!("{title} ({remarks})"),
+        };
+        if detail == Detail::Full {
+            line += &format!(": {}", other.failure);
+        }
+        page.hanging(&[(DIM, label)], &[(DIM, &line)]);
+        label = "         ";
+    }
+}
+
+fn write_line(finding: &Finding, review: &Review, page: &mut Page) {
     let lead = &finding.lead;
     let place = lead.anchor().map_or("unanchored".into(), |passage| place(passage, review));
     let more = match also(finding).iter().filter(|(_, differs)| *differs).count() {
-        0 => String::new(),
-        more => format!(", and {more} more"),
+        more if more > 0 && is_minor(finding) => format!(", and {more} more"),
+        _ => String::new(),
     };
     let rest = format!(" ({place}{more}) [{}]", finding.key);
     page.hanging(
-        &[(BOLD, &format!("{:11}", badge(lead)))],
+        &[(severity_style(lead.severity), &format!("{:11}", badge(lead)))],
         &[(PLAIN, lead.title.trim_end_matches('.')), (DIM, &rest)],
     );
 }

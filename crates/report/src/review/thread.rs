@@ -6,7 +6,7 @@ use record::reply::{Effect, Exchange, MOST_REPLIES, Thread};
 use record::{Finding, Record, Review, Status};
 use serde::Serialize;
 
-use super::{checked, json, markdown, place, quoted, snippet, terminal};
+use super::{Detail, checked, is_minor, json, markdown, place, quoted, snippet, terminal};
 use crate::footer;
 use crate::markdown::{code, prose};
 use crate::page::{BOLD, DIM, GOOD, PLAIN, Page, WARN};
@@ -46,6 +46,7 @@ pub fn outcome(effect: Effect) -> String {
 fn standing(finding: &Finding) -> String {
     let Finding { key, lead, .. } = finding;
     match lead.status() {
+        _ if is_minor(finding) => format!("{key} is low, and does not affect the verdict."),
         Status::Live => format!("{key} counts: {}, {}.", lead.severity, checked(lead)),
         Status::Note => format!("{key} is a note, and does not count."),
         status => format!("{key} is {status}, and does not count."),
@@ -69,7 +70,7 @@ fn footer(thread: &Thread, record: &Record) -> Vec<String> {
 pub(super) fn terminal(thread: &Thread, review: &Review, record: &Record, page: &mut Page) {
     let Some(finding) = review.finding(&thread.key) else { return };
     if thread.is_history {
-        terminal::write_finding(finding, review, page);
+        terminal::write_finding(finding, review, Detail::Full, page);
     } else {
         page.paragraph(0, &[(BOLD, &finding.lead.title), (DIM, &format!("  [{}]", finding.key))]);
     }
@@ -92,6 +93,7 @@ pub(super) fn terminal(thread: &Thread, review: &Review, record: &Record, page: 
     footer(thread, record).iter().for_each(|note| page.paragraph(0, &[(DIM, note)]));
     page.paragraph(0, &[(PLAIN, &standing(finding))]);
     terminal::write_headline(review, page);
+    page.paragraph(0, &[(PLAIN, &review.next_step)]);
 }
 
 pub(super) fn markdown(thread: &Thread, review: &Review, record: &Record) -> String {
@@ -99,7 +101,7 @@ pub(super) fn markdown(thread: &Thread, review: &Review, record: &Record) -> Str
     let _ = writeln!(out, "{}: {}\n", code(&review.name), prose(&review.reason));
     let Some(finding) = review.finding(&thread.key) else { return out };
     if thread.is_history {
-        out += &(markdown::write_finding(finding, review) + "\n");
+        out += &(markdown::write_finding(finding, review, Detail::Full) + "\n");
     }
     for exchange in &thread.exchanges {
         let _ = writeln!(out, "- {}: {}", speaker(exchange, thread), prose(&exchange.words));
