@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use engine::dismiss;
+use engine::dismiss::{self, Scope};
 use engine::{Options, Session};
 use report::page::{BOLD, DIM, GOOD, PLAIN, Page, WARN};
 use verdict::dismissal::Dismissal;
@@ -21,8 +21,11 @@ pub struct Args {
     /// Take the finding from this JSON report, such as one from CI
     #[arg(long, value_name = "REPORT")]
     from: Option<PathBuf>,
+    /// Also dismiss the objections in the finding that may be another problem
+    #[arg(long)]
+    all: bool,
     /// Let the finding count again
-    #[arg(long, conflicts_with_all = ["reason", "from"])]
+    #[arg(long, conflicts_with_all = ["reason", "from", "all"])]
     undo: bool,
     /// List the project's dismissals
     #[arg(long, exclusive = true)]
@@ -38,7 +41,8 @@ pub fn run(args: Args) -> Exit {
             all => all.iter().for_each(|dismissal| write(dismissal, &mut page)),
         },
         (keys, Some(reason)) => {
-            let added = dismiss::add(&session, keys, &reason, args.from.as_deref())?;
+            let scope = if args.all { Scope::WholeFinding } else { Scope::OneProblem };
+            let added = dismiss::add(&session, keys, scope, &reason, args.from.as_deref())?;
             added.iter().for_each(|one| write(&one.dismissal, &mut page));
             page.paragraph(
                 0,
@@ -47,12 +51,7 @@ pub fn run(args: Args) -> Exit {
                     (PLAIN, &format!(" Commit {} to share this.", dismiss::FILE)),
                 ],
             );
-            for title in added.iter().flat_map(|one| &one.left) {
-                let more = format!(
-                    " “{title}” is shown in the same finding, but may be another problem. Run this again to dismiss it too."
-                );
-                page.paragraph(0, &[(WARN, "Still counts:"), (PLAIN, &more)]);
-            }
+            write_left(&added, &mut page);
         }
         (keys, None) => {
             dismiss::undo(&session, keys)?.iter().for_each(|dismissal| write(dismissal, &mut page));
@@ -78,4 +77,22 @@ fn write(dismissal: &Dismissal, page: &mut Page) {
         ],
     );
     page.paragraph(8, &[(DIM, "Because: "), (PLAIN, &dismissal.reason)]);
+}
+
+fn write_left(added: &[dismiss::Added], page: &mut Page) {
+    let mut keys = Vec::new();
+    for one in added.iter().filter(|one| !one.left.is_empty()) {
+        let key = &*one.dismissal.key;
+        keys.push(key);
+        for title in &one.left {
+            page.hanging(&[(WARN, "Still counts: ")], &[(PLAIN, &format!("“{title}” [{key}]"))]);
+        }
+    }
+    if !keys.is_empty() {
+        let next_step = format!(
+            "What still counts may be another problem. To dismiss it too, run `dismiss {} --all` with your reason.",
+            keys.join(" ")
+        );
+        page.paragraph(0, &[(PLAIN, &next_step)]);
+    }
 }

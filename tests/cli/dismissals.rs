@@ -80,6 +80,27 @@ fn it_never_swallows_another_problem_on_the_same_line_or_in_the_same_finding() {
 }
 
 #[test]
+fn all_dismisses_each_objection_of_a_finding_and_no_other_finding() {
+    let audit = Objection::new(7, DELETE, "Deleting the old database breaks the audit rule")
+        .failure("Tax law requires seven years of invoices.");
+    let sandbox = sandbox(move |call| {
+        match (call.role, call.family) {
+        (Role::Review, Family::Gpt) => call.review([long_outage()]),
+        (Role::Review, _) if is_persona(call, "feasibility") => call.review([no_rollback()]),
+        (Role::Review, _) => call.review([audit.clone()]),
+        _ => call.fit(json!({"rulings": [{"ids": call.allowed(&["rulings", "ids"]), "evidence": [{"line": 7, "quote": DELETE}], "reason": "", "ruling": "confirmed", "severity": "high"}]})),
+    }
+    });
+    let keys = sandbox.review("").each("key");
+    let run = sandbox.cli(&format!("dismiss {} --all --reason Fine", keys[1].as_str().unwrap()));
+    assert!(run.code == 0 && !run.stdout.contains("Still counts"), "{}", run.stdout);
+    assert_says(&fs::read_to_string(sandbox.project().join(FILE)).unwrap(), "audit rule");
+    assert_eq!(sandbox.review("").verdict(), "request_changes");
+    sandbox.cli(&format!("dismiss {} --reason Fine", keys[0].as_str().unwrap()));
+    assert_eq!(sandbox.review("").verdict(), "approve");
+}
+
+#[test]
 fn after_a_dismissal_a_fast_review_still_needs_its_second_family() {
     let sandbox = sandbox(|call| {
         if is_persona(call, "all-angles") && call.family == Family::Gpt {

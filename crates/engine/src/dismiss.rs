@@ -65,6 +65,14 @@ impl Objection {
     }
 }
 
+/// Which objections of a finding a dismissal is for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Scope {
+    /// The leading one, in each of its wordings.
+    OneProblem,
+    WholeFinding,
+}
+
 pub struct Added {
     pub dismissal: Dismissal,
     /// Titles of objections in the same finding that may be another problem, and still count.
@@ -82,11 +90,11 @@ fn normalised(keys: &[String]) -> Vec<String> {
     distinct
 }
 
-/// The dismissal of a finding's leading problem, in each of its wordings.
 fn dismissal_of(
     session: &Session,
     report: &Report,
     key: String,
+    scope: Scope,
     reason: &str,
     known: &[Dismissal],
 ) -> Result<Added, Error> {
@@ -102,7 +110,10 @@ fn dismissal_of(
             "{key} is already dismissed, refuted or fixed, so there is nothing to do"
         )));
     }
-    let mut covered = vec![left.remove(0)];
+    let mut covered = match scope {
+        Scope::OneProblem => vec![left.remove(0)],
+        Scope::WholeFinding => std::mem::take(&mut left),
+    };
     while let Some(at) =
         left.iter().position(|other| covered.iter().any(|known| known.is_same_problem_as(other)))
     {
@@ -121,6 +132,7 @@ fn dismissal_of(
 pub fn add(
     session: &Session,
     keys: &[String],
+    scope: Scope,
     reason: &str,
     from: Option<&Path>,
 ) -> Result<Vec<Added>, Error> {
@@ -135,10 +147,9 @@ pub fn add(
     };
     let reports = keys.iter().map(report_with).collect::<Result<Vec<_>, _>>()?;
     let edit = Edit::begin(session)?;
-    let added = keys
-        .into_iter()
-        .zip(&reports)
-        .map(|(key, report)| dismissal_of(session, report, key, reason.trim(), &edit.dismissals));
+    let added = keys.into_iter().zip(&reports).map(|(key, report)| {
+        dismissal_of(session, report, key, scope, reason.trim(), &edit.dismissals)
+    });
     let added = added.collect::<Result<Vec<_>, _>>()?;
     edit.append(&added.iter().map(|one| one.dismissal.clone()).collect::<Vec<_>>())?;
     Ok(added)

@@ -184,8 +184,14 @@ impl Project {
                 if let Some(finding) = latest.and_then(|review| standing(review).next()) {
                     let session = Session::open(self.options()).await.unwrap();
                     // It refuses a finding that is dismissed already, in a file not yet committed.
-                    dismiss::add(&session, std::slice::from_ref(&finding.key), "Accepted", None)
-                        .ok();
+                    dismiss::add(
+                        &session,
+                        std::slice::from_ref(&finding.key),
+                        dismiss::Scope::OneProblem,
+                        "Accepted",
+                        None,
+                    )
+                    .ok();
                 }
             }
             Step::Commit if self.in_git => {
