@@ -284,6 +284,18 @@ fn a_working_tree_whose_git_folder_is_elsewhere_is_found_by_the_variables() {
 }
 
 #[test]
+fn a_kill_9_in_a_checks_first_moment_leaves_nothing_running() {
+    let sandbox = sandbox(clean);
+    for _ in 0..10 {
+        let check = "sleep 600 & kill -s KILL $PPID; wait";
+        let mut command = sandbox.command(BINARY);
+        let status =
+            command.args(["validate", check, "--no-explain"]).stdout(Stdio::null()).status();
+        assert_eq!((status.unwrap().code(), sandbox.survivors()), (None, vec![]));
+    }
+}
+
+#[test]
 fn what_a_check_or_a_wrapper_script_started_does_not_outlive_kill_9() {
     let waiting = "sleep 600 & touch started; wait";
     for words in [&["--verify", waiting][..], &["--families", "wrapped", "--min-families", "1"]] {

@@ -67,6 +67,8 @@ impl Tree {
             merged = Some(ChildStdout::from_std(Handle::from(reader).into())?);
         }
 
+        #[cfg(unix)]
+        let starting = super::watchdog::Starting::new(&mut command);
         let mut command = CommandWrap::from(tokio::process::Command::from(command));
         // A session rather than a bare group: a prompt on /dev/tty then fails instead of hanging.
         #[cfg(unix)]
@@ -85,7 +87,7 @@ impl Tree {
         };
         let tree = Self {
             #[cfg(unix)]
-            _watched: child.id().map(super::watchdog::Watched::new),
+            _watched: child.id().map(|group| starting.watch(group)),
             child,
             #[cfg(target_os = "linux")]
             descendants: Descendants::default(),

@@ -1,16 +1,19 @@
 //! Ends the process groups that we started if we are killed with no chance to do so.
 //!
-//! One shell reads the list of groups from a pipe, which the system closes however we end.
+//! One shell reads the list of groups from a pipe, which the system closes however we end. A line
+//! replaces that list, or adds to it if it starts with `+`.
 
-use std::io::Write;
+use std::fs::File;
+use std::io::{Cursor, Write};
+use std::os::fd::AsFd;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{LazyLock, Mutex, PoisonError};
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
 /// A vendor's CLI gets five seconds, since it may be saving a refreshed login.
 const SCRIPT: &str = r#"
-while read -r line; do groups=$line; done
+while read -r line; do case $line in +*) groups="$groups ${line#+}";; *) groups=$line;; esac; done
 signal() { found=1; for group in $groups; do kill -s "$1" -- "-$group" && found=0; done; return $found; }
 signal TERM || exit
 for second in 1 2 3 4 5; do sleep 1; signal 0 || exit; done
@@ -32,14 +35,26 @@ static WATCHDOG: LazyLock<Mutex<Watchdog>> = LazyLock::new(|| {
     Mutex::new(Watchdog { shell: shell.spawn().ok(), groups: Vec::new() })
 });
 
-fn update(change: impl FnOnce(&mut Vec<u32>)) {
-    let mut watchdog = WATCHDOG.lock().unwrap_or_else(PoisonError::into_inner);
-    change(&mut watchdog.groups);
-    RUNNING.store(!watchdog.groups.is_empty(), Ordering::SeqCst);
-    let groups: Vec<_> = watchdog.groups.iter().map(u32::to_string).collect();
-    if let Some(pipe) = watchdog.shell.as_mut().and_then(|shell| shell.stdin.as_mut()) {
-        // Without the shell, groups are still ended in every other case.
-        let _ = pipe.write_all(format!("{}\n", groups.join(" ")).as_bytes());
+impl Watchdog {
+    fn lock() -> MutexGuard<'static, Self> {
+        WATCHDOG.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn send_groups(&mut self) {
+        RUNNING.store(!self.groups.is_empty(), Ordering::SeqCst);
+        let groups: Vec<_> = self.groups.iter().map(u32::to_string).collect();
+        if let Some(pipe) = self.shell.as_mut().and_then(|shell| shell.stdin.as_mut()) {
+            // Without the shell, groups are still ended in every other case.
+            let _ = pipe.write_all(format!("{}\n", groups.join(" ")).as_bytes());
+        }
+    }
+
+    /// None once the shell has ended, since a child that wrote to its pipe would die of that.
+    fn pipe(&mut self) -> Option<File> {
+        let shell = self.shell.as_mut()?;
+        let is_alive = matches!(shell.try_wait(), Ok(None));
+        let pipe = shell.stdin.as_ref().filter(|_| is_alive)?;
+        pipe.as_fd().try_clone_to_owned().ok().map(File::from)
     }
 }
 
@@ -48,18 +63,49 @@ pub fn is_any_running() -> bool {
     RUNNING.load(Ordering::SeqCst)
 }
 
-/// A process group that is watched until this is dropped.
-pub struct Watched(u32);
+/// A program that is being started. Until this is dropped, nobody else changes the list.
+pub struct Starting(MutexGuard<'static, Watchdog>);
 
-impl Watched {
-    pub fn new(group: u32) -> Self {
-        update(|groups| groups.push(group));
-        Self(group)
+impl Starting {
+    /// The program lists itself before it runs, since we may be killed before we learn its id.
+    #[allow(unsafe_code)]
+    pub fn new(command: &mut Command) -> Self {
+        let mut watchdog = Watchdog::lock();
+        if let Some(mut pipe) = watchdog.pipe() {
+            // SAFETY: between fork and exec, this allocates nothing and calls only `getpid` and
+            // `write`.
+            unsafe {
+                command.pre_exec(move || {
+                    let mut line = Cursor::new([0; 16]);
+                    writeln!(line, "+{}", std::process::id())?;
+                    let _ = pipe.write(&line.get_ref()[..line.position() as usize]);
+                    Ok(())
+                });
+            }
+        }
+        Self(watchdog)
+    }
+
+    pub fn watch(mut self, group: u32) -> Watched {
+        self.0.groups.push(group);
+        Watched(group)
     }
 }
 
+impl Drop for Starting {
+    /// This also takes a program that failed to start off the list.
+    fn drop(&mut self) {
+        self.0.send_groups();
+    }
+}
+
+/// A process group that is watched until this is dropped.
+pub struct Watched(u32);
+
 impl Drop for Watched {
     fn drop(&mut self) {
-        update(|groups| groups.retain(|&group| group != self.0));
+        let mut watchdog = Watchdog::lock();
+        watchdog.groups.retain(|&group| group != self.0);
+        watchdog.send_groups();
     }
 }
