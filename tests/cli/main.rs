@@ -19,6 +19,7 @@ mod history;
 mod inputs;
 mod install;
 mod large;
+mod long_reports;
 mod offline;
 mod processes;
 mod profiles;

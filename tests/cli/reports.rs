@@ -77,11 +77,14 @@ fn a_wrong_merge_hides_nothing() {
         ),
     });
     assert_eq!(sandbox.review("").concerns().len(), 1);
-    for sink in ["terminal", "markdown"] {
-        let report = sandbox.review(&format!("--sink {sink}")).stdout;
-        [no_rollback(), long_outage()]
-            .iter()
-            .for_each(|objection| assert_says(&report, &objection.failure));
+    let key = sandbox.review("").each("key")[0].as_str().unwrap().to_owned();
+    let brief = sandbox.review("--sink terminal").stdout;
+    let full = sandbox.cli(&format!("history show {key} --sink terminal")).stdout;
+    let for_agents = sandbox.review("--sink markdown").stdout;
+    for objection in [no_rollback(), long_outage()] {
+        assert_says(&brief, &objection.title);
+        assert_says(&full, &objection.failure);
+        assert_says(&for_agents, &objection.failure);
     }
 }
 
