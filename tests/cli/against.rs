@@ -61,6 +61,7 @@ fn done_stubbed_missing_and_exceeded_are_told_apart() {
         "Held to plan.md: 1 phantom, 1 missing, 1 done phantom 2 Return 429",
         "missing 3 Document the limits",
         "unrequested A dark mode limit.py:8",
+        "Fix the work for plan.md:2 and plan.md:3, then run again.",
     ]
     .iter()
     .for_each(|words| assert_says(&report.stdout, words));

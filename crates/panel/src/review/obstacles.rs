@@ -15,6 +15,9 @@ fn places(findings: &[&Finding], review: &Review) -> String {
     let mut anchors: Vec<_> = findings.iter().filter_map(|finding| finding.lead.anchor()).collect();
     anchors.sort_by_key(|anchor| (&anchor.path, anchor.range().map(|range| *range.start())));
     anchors.dedup_by(|a, b| (&a.path, a.range()) == (&b.path, b.range()));
+    // It is the artifact that must change, and not the document that it is held to.
+    let is_asked_for = |anchor: &mut &Passage| anchor.role == Role::Against;
+    let asked_for: Vec<_> = anchors.extract_if(.., is_asked_for).map(|a| a.place(false)).collect();
     let own_lines = |anchor: &&Passage| {
         anchor.range().filter(|_| review.is_one_document() && anchor.role == Role::Artifact)
     };
@@ -33,6 +36,7 @@ fn places(findings: &[&Finding], review: &Review) -> String {
         }
         None => anchors.iter().map(|anchor| anchor.place(false)).collect(),
     };
+    names.extend((!asked_for.is_empty()).then(|| format!("the work for {}", list(&asked_for))));
     let unanchored = findings.iter().filter(|finding| finding.lead.anchor().is_none());
     names.extend(unanchored.map(|finding| format!("finding {}", finding.key)));
     list(&names)
