@@ -8,6 +8,7 @@ mod assignments;
 mod keys;
 mod sections;
 mod tokens;
+mod unnamed;
 
 use std::ops::Range;
 
@@ -31,17 +32,13 @@ impl Masker {
     /// `known` are values to mask wherever they stand. None may hold a line break.
     pub fn new<'a>(known: impl IntoIterator<Item = &'a str>) -> Self {
         let known: Vec<_> = known.into_iter().filter(|value| !value.is_empty()).collect();
-        let build = || {
-            let searcher =
-                AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(&known);
-            searcher.expect("an environment is far smaller than the searcher's limits")
-        };
-        Self { known: (!known.is_empty()).then(build) }
+        Self { known: (!known.is_empty()).then(|| searcher(known)) }
     }
 
     /// Where the secrets in a file's text are: in order, apart, and each within one line.
     pub fn find(&self, path: &str, text: &str) -> Vec<Range<usize>> {
-        let mut found: Vec<_> = tokens::find(text).chain(addresses::find(text)).collect();
+        let mut found: Vec<_> =
+            tokens::find(text).chain(addresses::find(text)).chain(unnamed::find(text)).collect();
         found.extend(self.known.iter().flat_map(|known| known.find_iter(text)).map(|m| m.range()));
         let (mut sections, mut keys) = (Sections::new(Syntax::of(path)), Keys::default());
         let mut assignments = Assignments::default();
@@ -83,6 +80,11 @@ pub fn apply(text: &str, secrets: &[Range<usize>]) -> String {
 /// How many masks a text holds.
 pub fn count(text: &str) -> usize {
     text.matches(MASK).count()
+}
+
+fn searcher<'a>(texts: impl IntoIterator<Item = &'a str>) -> AhoCorasick {
+    let searcher = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(texts);
+    searcher.expect("our lists and an environment are far smaller than the searcher's limits")
 }
 
 /// The length of the start of `text` whose bytes all pass. Only ASCII bytes may pass.

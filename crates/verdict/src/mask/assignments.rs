@@ -9,7 +9,7 @@ use crate::{Exclusion, FileName};
 const LONGEST_NAME: usize = 80;
 const LONGEST_VALUE: usize = 4096;
 const SHORTEST_IN_SETTINGS: usize = 4;
-const SHORTEST_PASSWORD: usize = 7;
+pub(super) const SHORTEST_PASSWORD: usize = 7;
 /// A constant such as `JWT_SECRET` with this many letters is no label.
 const SHORTEST_CONSTANT: usize = 20;
 

@@ -3,9 +3,9 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use aho_corasick::{AhoCorasick, MatchKind};
+use aho_corasick::AhoCorasick;
 
-use super::{looks_random, run};
+use super::{looks_random, run, searcher};
 
 /// What follows a prefix.
 #[derive(Clone, Copy)]
@@ -59,11 +59,8 @@ fn prefixes() -> impl Iterator<Item = (&'static str, Body, usize)> {
     FORMATS.iter().flat_map(|&(all, body, least)| all.iter().map(move |&one| (one, body, least)))
 }
 
-static PREFIXES: LazyLock<AhoCorasick> = LazyLock::new(|| {
-    let prefixes = prefixes().map(|(prefix, ..)| prefix);
-    let searcher = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(prefixes);
-    searcher.expect("a few short patterns always fit")
-});
+static PREFIXES: LazyLock<AhoCorasick> =
+    LazyLock::new(|| searcher(prefixes().map(|(prefix, ..)| prefix)));
 
 impl Body {
     /// The start of `rest` that could be such a body.
