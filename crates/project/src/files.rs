@@ -29,7 +29,7 @@ pub struct ProjectFiles {
 }
 
 impl ProjectFiles {
-    /// The files as they are on disk. For a commit's, see [`crate::git::Repository::project_files`].
+    /// The files as they are on disk. A repository gives those of a commit.
     pub fn working(root: impl Into<PathBuf>) -> Self {
         Self { root: root.into(), committed: None }
     }

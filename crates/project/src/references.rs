@@ -4,6 +4,7 @@
 
 mod blocks;
 mod code;
+mod language;
 mod mention;
 mod plan;
 mod sentence;

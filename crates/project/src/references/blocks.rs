@@ -5,6 +5,7 @@ use std::ops::Range;
 use pulldown_cmark::{CodeBlockKind, Event, Options, Tag, TagEnd};
 
 use super::code;
+use super::language::Words;
 use super::mention::{Intent, Mention, Setting};
 use super::sentence::{self, Token};
 
@@ -41,12 +42,16 @@ pub fn mentions(text: &str) -> Vec<Mention> {
             event => walk.event(&event, range.start),
         }
     }
+    if !walk.words.is_english() {
+        walk.found.iter_mut().for_each(Mention::leave_unread);
+    }
     walk.found
 }
 
 #[derive(Default)]
 struct Walk<'a> {
     found: Vec<Mention>,
+    words: Words,
     /// Of the current paragraph, item, heading or table row.
     tokens: Vec<Token<'a>>,
     heading: Option<Intent>,
@@ -148,7 +153,12 @@ impl<'a> Walk<'a> {
             sentence::read(sentence, inherited, &mut self.found);
             inherited = inherited.filter(|&intent| intent == Intent::MayCreate);
         }
+        let words = Words::of(&tokens);
+        self.words += words;
         for mention in &mut self.found[first_new..] {
+            if words.is_foreign() {
+                mention.leave_unread();
+            }
             if in_list.is_some() {
                 mention.setting = Setting::Item;
             }

@@ -55,6 +55,8 @@ pub enum Intent {
     Unstated,
     /// The plan itself is not sure of it.
     Doubted,
+    /// The words around it are in a language that we do not know, and may create it.
+    Unread,
     Create,
     MayCreate,
 }
@@ -70,7 +72,9 @@ impl Intent {
             Self::Change => "changes",
             Self::Delete => "deletes",
             Self::Run => "runs",
-            Self::Unstated | Self::Doubted | Self::Create | Self::MayCreate => "names",
+            Self::Unstated | Self::Doubted | Self::Unread | Self::Create | Self::MayCreate => {
+                "names"
+            }
         }
     }
 }
@@ -106,6 +110,13 @@ impl Mention {
     pub fn new(kind: Kind, name: &str, intent: Intent, at: usize) -> Self {
         let (name, setting) = (name.into(), Setting::Prose);
         Self { kind, name, intent, at, setting, line: None, is_direct: false, is_folder: false }
+    }
+
+    /// For one in an unknown language. What a known verb says of it still holds.
+    pub fn leave_unread(&mut self) {
+        if matches!(self.intent, Intent::Unstated | Intent::Run) {
+            self.intent = Intent::Unread;
+        }
     }
 
     /// `word` as a path in a repository, if it can be nothing else.

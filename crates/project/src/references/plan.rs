@@ -28,6 +28,8 @@ pub struct Plan<'a> {
     created: HashSet<&'a str>,
     /// The endings of the paths that are named, by which a plan refers to them for short.
     short_names: HashSet<&'a str>,
+    /// What the steps so far name in an unknown language, and so may have created.
+    unread: HashSet<(Kind, &'a str)>,
     /// Files whose length may have changed.
     changed: HashSet<&'a str>,
     /// Those of which a step so far may have added any.
@@ -54,12 +56,25 @@ impl<'a> Plan<'a> {
         let words = tree.find_words(relied_on.filter(is_word).map(|m| &*m.name), documents);
         let paths = mentions.iter().filter(|(_, m)| m.kind == Kind::Path);
         let short_names = paths.flat_map(|(_, m)| tree::endings(&m.name).skip(1)).collect();
-        let (created, changed, open_ended) = Default::default();
-        Self { tree, creations, ever_created, created, short_names, changed, open_ended, words }
+        let (created, unread, changed, open_ended) = Default::default();
+        Self {
+            tree,
+            creations,
+            ever_created,
+            created,
+            unread,
+            short_names,
+            changed,
+            open_ended,
+            words,
+        }
     }
 
     pub fn note(&mut self, mention: &'a Mention) {
         let name = &*mention.name;
+        if mention.intent == Intent::Unread {
+            self.unread.extend(tree::endings(name).map(|name| (mention.kind, name)));
+        }
         match mention.kind {
             kind if name.is_empty() => self.open_ended.extend([kind]),
             Kind::Path if self.tree.is_folder(name) => {}
@@ -95,15 +110,17 @@ impl<'a> Plan<'a> {
         Some(match is_there {
             Some(true) => Status::Found,
             _ if self.ever_created.contains(&(*kind, name)) => Status::Created,
-            Some(false) if *intent != Intent::Doubted && !self.may_have_any(*kind) => {
-                Status::Missing
-            }
+            Some(false) if !self.is_in_doubt(mention) => Status::Missing,
             _ => Status::Unchecked,
         })
     }
 
-    fn may_have_any(&self, kind: Kind) -> bool {
-        self.open_ended.contains(&kind) || self.open_ended.contains(&Kind::Path)
+    /// Whether the plan may not rely on it, or may have created it in a way that we cannot see.
+    fn is_in_doubt(&self, Mention { kind, name, intent, .. }: &Mention) -> bool {
+        matches!(intent, Intent::Doubted | Intent::Unread)
+            || self.unread.contains(&(*kind, name))
+            || self.open_ended.contains(kind)
+            || self.open_ended.contains(&Kind::Path)
     }
 
     fn path_status(&mut self, document: &Document, mention: &Mention) -> Option<Status> {
@@ -122,7 +139,8 @@ impl<'a> Plan<'a> {
         if self.created_later(document, mention).is_some() {
             return Some(Status::Missing);
         }
-        let is_stated = !matches!(mention.intent, Intent::Unstated | Intent::Doubted);
+        let is_stated =
+            !matches!(mention.intent, Intent::Unstated | Intent::Doubted | Intent::Unread);
         let is_new = |name: &str| self.ever_created.contains(&(Kind::Path, name));
         let is_edit = is_stated && mention.intent != Intent::Read;
         if self.creations.contains_key(path)
@@ -131,8 +149,7 @@ impl<'a> Plan<'a> {
             return Some(Status::Created);
         }
         let should_exist = match mention.intent {
-            Intent::Doubted => false,
-            _ if self.may_have_any(Kind::Path) || tree::may_be_untracked(path) => false,
+            _ if self.is_in_doubt(mention) || tree::may_be_untracked(path) => false,
             _ if self.tree.is_ignored(path) => false,
             _ if is_edit && mention.is_direct => true,
             _ if is_stated && self.tree.could_hold(path) => true,

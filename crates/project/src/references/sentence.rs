@@ -36,7 +36,15 @@ pub struct Token<'a> {
 }
 
 impl<'a> Token<'a> {
-    fn is_in(&self, words: &str) -> bool {
+    /// In English.
+    pub fn is_known_verb(&self) -> bool {
+        self.text.is_ascii()
+            && [CHANGE, DELETE, READ, MAY_CREATE, "create run"]
+                .iter()
+                .any(|verbs| self.is_in(verbs))
+    }
+
+    pub fn is_in(&self, words: &str) -> bool {
         !self.is_code && words.split(' ').any(|word| word.eq_ignore_ascii_case(self.text))
     }
 

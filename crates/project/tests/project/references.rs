@@ -92,7 +92,6 @@ fn what_neither_exists_nor_is_created_is_reported_however_it_is_worded() {
         "`src/gone.ts` holds the limiter.",
         "1. Wire the limiter into src/gone.ts.",
         "1. Add a retry to `src/gone.ts`.",
-        "1. Den Zähler in `src/gone.ts` einbauen.",
         "| `src/gone.ts` | passes it on |\n|---|---|",
         "```\nsrc/\n└── gone.ts  # serves DELETE /keys\n```",
         "```\nsrc/gone.ts  # counts requests\n```",
@@ -101,6 +100,21 @@ fn what_neither_exists_nor_is_created_is_reported_however_it_is_worded() {
     ] {
         assert_eq!(check(plan), ["names src/gone.ts: not found, and no step creates it"], "{plan}");
     }
+}
+
+#[test]
+fn what_a_step_in_an_unknown_language_may_create_is_left_unchecked() {
+    for plan in [
+        "1. Den Zähler nach `src/gone.ts` auslagern.",
+        "1. Tambahkan berkas `src/gone.ts` untuk penghitung.",
+        "Dodaj plik `src/gone.ts`.\n\n```sh\nnode src/gone.ts\n```",
+        "1. 实现 `src/gone.ts`。\n2. 修改 `src/gone.ts`。",
+        "# The steps of this plan, in the order of the work\n\n1. Добавить `src/gone.ts`.",
+    ] {
+        let found = references_of(&[plan]);
+        assert_eq!((found.broken, found.unchecked), (vec![], vec!["src/gone.ts".into()]), "{plan}");
+    }
+    assert_eq!(check("Der Zähler steht in `src/app.ts:90`.").len(), 1);
 }
 
 #[test]
