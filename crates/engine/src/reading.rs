@@ -47,7 +47,7 @@ impl<'a> Topic<'a> {
     /// Why it is or is not about this repository, as the end of a sentence.
     fn relevance(self, tree: &TreeReader) -> Result<String, &'static str> {
         let mention = |texts: &[&str]| {
-            let name = tree.mention_in(texts).ok_or("the text names nothing in it")?;
+            let name = tree.mention_in(texts).ok_or("the text names little or nothing in it")?;
             Ok(format!("the text names `{name}`"))
         };
         match self {

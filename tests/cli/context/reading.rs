@@ -76,7 +76,7 @@ fn a_text_that_names_nothing_in_the_repository_is_reviewed_alone() {
     sandbox.write("trip.md", "# Kyoto\n\nTake the train on Monday, and see three temples.\n");
     let run = sandbox.cli("run trip.md");
     assert!(!was_offered(&run));
-    assert_says(&notices(&run), "names nothing in it. --repo lets them");
+    assert_says(&notices(&run), "names little or nothing in it. --repo lets them");
     assert!(was_offered(&sandbox.cli("run trip.md --repo")));
 }
 

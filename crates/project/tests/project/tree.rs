@@ -213,7 +213,8 @@ async fn the_document_under_review_is_not_read_again() {
 #[tokio::test]
 async fn a_document_is_about_the_code_whose_paths_or_identifiers_it_names() {
     let code = "// See YouTube on an iPhone, for the budget.\nstruct OrderStore;\nfn drop_orders() {}\nfn sync() {}\n";
-    let (_repo, tree) = working(&[("app/src/db.rs", code), ("docs/a.md", "day_trip")]).await;
+    let (_repo, tree) =
+        working(&[("app/src/db.rs", code), ("docs/a.md", "day_trip"), (".gitignore", "")]).await;
     let (path, name) =
         (|p: &str| Some(Mention::Path(p.into())), |n: &str| Some(Mention::Identifier(n.into())));
     for (text, mention) in [
@@ -221,7 +222,8 @@ async fn a_document_is_about_the_code_whose_paths_or_identifiers_it_names() {
         ("修改src/db.rs文件", path("app/src/db.rs")),
         ("In db.rs, add a lock.", path("app/src/db.rs")),
         ("Add `app/src/new.rs`.", path("app/src/")),
-        ("Empty `docs/`.", path("docs/")),
+        ("Empty `app/src/`.", path("app/src/")),
+        ("Put it in `docs/`, and list it in `.gitignore`.", None),
         ("Call drop_orders last.", name("drop_orders")),
         ("Split OrderStore in two.", name("OrderStore")),
         ("Make `Db::sync` lazy.", name("sync")),
@@ -230,6 +232,24 @@ async fn a_document_is_about_the_code_whose_paths_or_identifiers_it_names() {
     ] {
         assert_eq!(tree.mention_in(&[text]), mention, "{text}");
     }
+}
+
+#[tokio::test]
+async fn a_long_document_must_share_more_than_a_name_unless_the_repository_keeps_it() {
+    let code = "fn drop_orders(user_id: u8) {}\nfn load_cart() {}\n";
+    let files = [("src/db.rs", code), ("plans/old.md", "")];
+    let (_repo, tree) = working(&files).await;
+    let plan = |names: &str| format!("{} {names}", "Some prose. ".repeat(50));
+    let other = plan("Keep user_id, and change `game/ship.lua`, fire_gun and move_ship.");
+    assert_eq!(tree.mention_in(&[&other]), None);
+    for names in [
+        "drop_orders",
+        "drop_orders, load_cart, new_a, new_b",
+        "`src/db.rs`, new_a, new_b, new_c, new_d, new_e, new_f, new_g",
+    ] {
+        assert!(tree.mention_in(&[&plan(names)]).is_some(), "{names}");
+    }
+    assert!(tree.without(vec!["plans/new.md".into()]).mention_in(&[&other]).is_some());
 }
 
 #[tokio::test]
