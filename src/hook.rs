@@ -116,15 +116,8 @@ pub async fn run(input: &str, options: Options) -> Result<Answer, Error> {
     };
     plan.remove_note();
     let options = Options { cwd: event.cwd, ..options };
-    let mut request = plan.request(subject)?;
-    // The request only helps reviewers, so a transcript that cannot be read costs nothing else.
-    let file = event.transcript_path.filter(|path| path.is_file()).and_then(|p| File::open(p).ok());
-    let asked = file.and_then(|file| transcript::request(BufReader::new(file)));
-    request
-        .instructions
-        .context
-        .extend(asked.map(|text| Document::new("the user's request", text)));
-    let answer = judge(&request, options, &streak, denials).await;
+    let request = plan.request(subject)?;
+    let answer = judge(request, event.transcript_path, options, &streak, denials).await;
     let answer = answer.unwrap_or_else(|error| Answer::failure(&error.message(Audience::Hosted)));
     if let Answer::Show(message) = &answer {
         plan.add_note(message);
@@ -133,14 +126,23 @@ pub async fn run(input: &str, options: Options) -> Result<Answer, Error> {
 }
 
 async fn judge(
-    request: &review::Request,
+    mut request: review::Request,
+    transcript: Option<PathBuf>,
     options: Options,
     streak: &Streak,
     denials: std::io::Result<usize>,
 ) -> Result<Answer, Error> {
     let session = Session::hosted(options).await?;
+    // The messages only help reviewers, so a transcript that cannot be read costs nothing else.
+    let transcript = transcript.filter(|path| session.settings.hook_messages && path.is_file());
+    let asked =
+        transcript.and_then(|path| transcript::request(BufReader::new(File::open(path).ok()?)));
+    request
+        .instructions
+        .context
+        .extend(asked.map(|text| Document::new("the user's request", text)));
     let patience = session.settings.deadline.unwrap_or_default() + GRACE;
-    let record = tokio::time::timeout(patience, review::run(&session, request)).await;
+    let record = tokio::time::timeout(patience, review::run(&session, &request)).await;
     let record = record.map_err(|_| Error::new(ErrorKind::Deadline, "the deadline passed"))??;
     let (Some(review), Some(brief)) =
         (record.review(), ReviewBrief::new(&record, &session, BRIEF_BYTES))

@@ -18,6 +18,9 @@ use crate::runtime::interruptible;
     "How long the review may take; keep it a minute under the hook's timeout [default: 540]"
 )))]
 pub struct Args {
+    /// Do not show reviewers your latest messages to Claude
+    #[arg(long)]
+    no_messages: bool,
     #[command(flatten)]
     repo: RepoFlags,
     #[command(flatten)]
@@ -36,6 +39,7 @@ pub fn run(args: Args) -> Exit {
         let (mut options, _progress) = args.panel.options();
         args.depth.apply(&mut options);
         args.repo.apply(&mut options);
+        options.flags.hook_messages = args.no_messages.then_some(false);
         interruptible(async { Ok(hook::run(&input, options).await?) })
     })))
 }

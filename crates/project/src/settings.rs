@@ -107,6 +107,7 @@ pub struct Settings {
     pub repo: Repo,
     pub repo_origin: Origin,
     pub history: bool,
+    pub hook_messages: bool,
     pub ask: AskSettings,
     pub prove: ProveSettings,
     /// Every known backend. The seated ones come first, in seating order.
@@ -156,6 +157,7 @@ impl Settings {
             repo,
             repo_origin,
             history: r.or("history", |l| &l.history, true),
+            hook_messages: r.or("hook_messages", |l| &l.hook_messages, true),
             ask: AskSettings::resolve(&mut r),
             prove: ProveSettings::resolve(&mut r),
             backends,

@@ -82,6 +82,23 @@ fn after_two_denials_the_person_sees_what_remains_with_or_without_history() {
 }
 
 #[test]
+fn the_users_messages_go_to_reviewers_unless_that_is_switched_off() {
+    for (words, settings, is_sent) in [
+        ("hook", "", true),
+        ("hook --no-messages", "", false),
+        ("hook", "hook_messages: false", false),
+    ] {
+        let sandbox = sandbox(clean);
+        sandbox.write_home(".config/challenge-plans/config.yaml", settings);
+        let said = json!({"message": {"role": "user", "content": "MY-OWN-WORDS"}});
+        let transcript = sandbox.write_home("transcript.jsonl", said.to_string());
+        let event = with(event("a", PLAN), "transcript_path", json!(transcript));
+        assert_eq!(hook_with(&sandbox, words, event).calls, 3);
+        assert!(sandbox.calls().iter().all(|call| call.mentions("MY-OWN-WORDS") == is_sent));
+    }
+}
+
+#[test]
 fn other_sessions_plans_and_requests_have_their_own_count_and_baseline() {
     let sandbox = sandbox(until_fixed);
     assert!((0..2).all(|_| hook(&sandbox, event("a", PLAN)).denial.is_some()));

@@ -50,6 +50,8 @@ pub struct Layer {
     pub repo: Option<Repo>,
     /// Whether runs are stored. Default: true.
     pub history: Option<bool>,
+    /// Whether the hook shows reviewers your latest messages to the agent. Default: true.
+    pub hook_messages: Option<bool>,
     /// Defaults for `ask` and `chat`.
     #[serde(default, deserialize_with = "section")]
     pub ask: AskLayer,
