@@ -28,6 +28,20 @@ fn a_signal_leaves_no_process_and_no_file() {
     }
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn kill_9_leaves_not_even_a_daemon() {
+    let sandbox = sandbox(|_| Reply::fail(Mode::Hang));
+    let check = "(/usr/bin/setsid sh -c ': > started; exec sleep 600' &); sleep 600";
+    let mut command = sandbox.command(BINARY);
+    command.args(["run", "plan.md", "--verify", check]).stdout(Stdio::null()).stderr(Stdio::null());
+    let mut child = command.spawn().unwrap();
+    sandbox.wait_for_calls(3);
+    assert!(testkit::eventually(|| sandbox.project().join("started").exists()));
+    child.kill().and_then(|()| child.wait()).unwrap();
+    assert_eq!(sandbox.survivors(), [0; 0]);
+}
+
 #[test]
 fn a_timeout_and_a_deadline_each_end_a_stalled_call() {
     for (flags, reason) in [("--timeout 1", "timeout"), ("--deadline 1", "deadline")] {

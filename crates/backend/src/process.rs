@@ -3,6 +3,8 @@
 mod capture;
 #[cfg(target_os = "linux")]
 mod descendants;
+#[cfg(target_os = "linux")]
+mod mark;
 mod tree;
 #[cfg(unix)]
 mod watchdog;

@@ -120,13 +120,30 @@ async fn dropping_the_future_kills_the_tree() {
     assert_ends(&grandchild);
 }
 
+/// Prints the id of a process in a session of its own, and ends before it.
+#[cfg(target_os = "linux")]
+const DAEMON: &str = "echo $(setsid sh -c 'echo $$; exec sleep 600 >&2' &)";
+
 #[cfg(target_os = "linux")]
 #[tokio::test]
-async fn a_pipe_held_outside_the_tree_does_not_hold_us() {
-    let output = sh("setsid sleep 600 & echo $!", LONG).run().await.unwrap();
-    let pid = String::from_utf8_lossy(&output.stdout);
+async fn a_daemon_ends_when_the_program_that_started_it_is_stopped() {
+    let mut pid = Vec::new();
+    let run = sh(&format!("{DAEMON}; sleep 600"), LONG).stream(|line| {
+        pid = line.to_vec();
+        ControlFlow::Break(())
+    });
+    assert_eq!(run.await.unwrap().end, End::Stopped);
+    assert_ends(&pid);
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn the_daemon_of_a_program_that_ended_lives_on_and_its_pipe_does_not_hold_us() {
+    let output = sh(DAEMON, LONG).run().await.unwrap();
+    let pid = String::from_utf8_lossy(&output.stdout).trim().to_owned();
+    let was_running = std::fs::read_link(format!("/proc/{pid}/exe")).is_ok();
     Command::new("sh").args(["-c", &format!("kill {pid}")]).output().unwrap();
-    assert!(output.success());
+    assert!(output.success() && was_running);
 }
 
 #[cfg(target_os = "linux")]

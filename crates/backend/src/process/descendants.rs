@@ -6,6 +6,11 @@ use std::fs;
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 
+use super::mark::Mark;
+
+/// A daemon may start another while it is being killed.
+const MOST_SWEEPS: usize = 5;
+
 #[derive(Clone, Copy)]
 struct Status {
     id: i32,
@@ -23,35 +28,59 @@ impl Status {
         let parent = fields.nth(1)?.parse().ok()?;
         Some(Self { id, parent, started: fields.nth(17)?.parse().ok()? })
     }
+
+    fn all() -> impl Iterator<Item = Self> {
+        let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
+        entries.filter_map(|entry| Self::of(entry.file_name().to_str()?.parse().ok()?))
+    }
+
+    fn kill(self) {
+        if Self::of(self.id).is_some_and(|now| now.started == self.started) {
+            // This fails only when it has just ended.
+            let _ = kill(Pid::from_raw(self.id), Signal::SIGKILL);
+        }
+    }
 }
 
-#[derive(Default)]
-pub struct Descendants(Vec<Status>);
+pub struct Descendants {
+    mark: Mark,
+    /// The program, if we had to stop it. One that ends by itself may leave a daemon on purpose,
+    /// as a build leaves its server for the next.
+    stopped: Option<Status>,
+    below: Vec<Status>,
+}
 
 impl Descendants {
+    pub fn new(mark: Mark) -> Self {
+        Self { mark, stopped: None, below: Vec::new() }
+    }
+
     /// Call it while the program lives: afterwards its children have another parent.
-    pub fn of(program: u32) -> Self {
-        let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
-        let ids = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
+    pub fn note(&mut self, program: u32) {
+        self.stopped = Status::of(program.cast_signed());
         let mut children = HashMap::<_, Vec<_>>::new();
-        for status in ids.filter_map(Status::of) {
+        for status in Status::all() {
             children.entry(status.parent).or_default().push(status);
         }
-        let (mut found, mut parents) = (Vec::new(), vec![program.cast_signed()]);
+        let mut parents = vec![program.cast_signed()];
         while let Some(parent) = parents.pop() {
             let below = children.remove(&parent).unwrap_or_default();
             parents.extend(below.iter().map(|child| child.id));
-            found.extend(below);
+            self.below.extend(below);
         }
-        Self(found)
     }
 
     pub fn kill(&self) {
-        for &Status { id, started, .. } in &self.0 {
-            if Status::of(id).is_some_and(|now| now.started == started) {
-                // This fails only when it has just ended.
-                let _ = kill(Pid::from_raw(id), Signal::SIGKILL);
+        self.below.iter().copied().for_each(Status::kill);
+        let Some(program) = self.stopped else { return };
+        let is_marked =
+            |status: &Status| status.started >= program.started && self.mark.is_on(status.id);
+        for _ in 0..MOST_SWEEPS {
+            let marked: Vec<_> = Status::all().filter(is_marked).collect();
+            if marked.is_empty() {
+                break;
             }
+            marked.into_iter().for_each(Status::kill);
         }
     }
 }

@@ -8,7 +8,7 @@ use process_wrap::tokio::{ChildWrapper, CommandWrap};
 use tokio::process::{ChildStderr, ChildStdin, ChildStdout};
 
 #[cfg(target_os = "linux")]
-use super::descendants::Descendants;
+use super::{descendants::Descendants, mark::Mark};
 
 #[cfg(unix)]
 type Handle = std::os::fd::OwnedFd;
@@ -60,6 +60,8 @@ impl Tree {
         grace: Grace,
     ) -> io::Result<(Self, Pipes)> {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        #[cfg(target_os = "linux")]
+        let mark = Mark::put_on(&mut command);
         let mut merged = None;
         if merge_stderr {
             let (reader, writer) = io::pipe()?;
@@ -90,7 +92,7 @@ impl Tree {
             _watched: child.id().map(|group| starting.watch(group)),
             child,
             #[cfg(target_os = "linux")]
-            descendants: Descendants::default(),
+            descendants: Descendants::new(mark),
             grace,
             stopped: false,
         };
@@ -115,7 +117,7 @@ impl Tree {
         // It has no id once it has been waited for.
         #[cfg(target_os = "linux")]
         if let Some(id) = self.child.id() {
-            self.descendants = Descendants::of(id);
+            self.descendants.note(id);
         }
         #[cfg(unix)]
         {

@@ -1,4 +1,4 @@
-//! Ends the process groups that we started if we are killed with no chance to do so.
+//! Ends the processes that we started if we are killed with no chance to do so.
 //!
 //! One shell reads the list of groups from a pipe, which the system closes however we end. A line
 //! replaces that list, or adds to it if it starts with `+`.
@@ -11,10 +11,22 @@ use std::process::{Child, Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
-/// A vendor's CLI gets five seconds, since it may be saving a refreshed login.
+/// On Linux, `$1` begins the mark of each process that may have left its group. A vendor's CLI
+/// gets five seconds, since it may be saving a refreshed login.
 const SCRIPT: &str = r#"
 while read -r line; do case $line in +*) groups="$groups ${line#+}";; *) groups=$line;; esac; done
-signal() { found=1; for group in $groups; do kill -s "$1" -- "-$group" && found=0; done; return $found; }
+[ -n "$groups" ] || exit
+mark=$1
+marked() {
+  [ -n "$mark" ] || return
+  for file in $(grep -lsF "$mark" /proc/[0-9]*/environ); do file=${file%/*}; echo "${file##*/}"; done
+}
+signal() {
+  found=1
+  for group in $groups; do kill -s "$1" -- "-$group" && found=0; done
+  for id in $(marked); do found=0; [ "$1" = KILL ] && kill -s KILL "$id"; done
+  return $found
+}
 signal TERM || exit
 for second in 1 2 3 4 5; do sleep 1; signal 0 || exit; done
 signal KILL
@@ -31,6 +43,10 @@ static WATCHDOG: LazyLock<Mutex<Watchdog>> = LazyLock::new(|| {
     let mut shell = Command::new("/bin/sh");
     // In a group of its own, so that a signal to ours does not end it too.
     shell.args(["-c", SCRIPT]).env_clear().current_dir("/").process_group(0);
+    #[cfg(target_os = "linux")]
+    shell
+        .args(["watchdog", &super::mark::OURS])
+        .env("PATH", "/usr/bin:/bin:/run/current-system/sw/bin");
     shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
     Mutex::new(Watchdog { shell: shell.spawn().ok(), groups: Vec::new() })
 });
