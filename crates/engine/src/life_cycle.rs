@@ -8,7 +8,7 @@ use futures_util::{StreamExt, stream};
 use panel::{Member, Panel, Planned, Roster};
 use record::{BackendUse, Outcome, Record};
 
-use crate::readiness::Unready;
+use crate::readiness::{Checked, Unready};
 use crate::store_cache::Reuse;
 use crate::{Error, Session, Started};
 
@@ -45,6 +45,11 @@ pub(crate) trait Mode {
 
     /// Does the work on a panel that has only stored replies. None if they are not enough.
     async fn replay(&mut self, panel: &Panel) -> Option<Outcome>;
+
+    /// The backends, if they were checked while the task was put together.
+    fn take_checked(&mut self) -> Option<Checked> {
+        None
+    }
 
     /// Gets ready to ask this panel.
     fn prepare(&mut self, _panel: &Panel) -> Result<(), Error> {
@@ -131,11 +136,17 @@ async fn replay(
     Ok(Some(Finished { record, panel }))
 }
 
-async fn probe(session: &Session, needs: Needs) -> Result<(Roster, Vec<Unready>), Error> {
-    match needs {
-        Needs::Nobody => Ok(Default::default()),
-        needs => session.probe_backends(needs == Needs::EnoughFamilies).await,
-    }
+async fn probe(
+    session: &Session,
+    needs: Needs,
+    checked: Option<Checked>,
+) -> Result<(Roster, Vec<Unready>), Error> {
+    let checked = match (needs, checked) {
+        (Needs::Nobody, _) => return Ok(Default::default()),
+        (_, Some(checked)) => checked,
+        (_, None) => session.check_chosen().await?,
+    };
+    session.seat(checked, needs == Needs::EnoughFamilies)
 }
 
 async fn ask(mode: &mut impl Mode, panel: &Panel, started: Started) -> Record {
@@ -152,7 +163,7 @@ pub(crate) async fn run(
     let mut finished = match replay(session, mode, started).await? {
         Some(replayed) => replayed,
         None => {
-            let (roster, unready) = probe(session, mode.needs()).await?;
+            let (roster, unready) = probe(session, mode.needs(), mode.take_checked()).await?;
             let panel = session.panel_reusing(roster, started, mode.reuse());
             mode.prepare(&panel)?;
             mode.admit(&panel, &unready)?;
@@ -180,7 +191,7 @@ pub(crate) async fn batch<M: Mode>(
         tasks.iter_mut().filter(|(_, replayed)| replayed.is_none()).map(|(mode, _)| mode).collect();
     let (needs, reuse) =
         open.first().map_or((Needs::Nobody, Reuse::Always), |mode| (mode.needs(), mode.reuse()));
-    let (roster, unready) = probe(session, needs).await?;
+    let (roster, unready) = probe(session, needs, None).await?;
     let panel = session.panel_reusing(roster, started, reuse);
     for mode in open {
         mode.prepare(&panel)?;
@@ -221,7 +232,7 @@ pub(crate) async fn plan(session: &Session, mode: &mut impl Mode) -> Result<Plan
     let (panel, replay_of) = match replay(session, mode, started).await? {
         Some(Finished { record, panel }) => (panel, record.replay_of),
         None => {
-            let (roster, unready) = match probe(session, mode.needs()).await {
+            let (roster, unready) = match probe(session, mode.needs(), mode.take_checked()).await {
                 Err(error) if error.kind().is_unavailable() => {
                     would_stop(error);
                     (session.chosen()?, Vec::new())

@@ -18,6 +18,9 @@ pub(crate) struct Unready {
     pub why: String,
 }
 
+/// What came of checking each of the chosen backends.
+pub(crate) type Checked = Vec<Result<Member, Unready>>;
+
 /// An indented line for each, to follow a sentence.
 pub(crate) fn causes<'a>(unready: impl IntoIterator<Item = &'a Unready>) -> String {
     unready
@@ -81,17 +84,17 @@ impl Session {
     /// The backends that are ready. It fails if none is or, under a gate, if too few families
     /// are: an expired login must not weaken a gate.
     pub async fn ready(&self, gated: bool) -> Result<Roster, Error> {
-        Ok(self.probe_backends(gated).await?.0)
+        Ok(self.seat(self.check_chosen().await?, gated)?.0)
+    }
+
+    pub(crate) async fn check_chosen(&self) -> Result<Checked, Error> {
+        Ok(join_all(self.chosen()?.0.into_iter().map(|member| self.check(member))).await)
     }
 
     /// As [`Session::ready`], with the backends that are not.
-    pub(crate) async fn probe_backends(
-        &self,
-        gated: bool,
-    ) -> Result<(Roster, Vec<Unready>), Error> {
-        let chosen = self.chosen()?;
+    pub(crate) fn seat(&self, all: Checked, gated: bool) -> Result<(Roster, Vec<Unready>), Error> {
         let (mut ready, mut unready) = (Roster::default(), Vec::new());
-        for checked in join_all(chosen.0.iter().map(|member| self.check(member.clone()))).await {
+        for checked in all {
             match checked {
                 Ok(member) => ready.0.push(member),
                 Err(backend) => unready.push(backend),

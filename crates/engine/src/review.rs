@@ -25,12 +25,12 @@ pub(crate) use series::Series;
 pub use unreviewed::check_empty_change;
 
 use crate::life_cycle::{self, Finished, Mode, Needs, Plan};
-use crate::readiness::Unready;
+use crate::readiness::{Checked, Unready};
 use crate::store_cache::Reuse;
 use crate::target::Target;
 use crate::{Error, Session, Started, validate};
 use history::ReviewHistory;
-use prepare::prepare;
+use prepare::{Prepared, prepare};
 
 /// One review, as the life cycle drives it.
 struct ReviewTask<'a> {
@@ -38,6 +38,7 @@ struct ReviewTask<'a> {
     job: Job,
     /// Why there is nothing to send, if that is so.
     invalid: Option<Invalid>,
+    checked: Option<Checked>,
     history: ReviewHistory<'a>,
     is_gated: bool,
     target: &'a Target,
@@ -53,7 +54,7 @@ impl<'a> ReviewTask<'a> {
         request: &'a Request,
         started: Started,
     ) -> Result<Self, Error> {
-        let (mut job, invalid) = prepare(session, request).await?;
+        let Prepared { mut job, invalid, checked } = prepare(session, request).await?;
         let history = ReviewHistory::new(session, request, &job)?;
         history.add_answers(request, &mut job).await?;
         let Instructions { gated, checks, .. } = &request.instructions;
@@ -61,6 +62,7 @@ impl<'a> ReviewTask<'a> {
             session,
             job,
             invalid,
+            checked,
             history,
             target: &request.target,
             is_gated: *gated,
@@ -116,6 +118,10 @@ impl Mode for ReviewTask<'_> {
         }
         let proofs = Some(self.prove(&mut reviewed).await).filter(Proofs::is_complete)?;
         Some(Outcome::Review(Box::new(proofs.attach(reviewed.conclude(self.run_checks().await)))))
+    }
+
+    fn take_checked(&mut self) -> Option<Checked> {
+        self.checked.take()
     }
 
     fn prepare(&mut self, _: &Panel) -> Result<(), Error> {

@@ -46,6 +46,26 @@ fn notices(run: &Run) -> String {
 }
 
 #[test]
+fn logins_are_checked_while_the_files_are_listed_and_before_any_call() {
+    let sandbox = reading(vec![]);
+    // This git lists nothing until a login has been checked.
+    let git = sandbox.project().join("../bin/git");
+    let real = std::fs::read_link(&git).unwrap();
+    let wait = "case \"$*\" in *--stage*) until [ -e ~/checked ]; do sleep 0.01; done; esac";
+    std::fs::remove_file(&git).unwrap();
+    sandbox.write(&git, format!("#!/bin/sh\n{wait}\nexec {} \"$@\"\n", real.display()));
+    sandbox.run("chmod", &["+x", "../bin/git"]);
+    std::thread::scope(|scope| {
+        let review = scope.spawn(|| sandbox.review(""));
+        let overlaps = testkit::eventually(|| sandbox.spawns().len() == 2);
+        sandbox.write_home("checked", "");
+        assert!(was_offered(&review.join().unwrap()) && overlaps);
+    });
+    let is_check = |spawn: &testkit::Spawn| spawn.argv.contains(&"status".into());
+    assert_eq!(sandbox.spawns().into_iter().filter(is_check).count(), 2);
+}
+
+#[test]
 fn a_plan_about_the_code_is_read_with_it_and_the_report_lists_what_was_served() {
     let sandbox = reading(vec![read("src/db.rs"), ("search", json!({"pattern": "fn draw"}))]);
     let run = sandbox.review("");

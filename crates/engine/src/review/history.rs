@@ -11,6 +11,17 @@ use crate::store_cache::Reuse;
 use crate::target::{Subject, SubjectIndex};
 use crate::{Error, Session, exchanges};
 
+/// Indexes the latest complete run of a text, whatever its name and settings.
+fn text_key(text_hash: &str) -> Key {
+    Key::of(&("text", text_hash))
+}
+
+/// Whether a stored run may serve this job. It needs only the job's text, and reads no record.
+pub(super) fn may_replay(session: &Session, job: &Job) -> bool {
+    let store = session.store().filter(|_| !session.is_fresh());
+    store.is_some_and(|store| !store.indexed(&text_key(&job.text_hash())).is_empty())
+}
+
 pub(super) struct ReviewHistory<'a> {
     session: &'a Session,
     text_hash: String,
@@ -123,6 +134,7 @@ impl<'a> ReviewHistory<'a> {
             review.origin = (!review.findings.is_empty()).then(|| self.origin.clone());
             review.place = Some(project::dirs::place(&self.session.cwd));
         }
+        let text_key = text_key(&self.text_hash);
         let (mut keys, mut documents) = (Vec::new(), Vec::new());
         for key in record.review().iter().flat_map(|review| &review.ended) {
             self.session.notice(format!(
@@ -137,7 +149,7 @@ impl<'a> ReviewHistory<'a> {
             }
             documents = self.index.document_keys(self.session, review);
             keys.push(&self.index.key);
-            keys.extend(review.complete.then_some(&self.replay));
+            keys.extend([&self.replay, &text_key].into_iter().filter(|_| review.complete));
             keys.extend(
                 (review.complete && review.baseline.is_none()).then_some(&self.first_replay),
             );

@@ -1,6 +1,6 @@
 //! Gathers all that a review is given: the request, the project's files and the repository.
 
-use futures_util::future::join;
+use futures_util::future::join3;
 use panel::Persona;
 use panel::review::{self, Job};
 use project::references::References;
@@ -11,15 +11,20 @@ use verdict::{Artifact, ArtifactType, Document, Invalid, Role, Source};
 
 use super::Request;
 use crate::admission::AdmittedReview;
+use crate::readiness::Checked;
 use crate::reading::Topic;
 use crate::target::background;
 use crate::{Error, Session};
 
-/// The job, and why there is nothing to send if that is so.
-pub(super) async fn prepare(
-    session: &Session,
-    request: &Request,
-) -> Result<(Job, Option<Invalid>), Error> {
+pub(super) struct Prepared {
+    pub job: Job,
+    /// Why there is nothing to send, if that is so.
+    pub invalid: Option<Invalid>,
+    /// The backends, if they were checked meanwhile.
+    pub checked: Option<Checked>,
+}
+
+pub(super) async fn prepare(session: &Session, request: &Request) -> Result<Prepared, Error> {
     let artifact_hash = review::artifact_hash(&request.target.documents);
     let kind = request
         .instructions
@@ -64,13 +69,18 @@ pub(super) async fn prepare(
         ..Job::new(&request.target.name, artifact, artifact_hash)
     };
     job.against = super::against::step_list(session, request, &job)?;
+    let mut checked = None;
     if job.needs_models() {
-        let (references, repository) = join(
+        // Listing a large repository takes about as long as checking the logins. A replay needs
+        // no login, so a text that may get one waits.
+        let is_new = !super::history::may_replay(session, &job);
+        let (early, references, repository) = join3(
+            async { if is_new { session.check_chosen().await.ok() } else { None } },
             broken_references(session, &job, &request.target.documents),
             session.repository(Topic::Target(&request.target, &job.artifact)),
         )
         .await;
-        (job.references, job.repository) = (references, repository?);
+        (checked, job.references, job.repository) = (early, references, repository?);
     }
     if let Some(notes) =
         job.repository.as_ref().and_then(|tree| background::guidance(session, tree))
@@ -78,7 +88,7 @@ pub(super) async fn prepare(
     {
         job.context.push(notes.source(Role::Context));
     }
-    Ok((job, invalid))
+    Ok(Prepared { job, invalid, checked })
 }
 
 /// The broken references that reviewers are told of.
