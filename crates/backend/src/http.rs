@@ -13,7 +13,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use reqwest::header::{CONTENT_TYPE, HeaderValue, RETRY_AFTER};
-use reqwest::{Client, Response, redirect};
+use reqwest::{Client, Method, RequestBuilder, Response, Url, redirect};
 use schemars::Schema;
 use serde_json::{Value, json};
 use tokio::sync::OnceCell;
@@ -46,6 +46,8 @@ pub trait Api: Send + Sync {
     const SCHEMA_FIELD: &str;
     /// What the vendor is asked for when the settings name no effort.
     const DEFAULT_EFFORT: Option<&str> = None;
+    /// What begins a line that holds an event.
+    const EVENT_PREFIX: &[u8] = b"data:";
 
     fn headers(key: Option<&str>, is_vendor: bool) -> Vec<(&'static str, String)>;
     fn body(question: &Question) -> Value;
@@ -67,12 +69,33 @@ pub struct Question<'a> {
     pub effort: Option<&'a str>,
     pub max_output_tokens: Option<u32>,
     pub context_tokens: u32,
+    /// The same, if the settings give it.
+    pub declared_context_tokens: Option<u32>,
     pub is_vendor: bool,
 }
 
 impl Question<'_> {
     pub fn messages(&self) -> impl Iterator<Item = Value> {
         self.turns.iter().map(|turn| json!({"role": turn.role, "content": turn.text}))
+    }
+
+    /// All the messages, for the APIs that are shaped like Chat Completions.
+    pub fn chat_messages(&self, of_turn: fn(&ToolTurn) -> Vec<Value>) -> Value {
+        let system = Some(&self.system).filter(|system| !system.is_empty());
+        let system = system.map(|system| json!({"role": "system", "content": system}));
+        let messages = system.into_iter().chain(self.messages());
+        messages.chain(self.tool_turns.iter().flat_map(of_turn)).collect()
+    }
+
+    /// The tools for those APIs, if there are any.
+    pub fn functions(&self) -> Option<Value> {
+        let functions = self.tools.iter().map(|tool| {
+            let function = json!({
+                "name": tool.name, "description": tool.description, "parameters": tool.parameters,
+            });
+            json!({"type": "function", "function": function})
+        });
+        (!self.tools.is_empty()).then(|| functions.collect())
     }
 }
 
@@ -99,13 +122,23 @@ impl<A: Api> Endpoint<A> {
         if config.model.is_none() {
             return Err(ConfigError::Missing { kind: config.kind, key: "model" });
         }
-        Ok(Self {
-            address: Address::new(config.base_url.as_deref(), A::VENDOR_URL, A::ROUTE)?,
-            config: config.clone(),
-            client: OnceCell::new(),
-            rejected: Mutex::default(),
-            api: PhantomData,
-        })
+        let address = Address::new(config.base_url.as_deref(), A::VENDOR_URL, A::ROUTE)?;
+        Ok(Self::at(address, config))
+    }
+
+    fn at(address: Address, config: &Config) -> Self {
+        let (client, rejected) = Default::default();
+        Self { address, config: config.clone(), client, rejected, api: PhantomData }
+    }
+
+    /// The API `B` of this same server, if its front page begins with `greeting`.
+    pub async fn other_api<B: Api>(&self, greeting: &str) -> Option<Endpoint<B>> {
+        let front = self.address.front_page()?;
+        let get = self.request(Method::GET, front.clone()).await.ok()?.timeout(CONNECT_TIMEOUT);
+        let start = get.send().await.ok()?.chunk().await.ok()??;
+        let url = front.join(B::ROUTE.trim_start_matches('/')).ok()?;
+        let address = Address { url, ..self.address };
+        start.starts_with(greeting.as_bytes()).then(|| Endpoint::at(address, &self.config))
     }
 
     fn rejected(&self) -> MutexGuard<'_, Vec<Extra>> {
@@ -136,6 +169,7 @@ impl<A: Api> Endpoint<A> {
             effort: self.effort(),
             max_output_tokens: self.config.max_output_tokens,
             context_tokens: self.describe().context_tokens,
+            declared_context_tokens: self.config.context_tokens,
             is_vendor: self.address.is_vendor,
         }
     }
@@ -194,18 +228,24 @@ impl<A: Api> Endpoint<A> {
         builder.build().map_err(|error| self.unreachable(&error))
     }
 
-    async fn send(&self, question: &Question<'_>) -> Result<Response, Failure> {
+    /// With the key.
+    async fn request(&self, method: Method, url: Url) -> Result<RequestBuilder, Failure> {
         let client = self.client.get_or_try_init(async || self.build_client()).await?;
-        let mut post =
-            client.post(self.address.url.clone()).header(CONTENT_TYPE, "application/json");
+        let mut request = client.request(method, url);
         for (name, value) in A::headers(self.config.secret(), self.address.is_vendor) {
             let mut value = HeaderValue::try_from(value).map_err(|_| {
                 let message = "the key holds a line break or a control character; copy it again";
                 Failure::new(FailureKind::Auth, message)
             })?;
             value.set_sensitive(true);
-            post = post.header(name, value);
+            request = request.header(name, value);
         }
+        Ok(request)
+    }
+
+    async fn send(&self, question: &Question<'_>) -> Result<Response, Failure> {
+        let post = self.request(Method::POST, self.address.url.clone()).await?;
+        let post = post.header(CONTENT_TYPE, "application/json");
         post.body(A::body(question).to_string()).send().await.map_err(|e| self.unreachable(&e))
     }
 
@@ -350,7 +390,7 @@ impl<A: Api> Backend for Endpoint<A> {
 
 /// Reads one line of an event stream.
 pub fn read_line<A: Api>(line: &[u8], draft: &mut Draft) -> ControlFlow<()> {
-    match line.strip_prefix(b"data:").map(<[u8]>::trim_ascii) {
+    match line.strip_prefix(A::EVENT_PREFIX).map(<[u8]>::trim_ascii) {
         Some(b"[DONE]") => return ControlFlow::Break(()),
         Some(event) => A::read(event, draft),
         None => {}

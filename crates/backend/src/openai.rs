@@ -93,35 +93,25 @@ impl Api for Chat {
     }
 
     fn body(question: &Question) -> Value {
-        let system = Some(&question.system).filter(|system| !system.is_empty());
-        let system = system.map(|system| json!({"role": "system", "content": system}));
-        let messages = system.into_iter().chain(question.messages());
-        let messages = messages.chain(question.tool_turns.iter().flat_map(tool_messages));
         let mut body = json!({
             "model": question.model,
-            "messages": messages.collect::<Vec<_>>(),
+            "messages": question.chat_messages(tool_messages),
             "stream": true,
         });
         if question.asks_for_usage {
             body["stream_options"] = json!({"include_usage": true});
         }
-        if !question.tools.is_empty() {
-            let tools = question.tools.iter().map(|tool| {
-                let function = json!({
-                    "name": tool.name, "description": tool.description, "parameters": tool.parameters,
-                });
-                json!({"type": "function", "function": function})
-            });
-            body["tools"] = tools.collect();
+        if let Some(functions) = question.functions() {
+            body["tools"] = functions;
         }
-        // Servers such as Ollama hold every token to the schema, so that no tool could be called.
+        // Some servers hold every token to the schema, so that no tool could be called.
         let may_enforce = question.is_vendor || question.tools.is_empty();
         if let Some(schema) = question.schema.as_ref().filter(|_| may_enforce) {
             let format = json!({"name": "reply", "strict": true, "schema": schema});
             body["response_format"] = json!({"type": "json_schema", "json_schema": format});
         }
         if let Some(tokens) = question.max_output_tokens {
-            // OpenAI's reasoning models reject the older name, and Ollama ignores the newer.
+            // OpenAI's reasoning models reject the older name, and some servers ignore the newer.
             let name = if question.is_vendor { "max_completion_tokens" } else { "max_tokens" };
             body[name] = json!(tokens);
         }
@@ -204,11 +194,8 @@ fn tool_messages(turn: &ToolTurn) -> Vec<Value> {
         fields["function"] = function;
         fields
     });
-    let mut said = Value::Object(turn.said.thinking.first().cloned().unwrap_or_default());
-    (said["role"], said["content"]) = (json!("assistant"), json!(turn.text));
-    said["tool_calls"] = calls.collect();
     let results = turn.answered_calls().map(
         |(call, result)| json!({"role": "tool", "tool_call_id": call.id, "content": result.text}),
     );
-    std::iter::once(said).chain(results).collect()
+    std::iter::once(turn.chat_message(calls)).chain(results).collect()
 }

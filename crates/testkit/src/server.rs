@@ -27,13 +27,18 @@ pub fn handle(stage: &Stage, mut stream: TcpStream) -> io::Result<()> {
     if let Some(answer) = copilot::answer(path) {
         return Response::json(200, &answer).write(&mut stream, &Mode::Ok);
     }
+    if path == "/ollama/" {
+        let chunks = vec!["Ollama is running".to_owned()];
+        return Response { status: 200, headers: Vec::new(), chunks }.write(&mut stream, &Mode::Ok);
+    }
     let api = match path.rsplit(['/', ':']).next() {
         // This makes codex give up its WebSocket at once.
         _ if request.headers.contains_key("upgrade") => Err(426),
         _ if request.method != "POST" => Err(404),
         Some("messages") => Ok(anthropic::MESSAGES),
         Some("responses") => Ok(openai::RESPONSES),
-        Some("completions") => Ok(openai::CHAT),
+        // The second is Ollama's, whose replies a script must spell out.
+        Some("completions" | "chat") => Ok(openai::CHAT),
         Some("streamGenerateContent") => Ok(gemini::GENERATE),
         Some("token") => Err(401),
         _ => Err(404),

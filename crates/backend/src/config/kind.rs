@@ -8,7 +8,9 @@ use serde::{Deserialize, Serialize};
 use verdict::Family;
 
 use super::{Config, ConfigError, Setting};
-use crate::{Backend, anthropic, claude, codex, command, copilot, gemini, http, openai, opencode};
+use crate::{
+    Backend, anthropic, claude, codex, command, copilot, gemini, ollama, openai, opencode,
+};
 
 /// The fixed facts about a kind.
 pub(crate) struct Spec {
@@ -132,7 +134,7 @@ kinds! {
         family: FamilyRule::Server(Family::gpt),
         presets: &[],
         context_tokens: 128_000,
-        open: |config| Ok(Box::new(http::Endpoint::<openai::Chat>::new(config)?)),
+        open: |config| Ok(Box::new(ollama::Server::<openai::Chat>::new(config)?)),
     },
     /// A server with Anthropic's Messages API.
     Anthropic = "anthropic" => Spec {
@@ -140,7 +142,7 @@ kinds! {
         family: FamilyRule::Server(Family::claude),
         presets: &[],
         context_tokens: 128_000,
-        open: |config| Ok(Box::new(http::Endpoint::<anthropic::Messages>::new(config)?)),
+        open: |config| Ok(Box::new(ollama::Server::<anthropic::Messages>::new(config)?)),
     },
 }
 

@@ -46,6 +46,14 @@ impl Address {
         })
     }
 
+    /// What lies above `/v1`, on a server that imitates the API.
+    pub fn front_page(&self) -> Option<Url> {
+        let (above, _) = self.url.path().rsplit_once("/v1/").filter(|_| !self.is_vendor)?;
+        let mut url = self.url.clone();
+        url.set_path(&format!("{above}/"));
+        Some(url)
+    }
+
     pub fn origin(&self) -> String {
         self.url.origin().ascii_serialization()
     }

@@ -88,7 +88,8 @@ impl<'a> Draft<'a> {
     }
 }
 
-/// Ollama drops what does not fit its context and answers anyway. Only the count shows it.
+/// A server may drop what does not fit its context and answer anyway, as an old Ollama does.
+/// Only the count shows it.
 pub fn require_all_read(request: &Request, reply: Reply) -> Result<Reply, Failure> {
     // No context is smaller, so a lower count is a server's quirk.
     const SMALLEST_CONTEXT: u64 = 1000;

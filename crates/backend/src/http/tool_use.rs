@@ -43,6 +43,14 @@ impl ToolTurn {
         Self { text, said, results }
     }
 
+    /// What the model said, for the APIs that are shaped like Chat Completions.
+    pub fn chat_message(&self, calls: impl Iterator<Item = Value>) -> Value {
+        let mut said = Value::Object(self.said.thinking.first().cloned().unwrap_or_default());
+        (said["role"], said["content"]) = ("assistant".into(), self.text.as_str().into());
+        said["tool_calls"] = calls.collect();
+        said
+    }
+
     pub fn answered_calls(&self) -> impl Iterator<Item = (&FunctionCall, &ToolResult)> {
         self.said.calls.iter().zip(&self.results)
     }

@@ -6,6 +6,7 @@ mod conformance;
 mod isolation;
 mod local_model;
 mod logins;
+mod ollama;
 mod routes;
 mod servers;
 mod settings;
