@@ -13,12 +13,11 @@ use futures_util::future::join;
 use serde_json::json;
 use tokio::sync::mpsc::unbounded_channel;
 
-use crate::cli::{Cli, Ending, Flag, Folder, Progress, Rejected, Vendor};
+use crate::cli::{Cli, CliBackend, Ending, Flag, Folder, Progress, Rejected, Vendor};
 use crate::tools::McpServer;
 use crate::wording::Worded;
 use crate::{
-    Backend, Config, Description, Details, Environment, Event, Failure, Probe, Prompt, Reply,
-    Request, async_trait,
+    Config, Description, Details, Event, Failure, Probe, Prompt, Reply, Request, async_trait,
 };
 use settings::OwnSettings;
 
@@ -158,17 +157,17 @@ impl Claude {
 }
 
 #[async_trait]
-impl Backend for Claude {
+impl CliBackend for Claude {
+    fn cli(&self) -> &Cli {
+        &self.cli
+    }
+
     fn describe(&self) -> Description {
         self.cli.describe(true, true)
     }
 
     async fn probe(&self) -> Probe {
         login::check(self).await.unwrap_or_else(|unready| unready)
-    }
-
-    fn is_installed(&self) -> bool {
-        self.cli.locate().is_ok()
     }
 
     async fn details(&self) -> Details {
@@ -183,10 +182,6 @@ impl Backend for Claude {
             details.leaks.push(leak.to_owned());
         }
         Details { version, ..details }
-    }
-
-    fn environment(&self) -> Option<&Environment> {
-        Some(&self.cli.config.environment)
     }
 
     fn prompt(&self, request: &Request) -> Prompt {

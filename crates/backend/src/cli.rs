@@ -1,5 +1,6 @@
 //! What the backends that start a program have in common.
 
+mod backend;
 mod flags;
 mod folder;
 mod program;
@@ -15,6 +16,7 @@ use std::time::Duration;
 use tokio::sync::Notify;
 use tokio::sync::mpsc::UnboundedReceiver;
 
+pub use backend::CliBackend;
 pub use flags::{Flag, Rejected};
 pub use folder::Folder;
 pub use service::service_failure;

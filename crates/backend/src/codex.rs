@@ -10,11 +10,11 @@ use std::path::{Path, PathBuf};
 use futures_util::future::join;
 use tokio::sync::OnceCell;
 
-use crate::cli::{Cli, Flag, Folder, Rejected, Vendor, route};
+use crate::cli::{Cli, CliBackend, Flag, Folder, Rejected, Vendor, route};
 use crate::tools::{Bridge, SERVER};
 use crate::wording::{Sigil, Worded};
 use crate::{
-    Backend, Billing, Config, Description, Details, Environment, Event, Failure, FailureKind,
+    Billing, Config, Description, Details, Event, Failure, FailureKind,
     Probe, Prompt, Readiness, Reply, Request, async_trait,
 };
 use catalog::Catalog;
@@ -192,7 +192,11 @@ impl Codex {
 }
 
 #[async_trait]
-impl Backend for Codex {
+impl CliBackend for Codex {
+    fn cli(&self) -> &Cli {
+        &self.cli
+    }
+
     fn describe(&self) -> Description {
         let effort = Some(OwnSettings::effort(&self.cli).to_owned());
         Description { effort, ..self.cli.describe(false, Bridge::IS_AVAILABLE) }
@@ -200,10 +204,6 @@ impl Backend for Codex {
 
     async fn probe(&self) -> Probe {
         self.login().await.unwrap_or_else(|unready| unready)
-    }
-
-    fn is_installed(&self) -> bool {
-        self.cli.locate().is_ok()
     }
 
     async fn details(&self) -> Details {
@@ -219,10 +219,6 @@ impl Backend for Codex {
         details.leaks.extend(instructions.first().filter(|_| !self.can_move_home()).map(leak));
         let version = self.installed().await.version.clone();
         Details { version, model: self.model(None).await, ..details }
-    }
-
-    fn environment(&self) -> Option<&Environment> {
-        Some(&self.cli.config.environment)
     }
 
     fn prompt(&self, request: &Request) -> Prompt {

@@ -1,10 +1,10 @@
 //! Any program that reads a prompt and prints a reply.
 
-use crate::cli::{Cli, Progress, Vendor};
+use crate::cli::{Cli, CliBackend, Progress, Vendor};
 use crate::wording::{Sigil, Worded, system_with_schema, transcript};
 use crate::{
-    Backend, Billing, Config, ConfigError, Description, Details, Event, Failure, Probe, Prompt,
-    Reply, Request, async_trait,
+    Billing, Config, ConfigError, Description, Details, Event, Failure, Probe, Prompt, Reply,
+    Request, async_trait,
 };
 
 const ANY: Vendor = Vendor {
@@ -45,7 +45,11 @@ impl Command {
 }
 
 #[async_trait]
-impl Backend for Command {
+impl CliBackend for Command {
+    fn cli(&self) -> &Cli {
+        &self.cli
+    }
+
     fn describe(&self) -> Description {
         self.cli.config.describe(true, false)
     }
@@ -57,10 +61,6 @@ impl Backend for Command {
             |unready| unready,
             |path| Probe::ready(Billing::Unknown, format!("found at {}", path.display())),
         )
-    }
-
-    fn is_installed(&self) -> bool {
-        self.cli.locate().is_ok()
     }
 
     async fn details(&self) -> Details {

@@ -1,16 +1,14 @@
 //! The settings of one backend.
 
 mod kind;
-mod model;
 
 use std::fmt;
 
 use verdict::Family;
 
 pub use kind::{Kind, Preset};
-pub(crate) use model::family as family_of;
 
-use crate::{Description, Environment, Probe, Readiness, Request};
+use crate::{Description, Environment, Probe, Readiness, Request, model};
 use kind::FamilyRule;
 
 /// A setting that only some kinds use.
@@ -107,11 +105,11 @@ impl Config {
         let spec = self.kind.spec();
         match spec.family {
             FamilyRule::Model { otherwise: None } if self.model.is_some() => {
-                self.model.as_deref().and_then(model::family)
+                self.model.as_deref().and_then(model::family_of)
             }
             FamilyRule::Model { otherwise } => {
                 let model = (spec.open)(self).ok().and_then(|backend| backend.describe().model);
-                model.as_deref().and_then(model::family).or(otherwise.map(|family| family()))
+                model.as_deref().and_then(model::family_of).or(otherwise.map(|family| family()))
             }
             FamilyRule::Server(family) => self.base_url.is_none().then(family),
             FamilyRule::Unknown => None,

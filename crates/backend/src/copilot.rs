@@ -11,13 +11,12 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
-use crate::cli::{Cli, Folder, Vendor};
-use crate::config::family_of;
+use crate::cli::{Cli, CliBackend, Folder, Vendor};
 use crate::failure::excerpt;
-use crate::wording::{Worded, system_with_schema, transcript};
+use crate::model::family_of;
 use crate::{
-    Backend, Billing, Config, ConfigError, Description, Details, Environment, Event, Failure,
-    OnEvent, Probe, Prompt, Readiness, Reply, Request, ToolCall, ToolResult, async_trait,
+    Billing, Config, ConfigError, Description, Event, Failure, OnEvent, Probe, Prompt, Readiness,
+    Reply, Request, ToolCall, ToolResult, async_trait,
 };
 use connection::Connection;
 use settings::OwnSettings;
@@ -157,7 +156,11 @@ impl Copilot {
 }
 
 #[async_trait]
-impl Backend for Copilot {
+impl CliBackend for Copilot {
+    fn cli(&self) -> &Cli {
+        &self.cli
+    }
+
     fn describe(&self) -> Description {
         self.cli.describe(true, true)
     }
@@ -172,23 +175,6 @@ impl Backend for Copilot {
             process.run_during(crate::cli::QUICK, self.check(&mut server)).await
         };
         checked.await.unwrap_or_else(|failure| self.cli.broken(&failure.message, "login"))
-    }
-
-    fn is_installed(&self) -> bool {
-        self.cli.locate().is_ok()
-    }
-
-    async fn details(&self) -> Details {
-        Details { version: self.cli.version().await, ..self.cli.details(self.describe()) }
-    }
-
-    fn environment(&self) -> Option<&Environment> {
-        Some(&self.cli.config.environment)
-    }
-
-    fn prompt(&self, request: &Request) -> Prompt {
-        let (system, text) = (system_with_schema(request), transcript(&request.messages));
-        Worded::of(request, system, text, &[]).with_some_system().prompt
     }
 
     async fn answer(

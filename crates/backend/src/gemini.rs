@@ -6,12 +6,12 @@ mod settings;
 
 use serde_json::{Value, json};
 
-use crate::cli::{Cli, Progress, Vendor};
+use crate::cli::{Cli, CliBackend, Progress, Vendor};
 use crate::tools::{Bridge, SERVER};
 use crate::wording::{Sigil, Worded, system_with_schema, transcript};
 use crate::{
-    Backend, Billing, Config, Description, Details, Environment, Event, Failure, Probe, Prompt,
-    Readiness, Reply, Request, async_trait,
+    Billing, Config, Description, Details, Event, Failure, Probe, Prompt, Readiness, Reply,
+    Request, async_trait,
 };
 use settings::{Login, OwnSettings};
 
@@ -84,7 +84,11 @@ impl Gemini {
 }
 
 #[async_trait]
-impl Backend for Gemini {
+impl CliBackend for Gemini {
+    fn cli(&self) -> &Cli {
+        &self.cli
+    }
+
     fn describe(&self) -> Description {
         self.cli.describe(true, Bridge::IS_AVAILABLE)
     }
@@ -105,17 +109,9 @@ impl Backend for Gemini {
         }
     }
 
-    fn is_installed(&self) -> bool {
-        self.cli.locate().is_ok()
-    }
-
     async fn details(&self) -> Details {
         let (version, model) = (self.cli.version().await, Some(self.model().to_owned()));
         Details { version, model, ..self.cli.details(self.describe()) }
-    }
-
-    fn environment(&self) -> Option<&Environment> {
-        Some(&self.cli.config.environment)
     }
 
     fn prompt(&self, request: &Request) -> Prompt {

@@ -19,6 +19,7 @@ mod gemini;
 mod guard;
 mod http;
 mod lines;
+mod model;
 mod ollama;
 mod openai;
 mod opencode;

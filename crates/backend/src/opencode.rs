@@ -7,11 +7,10 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::cli::{Cli, Folder, Vendor};
+use crate::cli::{Cli, CliBackend, Folder, Vendor};
 use crate::tools::{Bridge, SERVER};
-use crate::wording::{Worded, system_with_schema, transcript};
 use crate::{
-    Backend, Config, ConfigError, Description, Details, Environment, Event, Failure, Probe, Prompt,
+    Config, ConfigError, Description, Event, Failure, Probe, Prompt,
     Reply, Request, ToolResult, async_trait,
 };
 use settings::{Choice, OwnSettings};
@@ -102,30 +101,17 @@ impl OpenCode {
 }
 
 #[async_trait]
-impl Backend for OpenCode {
+impl CliBackend for OpenCode {
+    fn cli(&self) -> &Cli {
+        &self.cli
+    }
+
     fn describe(&self) -> Description {
         self.cli.describe(false, Bridge::IS_AVAILABLE)
     }
 
     async fn probe(&self) -> Probe {
         self.cli.require_basics().err().unwrap_or_else(|| self.own.probe(&self.choice, &self.cli))
-    }
-
-    fn is_installed(&self) -> bool {
-        self.cli.locate().is_ok()
-    }
-
-    async fn details(&self) -> Details {
-        Details { version: self.cli.version().await, ..self.cli.details(self.describe()) }
-    }
-
-    fn environment(&self) -> Option<&Environment> {
-        Some(&self.cli.config.environment)
-    }
-
-    fn prompt(&self, request: &Request) -> Prompt {
-        let (system, text) = (system_with_schema(request), transcript(&request.messages));
-        Worded::of(request, system, text, &[]).with_some_system().prompt
     }
 
     async fn answer(

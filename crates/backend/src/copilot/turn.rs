@@ -7,8 +7,8 @@ use serde_json::Value;
 
 use super::LOG_IN;
 use crate::cli::service_failure;
-use crate::config::family_of;
 use crate::failure::excerpt;
+use crate::model::family_of;
 use crate::{Event, Failure, FailureKind, OnEvent, Reply, Usage};
 
 #[derive(Deserialize)]

@@ -10,8 +10,8 @@ use verdict::Family;
 
 use super::LOG_IN;
 use crate::cli::{Cli, route};
-use crate::config::family_of;
 use crate::failure::excerpt;
+use crate::model::family_of;
 use crate::{Billing, Environment, Probe, Readiness};
 
 const COPILOT: &str = "github-copilot";

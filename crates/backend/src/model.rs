@@ -38,7 +38,7 @@ fn bare(model: &str) -> String {
     model.rsplit('/').next().unwrap_or_default().to_lowercase()
 }
 
-pub fn family(model: &str) -> Option<Family> {
+pub fn family_of(model: &str) -> Option<Family> {
     let name = bare(model);
     if matches!(name.as_bytes(), [b'o', b'1'..=b'9', ..]) {
         return Some(Family::gpt());
@@ -87,7 +87,7 @@ mod tests {
             ("qwen3:8b", Some("qwen"), None),
             ("octopus-2", None, None),
         ] {
-            let found = family(model);
+            let found = family_of(model);
             assert_eq!(found.as_ref().map(Family::as_str), maker, "{model}");
             assert_eq!(context_tokens(model), tokens, "{model}");
         }
