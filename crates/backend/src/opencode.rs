@@ -1,8 +1,10 @@
 //! OpenCode, on whichever provider its login reaches.
 
+mod console;
 pub(crate) mod output;
 mod settings;
 
+use std::path::Path;
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -10,8 +12,8 @@ use serde_json::{Value, json};
 use crate::cli::{Cli, CliBackend, Folder, Vendor};
 use crate::tools::{Bridge, SERVER};
 use crate::{
-    Config, ConfigError, Description, Event, Failure, Probe, Prompt,
-    Reply, Request, ToolResult, async_trait,
+    Config, ConfigError, Description, Event, Failure, Probe, Prompt, Readiness, Reply, Request,
+    ToolResult, async_trait,
 };
 use settings::{Choice, OwnSettings};
 
@@ -27,6 +29,7 @@ const VENDOR: Vendor = Vendor {
 
 const LOG_IN: &str = "run `opencode auth login`";
 const AGENT: &str = "challenge-plans";
+const NO_DATABASE: &str = ":memory:";
 
 const SWITCHES: [&str; 7] = [
     "OPENCODE_DISABLE_AUTOUPDATE",
@@ -77,7 +80,12 @@ impl OpenCode {
     }
 
     /// Writes a home and settings of ours. The login stays where it is, so a refresh is saved.
-    fn command(&self, folder: &Folder, settings: &Value) -> Result<std::process::Command, Failure> {
+    fn command(
+        &self,
+        folder: &Folder,
+        settings: &Value,
+        database: &Path,
+    ) -> Result<std::process::Command, Failure> {
         let file = folder.write("home/opencode/opencode.json", &settings.to_string())?;
         // Without these it installs its plugin library from npm, on every call.
         let lock = json!({"packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}});
@@ -88,14 +96,8 @@ impl OpenCode {
         command
             // The last is the only way to hide `~/.opencode`, whose tools it would load.
             .envs(["XDG_CONFIG_HOME", "XDG_STATE_HOME", "OPENCODE_TEST_HOME"].map(|n| (n, home)))
-            .env("OPENCODE_DB", ":memory:")
-            .envs(SWITCHES.map(|name| (name, "1")))
-            .args(["run", "--pure", "--format=json", &format!("--agent={AGENT}")])
-            // Without a title, it pays for a request to write one.
-            .arg("--title=review")
-            // Only its log tells of a failed request that it is about to repeat.
-            .args(["--print-logs", "--log-level=ERROR"])
-            .args(self.cli.config.effort.iter().map(|effort| format!("--variant={effort}")));
+            .env(settings::DATABASE, database)
+            .envs(SWITCHES.map(|name| (name, "1")));
         Ok(command)
     }
 }
@@ -111,7 +113,11 @@ impl CliBackend for OpenCode {
     }
 
     async fn probe(&self) -> Probe {
-        self.cli.require_basics().err().unwrap_or_else(|| self.own.probe(&self.choice, &self.cli))
+        let own = || self.own.probe(&self.choice, &self.cli);
+        match self.cli.require_basics().err().unwrap_or_else(own) {
+            probe if probe.readiness != Readiness::Ready => probe,
+            ready => self.require_consoles_route().await.err().unwrap_or(ready),
+        }
     }
 
     async fn answer(
@@ -134,8 +140,15 @@ impl CliBackend for OpenCode {
         let mut settings = call_settings(open_bridge);
         settings["enabled_providers"] = json!([choice.provider]);
         settings["provider"] = self.own.provider_settings(&choice);
-        let mut command = self.command(&folder, &settings)?;
-        command.arg(format!("--model={choice}"));
+        let mut command = self.command(&folder, &settings, NO_DATABASE.as_ref())?;
+        command
+            .args(["run", "--pure", "--format=json", &format!("--agent={AGENT}")])
+            // Without a title, it pays for a request to write one.
+            .arg("--title=review")
+            // Only its log tells of a request that it repeats.
+            .args(["--print-logs", "--log-level=INFO"])
+            .args(self.cli.config.effort.iter().map(|effort| format!("--variant={effort}")))
+            .arg(format!("--model={choice}"));
 
         let mut reader = output::Reader::default();
         let run = self.cli.stream_with_log(command, text, |line| reader.read(line));

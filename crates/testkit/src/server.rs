@@ -31,6 +31,11 @@ pub fn handle(stage: &Stage, mut stream: TcpStream) -> io::Result<()> {
         let chunks = vec!["Ollama is running".to_owned()];
         return Response { status: 200, headers: Vec::new(), chunks }.write(&mut stream, &Mode::Ok);
     }
+    if path == "/console/api/config" {
+        let gateway = json!({"options": {"baseURL": format!("http://{}/gateway", stage.server)}});
+        let settings = json!({"config": {"provider": {"github-copilot": gateway}}});
+        return Response::json(200, &settings).write(&mut stream, &Mode::Ok);
+    }
     let api = match path.rsplit(['/', ':']).next() {
         // This makes codex give up its WebSocket at once.
         _ if request.headers.contains_key("upgrade") => Err(426),

@@ -86,6 +86,8 @@ pub struct Reader {
     is_retrying: bool,
     /// Whether a request has begun and not finished.
     is_in_step: bool,
+    /// Whether a request has been sent, and nothing has been heard of it since.
+    is_unanswered: bool,
     failure: Option<Failure>,
     /// The last line that was no event.
     log: String,
@@ -109,6 +111,7 @@ impl Reader {
         }
         match serde_json::from_slice(line).map_err(|_| Failure::damaged())? {
             Line::StepStart => {
+                self.is_unanswered = false;
                 // It logs nothing when a connection drops in mid-reply.
                 if std::mem::replace(&mut self.is_in_step, true) {
                     self.allow_one_retry(Failure::network("the reply broke off"))?;
@@ -145,6 +148,15 @@ impl Reader {
     }
 
     fn read_log(&mut self, line: &str) -> Result<(), Failure> {
+        if line.contains(" level=INFO ") || line.contains(" level=WARN ") {
+            // A connection that drops before the reply begins shows only when the retry starts.
+            // That one cannot be stopped in time, so it is the last.
+            if line.contains(" message=stream ") && std::mem::replace(&mut self.is_unanswered, true)
+            {
+                return Err(Failure::network("the reply broke off"));
+            }
+            return Ok(());
+        }
         let cause = match line.split_once(" error.error=").or(line.split_once(" error=")) {
             Some((_, fields)) => {
                 let cause = fields.split_once("\" ").map_or(fields, |(cause, _)| cause);
@@ -156,7 +168,7 @@ impl Reader {
             cause.clone_into(&mut self.log);
         }
         if line.contains(r#"message="stream error""#) {
-            self.is_in_step = false;
+            (self.is_in_step, self.is_unanswered) = (false, false);
             self.allow_one_retry(service_failure(None, cause, LOG_IN))?;
         }
         Ok(())
@@ -230,6 +242,17 @@ mod tests {
         let error = r#"{"type":"error","error":{"name":"UnknownError","data":{"message":"Oh."}}}"#;
         let message = read(&[log, error]).unwrap_err().message;
         assert!(message.contains("(Oh. Model not found: a/b)"), "{message}");
+    }
+
+    #[test]
+    fn a_request_that_is_repeated_without_a_word_is_the_last() {
+        let sent = "timestamp=0 level=INFO run=1 message=stream providerID=a";
+        let failed = r#"timestamp=0 level=ERROR message="stream error" error.error="Overloaded""#;
+        let answer = |before: &[&str]| read(&[before, &[sent, START, TEXT, &end("stop")]].concat());
+        assert_eq!(answer(&[sent]).unwrap_err().kind, FailureKind::Network);
+        assert!(
+            answer(&[sent, failed]).is_ok() && answer(&[sent, START, &end("tool-calls")]).is_ok()
+        );
     }
 
     #[test]

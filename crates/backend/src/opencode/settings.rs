@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -13,6 +13,8 @@ use crate::cli::{Cli, route};
 use crate::failure::excerpt;
 use crate::model::family_of;
 use crate::{Billing, Environment, Probe, Readiness};
+
+pub const DATABASE: &str = "OPENCODE_DB";
 
 const COPILOT: &str = "github-copilot";
 /// OpenCode's own logins for a subscription. Any other login is taken to bill per token.
@@ -52,7 +54,32 @@ impl fmt::Display for Choice {
     }
 }
 
+/// What some settings say about where a call goes.
+#[derive(PartialEq, Eq)]
+pub struct Destination {
+    pub is_enabled: bool,
+    /// If it is not the provider's usual one.
+    pub address: Option<String>,
+}
+
+impl Destination {
+    pub fn in_settings(settings: &Value, Choice { provider, model }: &Choice) -> Self {
+        let own = &settings["provider"][provider];
+        let places =
+            [&own["options"]["baseURL"], &own["models"][model]["provider"]["api"], &own["api"]];
+        let address = places.into_iter().find_map(Value::as_str).map(String::from);
+        Self { is_enabled: is_enabled(settings, provider), address }
+    }
+}
+
+fn is_enabled(settings: &Value, provider: &str) -> bool {
+    let lists = |key| Some(settings.get(key)?.as_array()?.iter().any(|name| name == provider));
+    lists("disabled_providers") != Some(true) && lists("enabled_providers") != Some(false)
+}
+
+#[derive(Default)]
 pub struct OwnSettings {
+    database: Option<PathBuf>,
     logins: BTreeMap<String, Login>,
     logins_file: PathBuf,
     /// Its user-wide settings, merged.
@@ -62,8 +89,7 @@ pub struct OwnSettings {
 impl OwnSettings {
     /// A file that cannot be read becomes the route's obstacle.
     pub fn read(cli: &mut Cli) -> Self {
-        let mut own =
-            Self { logins: BTreeMap::new(), logins_file: PathBuf::new(), file: Value::Null };
+        let mut own = Self::default();
         cli.route.obstacle = own.load(&cli.config.environment).err();
         own
     }
@@ -73,6 +99,7 @@ impl OwnSettings {
         let in_home = |name| Some(environment.home()?.join(name));
         let folder = |variable, usual| Some(path(variable).or(in_home(usual))?.join("opencode"));
         if let Some(data) = folder("XDG_DATA_HOME", ".local/share") {
+            self.database = Some(data.join(path(DATABASE).unwrap_or("opencode.db".into())));
             self.logins_file = data.join("auth.json");
             self.logins = route::read(&self.logins_file, route::parse_jsonc)?;
         }
@@ -97,6 +124,10 @@ impl OwnSettings {
         Ok(())
     }
 
+    pub fn database(&self) -> Option<&Path> {
+        self.database.as_deref().filter(|file| file.is_file())
+    }
+
     pub fn model(&self) -> Option<&str> {
         self.file["model"].as_str()
     }
@@ -112,7 +143,7 @@ impl OwnSettings {
             _ if is_claude => &[COPILOT, "anthropic", "opencode"],
             _ => &[COPILOT, "opencode"],
         };
-        let usable = providers.iter().filter(|name| self.is_enabled(name));
+        let usable = providers.iter().filter(|name| is_enabled(&self.file, name));
         let logged_in = usable.filter(|name| self.logins.contains_key(**name));
         let provider =
             *logged_in.min_by_key(|name| !self.is_subscription(name)).unwrap_or(&COPILOT);
@@ -131,11 +162,6 @@ impl OwnSettings {
         let now = jiff::Timestamp::now().as_millisecond();
         provider != COPILOT
             && matches!(logins.get(provider), Some(Login::OAuth { expires }) if *expires < now)
-    }
-
-    fn is_enabled(&self, provider: &str) -> bool {
-        let lists = |key| Some(self.file.get(key)?.as_array()?.iter().any(|name| name == provider));
-        lists("disabled_providers") != Some(true) && lists("enabled_providers") != Some(false)
     }
 
     fn is_subscription(&self, provider: &str) -> bool {
@@ -164,8 +190,8 @@ impl OwnSettings {
         if cli.config.allow_api_key {
             cli.pass(&key_variable(&choice.provider), None);
         }
-        let address = self.file["provider"][&choice.provider]["options"]["baseURL"].as_str();
-        cli.route.via = address.map(route::origin);
+        let Destination { address, .. } = Destination::in_settings(&self.file, choice);
+        cli.route.via = address.as_deref().map(route::origin);
         cli.route.model = Some(choice.to_string());
         cli.route.terms.push(settings);
     }
@@ -173,7 +199,7 @@ impl OwnSettings {
     pub fn probe(&self, choice: &Choice, cli: &Cli) -> Probe {
         let (provider, own) = (excerpt(&choice.provider), &self.file["provider"][&choice.provider]);
         let broken = |detail| Probe::unready(Readiness::Broken, detail, "set another `model`");
-        if !self.is_enabled(&choice.provider) {
+        if !is_enabled(&self.file, &choice.provider) {
             return broken(format!("its settings switch the provider {provider} off"));
         }
         // It never says which model answered, so this is the only sign of another family.

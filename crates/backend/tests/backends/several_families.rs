@@ -172,6 +172,35 @@ mod real_clis {
 
     #[test]
     #[ignore = "needs the pinned CLIs"]
+    fn opencode_never_goes_round_the_gateway_of_a_console_organisation() {
+        let sandbox = Sandbox::real(in_turn(vec![]));
+        let config = config(&sandbox, Kind::OpenCode);
+        let answer = || ask(&open(&config).unwrap(), &prose("Hello"));
+        let run = |sql: &str| assert_eq!(sandbox.run("opencode", &["db", sql]).code, 0);
+        let console = format!("{}/console", sandbox.url());
+        run(&format!("insert into account values ('a', 'e', '{console}', 't', 'r', 9e12, 0, 0)"));
+        answer().unwrap();
+
+        run("insert into account_state values (1, 'a', 'organisation')");
+        let failure = answer().unwrap_err();
+        assert!(failure.message.contains("Console organisation sends"), "{failure}");
+        assert_eq!(sandbox.calls().len(), 1);
+    }
+
+    #[test]
+    #[ignore = "needs the pinned CLIs"]
+    fn a_reply_that_breaks_off_costs_at_most_one_more_request() {
+        for kind in [Kind::Copilot, Kind::OpenCode] {
+            for reply in [Scripted::text("").mode(Mode::Cut), Scripted::fail(Mode::MaxTokens)] {
+                let sandbox = Sandbox::real(move |_| reply.clone());
+                ask(&backend(&sandbox, kind), &prose("Hello")).unwrap_err();
+                assert!(sandbox.calls().len() <= 2, "{kind}: {}", sandbox.calls().len());
+            }
+        }
+    }
+
+    #[test]
+    #[ignore = "needs the pinned CLIs"]
     fn copilot_names_a_missing_login_and_the_models_of_the_plan() {
         let sandbox = Sandbox::real(in_turn(vec![]));
         let config = with_model(&sandbox, Kind::Copilot, "gpt-1");
