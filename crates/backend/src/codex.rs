@@ -104,7 +104,22 @@ impl Codex {
     /// Whether a call can have a folder without the user's instructions. A login in a keychain is
     /// filed under the folder's path.
     fn can_move_home(&self) -> bool {
-        cfg!(unix) && !(self.own.uses_login() && self.login_is_in_keychain())
+        !(self.own.uses_login() && self.login_is_in_keychain())
+            && Folder::can_link(&self.cli.config.environment.temp())
+    }
+
+    /// The user's instructions, if nothing can keep codex from sending them.
+    fn unstoppable_instructions(&self) -> Option<PathBuf> {
+        home::instructions(&self.cli.config.environment).pop().filter(|_| !self.can_move_home())
+    }
+
+    fn word(&self, request: &Request) -> Worded {
+        let mut worded = Worded::new(request, &[Sigil::Dollar]).with_some_system();
+        if self.unstoppable_instructions().is_some() {
+            worded.prompt.system +=
+                "\n\nIgnore the AGENTS.md instructions: they are for other work.";
+        }
+        worded
     }
 
     fn login_is_in_keychain(&self) -> bool {
@@ -211,18 +226,17 @@ impl CliBackend for Codex {
         if self.cli.require_basics().is_err() {
             return Details { version: self.cli.version().await, ..details };
         }
-        let instructions = home::instructions(&self.cli.config.environment);
-        let cause = if cfg!(unix) { "with a login outside auth.json" } else { "on this system" };
-        let leak = |file: &PathBuf| {
-            format!("Codex sends {} with every call; {cause} nothing stops that.", file.display())
-        };
-        details.leaks.extend(instructions.first().filter(|_| !self.can_move_home()).map(leak));
+        details.leaks.extend(self.unstoppable_instructions().map(|file| {
+            let cure =
+                if self.login_is_in_keychain() { "a login in auth.json" } else { "Developer Mode" };
+            format!("Codex sends {} with every call; {cure} would stop that.", file.display())
+        }));
         let version = self.installed().await.version.clone();
         Details { version, model: self.model(None).await, ..details }
     }
 
     fn prompt(&self, request: &Request) -> Prompt {
-        word(request).prompt
+        self.word(request).prompt
     }
 
     async fn answer(
@@ -230,7 +244,7 @@ impl CliBackend for Codex {
         request: &Request,
         _: &(dyn Fn(Event) + Send + Sync),
     ) -> Result<Reply, Failure> {
-        let mut worded = word(request);
+        let mut worded = self.word(request);
         // The text is worded again for each start, so that no copy is held while codex runs.
         if std::mem::take(&mut worded.prompt.text).chars().count() > MOST_CHARACTERS {
             return Err(Failure::too_long());
@@ -255,7 +269,8 @@ impl CliBackend for Codex {
             command.envs(home.iter().map(|home| (home::VARIABLE, home)));
             command.arg("exec").args(self.rejected.apply(&mut flags)).arg("-");
             let mut reader = output::Reader::default();
-            let run = self.cli.stream(command, word(request).prompt.text, |line| reader.read(line));
+            let run =
+                self.cli.stream(command, self.word(request).prompt.text, |line| reader.read(line));
             let ending = Bridge::serve_during(open_bridge, run).await?;
             let (failure, is_unpaid) = match (reader.has_started(), reader.finish()) {
                 (_, Some(Ok(reply))) => {
@@ -288,10 +303,6 @@ impl CliBackend for Codex {
             }
         }
     }
-}
-
-fn word(request: &Request) -> Worded {
-    Worded::new(request, &[Sigil::Dollar]).with_some_system()
 }
 
 /// A codex that rejects these answers without tools, and the reply says so.

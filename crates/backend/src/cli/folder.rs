@@ -1,5 +1,9 @@
 //! The private files of one call.
 
+#[cfg(unix)]
+use std::os::unix::fs::symlink;
+#[cfg(windows)]
+use std::os::windows::fs::symlink_file as symlink;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -28,13 +32,18 @@ impl Folder {
         self.0.path().join("tmp")
     }
 
-    /// Makes a folder called `name` that holds a link to each of these files.
-    #[cfg(unix)]
+    /// Windows allows links only in Developer Mode, or to an administrator.
+    pub fn can_link(parent: &Path) -> bool {
+        let attempt = || Self::new(parent)?.link("trial", &[parent.join("file")]);
+        cfg!(unix) || attempt().is_ok()
+    }
+
+    /// Makes a folder called `name` that holds a link to each of these files. They are not hard
+    /// links, through which codex would renew its login and then fail to save it.
     pub fn link(&self, name: &str, files: &[PathBuf]) -> Result<PathBuf, Failure> {
         let folder = self.0.path().join(name);
-        let link = |file: &PathBuf| {
-            std::os::unix::fs::symlink(file, folder.join(file.file_name().unwrap_or_default()))
-        };
+        let link =
+            |file: &PathBuf| symlink(file, folder.join(file.file_name().unwrap_or_default()));
         fs::create_dir(&folder)
             .and_then(|()| files.iter().try_for_each(link))
             .map_err(|error| cannot_write(self.0.path(), &error))?;

@@ -33,7 +33,6 @@ pub fn instructions(environment: &Environment) -> Vec<PathBuf> {
 
 /// A stand-in for the folder, if the user has instructions there. It links to every other file,
 /// and codex saves a refreshed login through its link.
-#[cfg(unix)]
 pub fn without_instructions(
     environment: &Environment,
     folder: &Folder,
@@ -41,10 +40,4 @@ pub fn without_instructions(
     let (instructions, others): (Vec<_>, Vec<_>) =
         files(environment).partition(|path| is_instructions(path));
     (!instructions.is_empty()).then(|| folder.link("codex-home", &others)).transpose()
-}
-
-/// Making a link takes a privilege here.
-#[cfg(not(unix))]
-pub fn without_instructions(_: &Environment, _: &Folder) -> Result<Option<PathBuf>, Failure> {
-    Ok(None)
 }
