@@ -39,7 +39,10 @@ const MOST_CHARACTERS: usize = 1_048_576;
 /// Features that could read, run or send something.
 const UNSAFE_FEATURES: [&str; 5] = ["shell_tool", "view_image", "apps", "plugins", "hooks"];
 
-const WASTEFUL_FEATURES: [&str; 7] = [
+const WASTEFUL_FEATURES: [&str; 9] = [
+    // These two label each message, and repeat the effort.
+    "content_item_kinds",
+    "reasoning_effort_override",
     // With no tools to list, this sends the instructions twice.
     "incremental_tools",
     "goals",

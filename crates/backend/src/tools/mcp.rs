@@ -25,6 +25,7 @@ struct Message {
 #[serde(default, rename_all = "camelCase")]
 struct Params {
     protocol_version: Option<String>,
+    client_info: Value,
     name: String,
     arguments: Value,
 }
@@ -57,11 +58,7 @@ impl McpServer {
         };
         let params = params.unwrap_or_default();
         let result = match method.as_str() {
-            "initialize" => json!({
-                "protocolVersion": params.protocol_version.as_deref().unwrap_or(PROTOCOL),
-                "capabilities": {"tools": {}},
-                "serverInfo": {"name": SERVER, "version": env!("CARGO_PKG_VERSION")},
-            }),
+            "initialize" => introduction(&params),
             "ping" => json!({}),
             "tools/list" => self.list(),
             "tools/call" => self.call(params, turn).await?,
@@ -109,4 +106,17 @@ impl McpServer {
             ..reply
         }
     }
+}
+
+fn introduction(params: &Params) -> Value {
+    let mut result = json!({
+        "protocolVersion": params.protocol_version.as_deref().unwrap_or(PROTOCOL),
+        "capabilities": {"tools": {}},
+        "serverInfo": {"name": SERVER, "version": env!("CARGO_PKG_VERSION")},
+    });
+    // Codex would describe the server in a sentence of its own. The others send nothing.
+    if params.client_info["name"].as_str().is_some_and(|name| name.starts_with("codex")) {
+        result["instructions"] = "Files".into();
+    }
+    result
 }

@@ -11,32 +11,24 @@ pub const MOST_REQUESTS: usize = 12;
 /// Of a path or a pattern.
 const LONGEST_ARGUMENT: usize = 1000;
 
-/// Every turn of every call pays for these words, so they are few.
+/// Every turn of every call pays for these words, so they are few. No field is marked as
+/// required: the one that a tool needs is plain to see, and [`lookup`] names it if it is missing.
 pub fn list() -> Vec<Tool> {
     let (text, number) = (json!({"type": "string"}), json!({"type": "integer"}));
-    let tool = |name, description: &str, required: &str, properties: Value| {
-        let request = json!({"type": "object", "properties": properties, "required": [required]});
-        let requests = json!({"requests": {"type": "array", "items": request}});
-        Tool {
-            name,
-            description: description.into(),
-            parameters: json!({"type": "object", "properties": requests, "required": ["requests"]}),
-        }
+    let object = |properties: Value| json!({"type": "object", "properties": properties});
+    let tool = |name, description: &str, request: Value| Tool {
+        name,
+        description: description.into(),
+        parameters: object(json!({"requests": {"type": "array", "items": object(request)}})),
     };
     vec![
-        tool(
-            "read",
-            "Numbered lines of files.",
-            "path",
-            json!({"path": text, "from": number, "to": number}),
-        ),
+        tool("read", "Numbered file lines.", json!({"path": text, "from": number, "to": number})),
         tool(
             "search",
-            "Lines that match a regex. `path` is a file, folder or glob.",
-            "pattern",
+            "Grep by regex. path: file, folder or glob.",
             json!({"pattern": text, "path": text}),
         ),
-        tool("list", "Files in a folder, with sizes.", "path", json!({"path": text})),
+        tool("list", "Files, with sizes.", json!({"path": text})),
     ]
 }
 
