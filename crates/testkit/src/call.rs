@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::time::Instant;
 
 use serde_json::Value;
 
@@ -31,6 +32,7 @@ pub enum Role {
 pub struct Spawn {
     pub program: String,
     pub pid: u32,
+    pub started: Option<Instant>,
     pub folder: PathBuf,
     /// Without the program.
     pub argv: Vec<String>,

@@ -5,6 +5,7 @@ mod wire;
 
 use std::io;
 use std::net::TcpStream;
+use std::time::Instant;
 
 use crate::stage::Stage;
 use crate::{Spawn, fake, real};
@@ -52,6 +53,7 @@ pub fn handle(stage: &Stage, mut stream: TcpStream) -> io::Result<()> {
     let spawn = Spawn {
         program,
         pid: pid.parse().map_err(io::Error::other)?,
+        started: Some(Instant::now()),
         folder: folder.into(),
         argv,
         variables: variables.chunks(2).map(|pair| (pair[0].clone(), pair[1].clone())).collect(),

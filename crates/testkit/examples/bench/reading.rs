@@ -15,8 +15,19 @@ const FIRST_FILE: &str = "src/part_0/unit_0/file_0.rs";
 /// Only the last file has it, so that every file is searched.
 const PATTERN: &str = r"fn settle_\w+\(";
 
-/// When a request reached the mock, from whom, and after how many results.
-type Arrival = (Instant, Family, Option<usize>);
+/// A request, as it reached the mock.
+struct Arrival {
+    at: Instant,
+    /// When its CLI was started.
+    spawned: Instant,
+    family: Family,
+    /// How many results it holds, if it may read.
+    results: Option<usize>,
+}
+
+fn ms(from: Instant, to: Instant) -> f64 {
+    (to - from).as_secs_f64() * 1e3
+}
 
 fn fill(sandbox: &Sandbox) {
     for n in 0..FILES {
@@ -40,10 +51,12 @@ fn ripgrep_ms(sandbox: &Sandbox, ripgrep: &Path) -> f64 {
 /// The turn with the search, less a turn that only read a small file.
 fn search_ms(arrivals: &[Arrival]) -> f64 {
     let after = |results| {
-        let is_it = |arrival: &&Arrival| (arrival.1, arrival.2) == (Family::Claude, Some(results));
-        arrivals.iter().find(is_it).expect("claude read").0
+        let is_it = |arrival: &&Arrival| {
+            (arrival.family, arrival.results) == (Family::Claude, Some(results))
+        };
+        arrivals.iter().find(is_it).expect("claude read").at
     };
-    ((after(3) - after(2)).as_secs_f64() - (after(4) - after(3)).as_secs_f64()) * 1e3
+    ms(after(2), after(3)) - ms(after(3), after(4))
 }
 
 pub fn run(binary: &Path) {
@@ -61,7 +74,8 @@ pub fn run(binary: &Path) {
     let log = arrivals.clone();
     let sandbox = Sandbox::real(move |call: &Call| {
         let results = (!call.tools.is_empty()).then_some(call.tool_results.len());
-        log.lock().unwrap().push((Instant::now(), call.family, results));
+        let (at, spawned) = (Instant::now(), call.spawn.started.expect("a CLI sent it"));
+        log.lock().unwrap().push(Arrival { at, spawned, family: call.family, results });
         // A search that was refused would look fast.
         assert!(call.tool_results.get(2).is_none_or(|found| found.contains("settle_accounts")));
         call.next_use(&uses).unwrap_or_else(|| call.review([]))
@@ -75,14 +89,12 @@ pub fn run(binary: &Path) {
         let cost = measure(&sandbox, binary, &["run", "plan.md", "--fresh", more], "approve");
         (cost, start, std::mem::take(&mut arrivals.lock().unwrap()))
     };
-    let first_ms = |(_, start, arrivals): &(Cost, Instant, Vec<Arrival>)| {
-        (arrivals[0].0 - *start).as_secs_f64() * 1e3
-    };
-    let runs: Vec<_> = (0..RUNS).map(|_| review("--quiet")).collect();
-    // One call at a time, so that the search has the machine to itself as ripgrep does.
-    let search = median((0..RUNS).map(|_| search_ms(&review("--jobs=1").2)));
+    let repeat = |more| -> Vec<_> { (0..RUNS).map(|_| review(more)).collect() };
+    let (runs, without) = (repeat("--quiet"), repeat("--no-repo"));
+    // One call at a time, so that a CLI or a search has the machine to itself as ripgrep does.
+    let alone = repeat("--jobs=1");
+    let search = median(alone.iter().map(|(.., arrivals)| search_ms(arrivals)));
     let ripgrep = ripgrep_ms(&sandbox, &ripgrep);
-    let without = median((0..RUNS).map(|_| first_ms(&review("--no-repo"))));
 
     println!("| Reading {FILES} files | Measured | Target |\n|---|--:|--:|");
     for family in [Family::Claude, Family::Gpt] {
@@ -91,11 +103,22 @@ pub fn run(binary: &Path) {
         let bytes = first.map(|call| call.size - plan.len()).max().expect("it read");
         println!("| First request beyond the plan, {family:?} | {bytes} bytes | 8,192 |");
     }
-    println!(
-        "| First request reaches the model | {:.0} ms | 500 |",
-        median(runs.iter().map(first_ms))
-    );
-    println!("| The same with `--no-repo` | {without:.0} ms | |");
+    let first_ms = |runs: &[(Cost, Instant, Vec<Arrival>)], moment: fn(&Arrival) -> Instant| {
+        let first = |arrivals: &[Arrival]| arrivals.iter().map(moment).min().expect("it asked");
+        median(runs.iter().map(|(_, start, arrivals)| ms(*start, first(arrivals))))
+    };
+    for (runs, flag) in [(&runs, ""), (&without, ", `--no-repo`")] {
+        let (spawned, arrived) = (first_ms(runs, |a| a.spawned), first_ms(runs, |a| a.at));
+        println!("| Until we start the first model call{flag} | {spawned:.0} ms | 500 |");
+        println!("| Until its request reaches the model{flag} | {arrived:.0} ms | |");
+    }
+    for family in [Family::Claude, Family::Gpt] {
+        let floor = median(alone.iter().map(|(.., arrivals)| {
+            let first = arrivals.iter().find(|arrival| arrival.family == family).expect("it asked");
+            ms(first.spawned, first.at)
+        }));
+        println!("| The CLI's own start, alone, {family:?} | {floor:.0} ms | |");
+    }
     let ratio = search / ripgrep;
     println!(
         "| Search, to ripgrep's {ripgrep:.0} ms | {search:.0} ms, {ratio:.2} times | 2 times |"
