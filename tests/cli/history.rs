@@ -24,6 +24,24 @@ fn files(sandbox: &Sandbox, folder: &str) -> Vec<PathBuf> {
 }
 
 #[test]
+fn an_upgrade_of_a_cli_that_picks_its_model_costs_only_its_own_calls() {
+    let sandbox = sandbox(clean);
+    let stand_in = sandbox.project().join("../bin/claude");
+    let install = |release: &str| {
+        let script = format!("#!/bin/sh\n# {release}\nexec {} \"$@\"\n", stand_in.display());
+        let file = sandbox.write_home("claude", script);
+        fs::set_permissions(&file, fs::Permissions::from_mode(0o755)).unwrap();
+    };
+    sandbox.configure("backends: {claude: {command: [~/claude]}}");
+    install("9");
+    let paid = sandbox.review("").calls.iter().filter(|call| call.family == Family::Claude).count();
+    assert!(paid > 0 && sandbox.review("").calls.is_empty());
+    install("10");
+    let families: Vec<_> = sandbox.review("").calls.iter().map(|call| call.family).collect();
+    assert_eq!(families, vec![Family::Claude; paid]);
+}
+
+#[test]
 fn a_rerun_makes_no_call_and_needs_no_login() {
     let sandbox = sandbox(blocking);
     let first = sandbox.review("");

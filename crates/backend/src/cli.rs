@@ -11,6 +11,7 @@ use std::ffi::OsStr;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use tokio::sync::Notify;
@@ -24,7 +25,9 @@ pub use service::service_failure;
 use crate::environment::{NETWORK, is_listed};
 use crate::failure::excerpt;
 use crate::process::{End, Grace, Output, Process};
-use crate::{CHILD_MARKER, Config, Description, Details, Failure, FailureKind, Probe, Readiness};
+use crate::{
+    CHILD_MARKER, Config, Description, Details, Failure, FailureKind, Probe, Readiness, model,
+};
 use route::Route;
 
 /// For questions that a program answers by itself, such as its version.
@@ -54,6 +57,7 @@ pub struct Cli {
     vendor: &'static Vendor,
     /// The names of variables that pass although the vendor's lists lack them.
     passed: Vec<String>,
+    release: OnceLock<Option<String>>,
 }
 
 /// What a line of output means for the run.
@@ -103,8 +107,13 @@ impl Ending {
 
 impl Cli {
     pub fn new(config: &Config, vendor: &'static Vendor) -> Self {
-        let mut cli =
-            Self { config: config.clone(), route: Route::default(), vendor, passed: Vec::new() };
+        let mut cli = Self {
+            config: config.clone(),
+            route: Route::default(),
+            vendor,
+            passed: Vec::new(),
+            release: OnceLock::new(),
+        };
         let expand = |word: &String| program::expand_home(word, &config.environment);
         cli.config.command = config.command.iter().map(expand).collect();
         if cli.is_vendors() {
@@ -171,6 +180,15 @@ impl Cli {
             )));
         }
         description
+    }
+
+    /// Its release, if that decides which model answers.
+    pub fn model_source(&self) -> Option<String> {
+        let model = self.route.model.as_ref().or(self.config.model.as_ref());
+        let chooses = self.is_vendors() && !model.is_some_and(|name| model::is_exact(name));
+        self.release
+            .get_or_init(|| program::release(&self.locate().ok().filter(|_| chooses)?))
+            .clone()
     }
 
     /// All that needs no process.

@@ -6,6 +6,7 @@ pub(crate) mod output;
 mod settings;
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use futures_util::future::join;
 use tokio::sync::OnceCell;
@@ -14,8 +15,8 @@ use crate::cli::{Cli, CliBackend, Flag, Folder, Rejected, Vendor, route};
 use crate::tools::{Bridge, SERVER};
 use crate::wording::{Sigil, Worded};
 use crate::{
-    Billing, Config, Description, Details, Event, Failure, FailureKind,
-    Probe, Prompt, Readiness, Reply, Request, async_trait,
+    Billing, Config, Description, Details, Event, Failure, FailureKind, Probe, Prompt, Readiness,
+    Reply, Request, async_trait,
 };
 use catalog::Catalog;
 use settings::{LOGIN_STORE, OwnSettings, PROVIDERS};
@@ -72,6 +73,7 @@ pub struct Codex {
     own: OwnSettings,
     rejected: Rejected,
     installed: OnceCell<Installed>,
+    saved_default: OnceLock<Option<String>>,
 }
 
 /// What the installed codex says of itself.
@@ -84,7 +86,8 @@ impl Codex {
     pub fn new(config: &Config) -> Self {
         let mut cli = Cli::new(config, &VENDOR);
         let own = OwnSettings::apply(&mut cli);
-        Self { cli, own, rejected: Rejected::default(), installed: OnceCell::new() }
+        let (rejected, installed, saved_default) = Default::default();
+        Self { cli, own, rejected, installed, saved_default }
     }
 
     /// Every call waits for this, so an expired login is refreshed once and not by each.
@@ -101,7 +104,7 @@ impl Codex {
         let chosen = request.and_then(|request| request.model.clone());
         let catalog = self.installed().await.catalog.as_ref();
         let default = catalog.filter(|_| !self.rejected.contains(CATALOG));
-        chosen.or(self.cli.route.model.clone()).or(default.and_then(|c| c.default_model.clone()))
+        chosen.or(self.cli.route.model.clone()).or(default.map(|c| c.default_model.clone()))
     }
 
     /// Whether a call can have a folder without the user's instructions. A login in a keychain is
@@ -236,6 +239,15 @@ impl CliBackend for Codex {
         }));
         let version = self.installed().await.version.clone();
         Details { version, model: self.model(None).await, ..details }
+    }
+
+    fn model_sources(&self) -> Vec<String> {
+        let Some(release) = self.cli.model_source() else { return Vec::new() };
+        let saved = self.saved_default.get_or_init(|| {
+            let applies = self.cli.route.model.is_none();
+            applies.then(|| catalog::saved_default(&self.cli.config.environment))?
+        });
+        [release].into_iter().chain(saved.clone()).collect()
     }
 
     fn prompt(&self, request: &Request) -> Prompt {

@@ -121,6 +121,10 @@ impl Backend for Guard {
         self.inner.details().await
     }
 
+    fn model_sources(&self) -> Vec<String> {
+        self.inner.model_sources()
+    }
+
     fn prompt(&self, request: &Request) -> Prompt {
         self.inner.prompt(request)
     }

@@ -108,6 +108,12 @@ pub trait Backend: Send + Sync {
         Details::from(self.describe())
     }
 
+    /// What picks the model where the settings do not: the CLI's release, and then its saved
+    /// default. The list ends where the next is not known. It starts nothing.
+    fn model_sources(&self) -> Vec<String> {
+        Vec::new()
+    }
+
     /// The environment with what the CLI's own settings add, whose secrets must be hidden too.
     fn environment(&self) -> Option<&Environment> {
         None

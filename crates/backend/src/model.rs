@@ -47,6 +47,12 @@ pub fn family_of(model: &str) -> Option<Family> {
     name.split(|c: char| !c.is_ascii_alphabetic()).find_map(maker)?.0.parse().ok()
 }
 
+/// Whether the name stands for one model. One without a version, such as `opus`, stands for
+/// whichever a CLI's release takes for the newest.
+pub fn is_exact(model: &str) -> bool {
+    model.trim_end_matches("[1m]").contains(|c: char| c.is_ascii_digit())
+}
+
 /// How much a request may hold.
 pub fn context_tokens(model: &str) -> Option<u32> {
     let name = bare(model);

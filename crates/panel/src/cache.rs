@@ -10,6 +10,8 @@ use sha2::{Digest, Sha256};
 pub struct CachedReply {
     pub text: String,
     pub model: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub model_sources: Vec<String>,
     /// It holds for as long as these requests give the same results.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub served: Vec<Served>,
@@ -22,6 +24,7 @@ impl CachedReply {
         Some(Self {
             text: call.reply.clone()?,
             model: call.model.clone(),
+            model_sources: call.model_sources.clone(),
             served: call.served.clone(),
             cannot_read: call.cannot_read.clone(),
         })

@@ -292,14 +292,22 @@ impl Panel {
             Some(calls) => Some(replay(calls, member, &key)?),
             None => cache.and_then(|cache| cache.get(&key)),
         };
-        if let Some(CachedReply { text, model, served, cannot_read }) = known
+        if let Some(CachedReply { text, model, model_sources, served, cannot_read }) = known
+            && may_be_same_model(&model_sources, &member.backend.model_sources())
             && !cannot_read.as_deref().is_some_and(tools_did_not_start)
             && query.still_gives(&served).await
             && let Ok(value) = validate(&text)
         {
             let entry = self.entry(member, query, &key, &query.request(member, self.today));
-            let call =
-                Call { reply: Some(text), model, served, cannot_read, cached: true, ..entry };
+            let call = Call {
+                reply: Some(text),
+                model,
+                model_sources,
+                served,
+                cannot_read,
+                cached: true,
+                ..entry
+            };
             self.state().calls.push(call);
             return Ok(value);
         }
@@ -329,6 +337,11 @@ impl Panel {
             }
         }
     }
+}
+
+/// What is not known on both sides costs no call, so that a replay needs no installed CLI.
+fn may_be_same_model(sources_then: &[String], sources_now: &[String]) -> bool {
+    sources_then.iter().zip(sources_now).all(|(then, now)| then == now)
 }
 
 /// Unlike a backend's lack of tools this may pass, so such a reply serves only its own run. The

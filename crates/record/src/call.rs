@@ -115,6 +115,9 @@ pub struct Call {
     pub label: String,
     pub backend: String,
     pub model: Option<String>,
+    /// What picked the model, where the settings did not, such as the CLI's release.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub model_sources: Vec<String>,
     /// The reasoning effort that was asked for. Without one, the model's default applied.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub effort: Option<String>,

@@ -20,6 +20,10 @@ pub trait CliBackend: Send + Sync {
         Details { version: self.cli().version().await, ..self.cli().details(self.describe()) }
     }
 
+    fn model_sources(&self) -> Vec<String> {
+        Vec::from_iter(self.cli().model_source())
+    }
+
     /// For a program that takes no schema, and acts on nothing in the text.
     fn prompt(&self, request: &Request) -> Prompt {
         let (system, text) = (system_with_schema(request), transcript(&request.messages));
@@ -49,6 +53,10 @@ impl<T: CliBackend> Backend for T {
 
     async fn details(&self) -> Details {
         CliBackend::details(self).await
+    }
+
+    fn model_sources(&self) -> Vec<String> {
+        CliBackend::model_sources(self)
     }
 
     fn environment(&self) -> Option<&Environment> {

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use serde::Deserialize;
+
 use crate::Environment;
 
 /// Where installers put a program, under the home folder. Shell aliases and start-up files reach
@@ -46,6 +48,25 @@ fn node_versions(folder: &Path) -> impl Iterator<Item = PathBuf> {
         name.split(['v', '.']).filter_map(|number| number.parse().ok()).collect::<Vec<u32>>()
     });
     versions.into_iter().rev().map(|entry| entry.path().join("bin"))
+}
+
+/// What tells this release of a program from another, without starting it. It holds no path or
+/// time, which would change each time that a CI job installs the same release.
+pub fn release(program: &Path) -> Option<String> {
+    #[derive(Deserialize)]
+    struct Package {
+        version: String,
+    }
+    let file = program.canonicalize().ok()?;
+    // npm's launchers stay the same from one release to the next.
+    let is_from_npm = file.iter().any(|part| part == "node_modules");
+    let version = file.ancestors().skip(1).filter(|_| is_from_npm).find_map(|folder| {
+        let package = std::fs::read(folder.join("package.json")).ok()?;
+        Some(serde_json::from_slice::<Package>(&package).ok()?.version)
+    });
+    version.or_else(|| {
+        Some(format!("{} of {} bytes", file.file_name()?.display(), file.metadata().ok()?.len()))
+    })
 }
 
 /// A leading `~/`, as a shell reads it.

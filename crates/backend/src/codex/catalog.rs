@@ -6,6 +6,8 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::{Map, Value, json};
 
+use super::home;
+use crate::Environment;
 use crate::cli::Cli;
 
 #[derive(Deserialize)]
@@ -28,7 +30,7 @@ struct Model {
 pub struct Catalog {
     /// The list as `model_catalog_json` takes it.
     pub without_tools: String,
-    pub default_model: Option<String>,
+    pub default_model: String,
 }
 
 impl Catalog {
@@ -37,14 +39,24 @@ impl Catalog {
     pub async fn of(cli: &Cli) -> Option<Self> {
         let (stdout, _) = cli.ask(&["debug", "models"]).await.ok()?;
         let Listed { models } = serde_json::from_slice(&stdout).ok()?;
-        let text = |model: &Model, key| model.rest.get(key)?.as_str().map(String::from);
-        let first = models.iter().min_by_key(|model| {
-            let is_hidden = text(model, "visibility").as_deref() != Some("list");
-            (is_hidden, model.rest.get("priority").and_then(Value::as_i64))
-        });
-        let default_model = text(first?, "slug");
+        let default_model = default_model(&models)?;
         Some(Self { without_tools: without_tools(models), default_model })
     }
+}
+
+/// The default in the list that codex last fetched. The service can change it at any time.
+pub fn saved_default(environment: &Environment) -> Option<String> {
+    let saved = std::fs::read(home::find(environment)?.join("models_cache.json")).ok()?;
+    default_model(&serde_json::from_slice::<Listed>(&saved).ok()?.models)
+}
+
+fn default_model(models: &[Model]) -> Option<String> {
+    let text = |model: &Model, key| model.rest.get(key)?.as_str().map(String::from);
+    let first = models.iter().min_by_key(|model| {
+        let is_hidden = text(model, "visibility").as_deref() != Some("list");
+        (is_hidden, model.rest.get("priority").and_then(Value::as_i64))
+    });
+    text(first?, "slug")
 }
 
 fn without_tools(models: Vec<Model>) -> String {

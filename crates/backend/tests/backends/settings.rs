@@ -94,3 +94,38 @@ fn openai_itself_is_asked_to_reason_and_another_server_is_not() {
     assert_eq!(effort(&vendors).as_deref(), Some("medium"));
     assert_eq!(effort(&Config { base_url: Some("http://a.test".into()), ..vendors }), None);
 }
+
+#[test]
+fn a_model_that_the_cli_picks_is_traced_to_its_release_and_saved_default() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let sandbox = Sandbox::fake(in_turn(vec![]));
+    let install = |path: &str, content: &str| {
+        let file = sandbox.write_home(path, content);
+        std::fs::set_permissions(&file, PermissionsExt::from_mode(0o755)).unwrap();
+        vec![file.display().to_string()]
+    };
+    let sources = |kind, command: &Vec<String>, model: Option<&str>| {
+        let (command, model) = (command.clone(), model.map(String::from));
+        open(&Config { command, model, ..config(&sandbox, kind) }).unwrap().model_sources()
+    };
+    for (model, holds) in [(None, false), (Some("opus[1m]"), false), (Some("claude-opus-5"), true)]
+    {
+        let release = |content| sources(Kind::Claude, &install("claude", content), model);
+        assert_eq!(release("old"), release("old"));
+        assert_eq!(release("old") == release("newer"), holds, "{model:?}");
+    }
+
+    let launcher = install("node_modules/codex/bin/codex.js", "the same in each release");
+    let codex = |version: &str, default: &str| {
+        sandbox
+            .write_home("node_modules/codex/package.json", json!({"version": version}).to_string());
+        let list = json!({"fetched_at": version, "models": [{"slug": default}]});
+        sandbox.write_home(".codex/models_cache.json", list.to_string());
+        sources(Kind::Codex, &launcher, None)
+    };
+    assert_eq!(codex("1", "gpt-a"), codex("1", "gpt-a"));
+    assert_ne!(codex("1", "gpt-a"), codex("2", "gpt-a"));
+    assert_ne!(codex("1", "gpt-a"), codex("1", "gpt-b"));
+    assert!(sandbox.spawns().is_empty());
+}

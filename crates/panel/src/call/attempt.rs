@@ -82,6 +82,7 @@ impl Panel {
             backend: member.name.clone(),
             model: None,
             effort: member.backend.describe().effort,
+            model_sources: member.backend.model_sources(),
             extra_usage: false,
             system,
             prompt: self.share(&text),
