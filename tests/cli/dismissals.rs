@@ -60,7 +60,8 @@ fn it_never_swallows_another_problem_on_the_same_line_or_in_the_same_finding() {
         .failure("Tax law requires seven years of invoices.");
     let sandbox = sandbox(move |call| {
         match call.role {
-        Role::Review => call.review([no_rollback(), audit.clone()]),
+        Role::Review if is_persona(call, "goal-alignment") => call.review([audit.clone()]),
+        Role::Review => call.review([no_rollback()]),
         _ => call.fit(json!({"rulings": [{"ids": call.allowed(&["rulings", "ids"]), "evidence": [{"line": 7, "quote": DELETE}], "reason": "", "ruling": "confirmed", "severity": "high"}]})),
     }
     });

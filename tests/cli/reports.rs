@@ -66,16 +66,27 @@ fn colour_is_for_terminals_and_yields_to_no_color() {
     assert!(!is_coloured(&[]) && !is_coloured(&[("CLICOLOR_FORCE", "1"), ("NO_COLOR", "1")]));
 }
 
-#[test]
-fn a_wrong_merge_hides_nothing() {
-    let sandbox = sandbox(|call| match call.role {
-        Role::Review => call.review(
-            is_persona(call, "risk").then(|| [no_rollback(), long_outage()]).into_iter().flatten(),
-        ),
+/// These personas raise two problems, and a verifier takes them for one.
+fn ruled_as_one(personas: [&'static str; 2]) -> Sandbox {
+    sandbox(move |call| match call.role {
+        Role::Review => {
+            let raised = personas.into_iter().zip([no_rollback(), long_outage()]);
+            call.review(raised.filter(|(by, _)| is_persona(call, by)).map(|(_, raised)| raised))
+        }
         _ => Reply::json(
             json!({"rulings": [{"ids": ["o1", "o2"], "evidence": DELETE, "ruling": "confirmed"}]}),
         ),
-    });
+    })
+}
+
+#[test]
+fn one_ruling_does_not_merge_what_a_reviewer_listed_apart() {
+    assert_eq!(ruled_as_one(["risk", "risk"]).review("").concerns().len(), 2);
+}
+
+#[test]
+fn a_wrong_merge_hides_nothing() {
+    let sandbox = ruled_as_one(["feasibility", "goal-alignment"]);
     assert_eq!(sandbox.review("").concerns().len(), 1);
     let key = sandbox.review("").each("key")[0].as_str().unwrap().to_owned();
     let brief = sandbox.review("--sink terminal").stdout;
@@ -86,6 +97,20 @@ fn a_wrong_merge_hides_nothing() {
         assert_says(&full, &objection.failure);
         assert_says(&for_agents, &objection.failure);
     }
+}
+
+#[test]
+fn of_two_medium_findings_the_one_that_was_raised_as_serious_comes_first() {
+    let sandbox = sandbox(|call| match call.role {
+        Role::Review => {
+            let raised = [long_outage().severity("medium"), no_rollback().severity("high")];
+            call.review(raised.into_iter().filter(|_| is_persona(call, "risk")))
+        }
+        _ => rule_each(call, |_| ("confirmed", "medium", DELETE.into())),
+    });
+    let run = sandbox.review("");
+    assert_eq!(run.each("severity"), json!(["medium", "medium"]));
+    assert_eq!(run.each("title"), json!([no_rollback().title, long_outage().title]));
 }
 
 #[test]

@@ -25,7 +25,7 @@ impl Objection {
                 lines: Some(quote.line_start.unwrap_or(0)..=quote.line_end.unwrap_or(0)),
             });
         let text = claim_text(&self.title, &self.failure);
-        Claim { text, places: places.collect(), tag: Some(&self.tag) }
+        Claim { text, places: places.collect(), tag: Some(&self.tag), reply: None }
     }
 
     fn is_same_problem_as(&self, other: &Self) -> bool {

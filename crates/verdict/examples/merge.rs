@@ -31,7 +31,12 @@ impl Finding {
     fn claim(&self) -> Claim<'_> {
         let lines = self.line.iter().chain(self.lines.iter().flatten());
         let places = lines.map(|&n| Place { path: self.path.as_deref(), lines: Some(n..=n) });
-        Claim { text: self.text.clone(), places: places.collect(), tag: self.tag.as_deref() }
+        Claim {
+            text: self.text.clone(),
+            places: places.collect(),
+            tag: self.tag.as_deref(),
+            reply: None,
+        }
     }
 }
 

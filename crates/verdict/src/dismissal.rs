@@ -107,7 +107,7 @@ impl Dismissal {
 impl Applicable<'_> {
     pub fn covers(&self, objection: &Objection) -> bool {
         let text = claim_text(&self.wording.title, &self.wording.failure);
-        let dismissed = Claim { text, places: Vec::new(), tag: None };
+        let dismissed = Claim { text, places: Vec::new(), tag: None, reply: None };
         let raised = Claim { places: Vec::new(), ..objection.claim() };
         let is_verbatim = dismissed.text == raised.text;
         self.is_at(&objection.passages)

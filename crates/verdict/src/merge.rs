@@ -39,6 +39,15 @@ pub struct Claim<'a> {
     pub text: String,
     pub places: Vec<Place<'a>>,
     pub tag: Option<&'a str>,
+    /// The reply that listed it, where that is known.
+    pub reply: Option<ReplyId>,
+}
+
+/// Tells the replies of one review apart.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct ReplyId {
+    pub round: u32,
+    pub seat: usize,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -50,6 +59,12 @@ enum Nearness {
 }
 
 impl Claim<'_> {
+    /// A reviewer who lists two claims takes them for two problems, and knows better than their
+    /// wording shows.
+    pub fn is_listed_apart_from(&self, other: &Self) -> bool {
+        self.reply.is_some() && self.reply == other.reply && !same_problem(self, other)
+    }
+
     fn lines(&self) -> impl Iterator<Item = (Option<&str>, &RangeInclusive<u32>)> {
         self.places.iter().filter_map(|place| Some((place.path, place.lines.as_ref()?)))
     }
@@ -74,6 +89,7 @@ impl Claim<'_> {
 }
 
 /// Groups the claims, as indices in ascending order. Each of `together` starts as one group.
+/// Otherwise no group has two claims that one reply lists apart.
 pub fn group(claims: &[Claim<'_>], together: &[Vec<usize>]) -> Vec<Vec<usize>> {
     let mut seeds = seeds(claims.len(), together);
     // By place and text, so that ties and batches do not depend on the order of the claims.
@@ -137,7 +153,12 @@ fn join(claims: &[Claim<'_>], seeds: &[Vec<usize>]) -> Vec<Vec<usize>> {
     for (a, &(seed, claim)) in members.iter().enumerate() {
         for (b, overlap) in index.with_earlier(a).into_iter().enumerate() {
             let (other_seed, other) = members[b];
-            if seed != other_seed && overlap.plain > 0.0 {
+            if seed == other_seed {
+                continue;
+            }
+            if claim.is_listed_apart_from(other) {
+                links.add(seed, other_seed, f32::NEG_INFINITY);
+            } else if overlap.plain > 0.0 {
                 let nearness = claim.nearness(other);
                 links.add(
                     seed,

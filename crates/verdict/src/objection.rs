@@ -238,6 +238,7 @@ impl Objection {
             text: claim_text(&self.title, &self.failure),
             places: places.collect(),
             tag: Some(&self.tag),
+            reply: None,
         }
     }
 

@@ -14,16 +14,28 @@ use crate::digest;
 const KEY_ALPHABET: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
 const KEY_LENGTH: usize = 6;
 
-/// Those that share a ruling or an earlier finding are together already. Code merges the rest.
+/// Those that share an earlier finding are together already. So are those that share a ruling,
+/// unless it covers two that one reviewer listed apart. Code merges the rest.
 pub(super) fn group(items: &[&TrackedObjection]) -> Vec<Vec<usize>> {
-    let mut together = BTreeMap::<&str, Vec<usize>>::new();
-    for (n, item) in items.iter().enumerate() {
-        for bond in item.joint().into_iter().chain(&item.key) {
-            together.entry(bond).or_default().push(n);
+    let sharing = |bond: fn(&TrackedObjection) -> Option<&String>| {
+        let mut lists = BTreeMap::<&str, Vec<usize>>::new();
+        for (n, item) in items.iter().enumerate() {
+            if let Some(bond) = bond(item) {
+                lists.entry(bond).or_default().push(n);
+            }
         }
-    }
-    let claims: Vec<_> = items.iter().map(|item| item.objection.claim()).collect();
-    merge::group(&claims, &together.into_values().collect::<Vec<_>>())
+        lists.into_values()
+    };
+    let claims: Vec<_> = items.iter().map(|item| item.claim()).collect();
+    let is_one_problem = |list: &Vec<usize>| {
+        let is_apart = |at: usize| {
+            list[..at].iter().any(|&other| claims[list[at]].is_listed_apart_from(&claims[other]))
+        };
+        !(0..list.len()).any(is_apart)
+    };
+    let ruled_together = sharing(TrackedObjection::joint).filter(is_one_problem);
+    let together: Vec<_> = ruled_together.chain(sharing(|item| item.key.as_ref())).collect();
+    merge::group(&claims, &together)
 }
 
 /// From its words and its quote, never from a line number.
@@ -85,7 +97,10 @@ impl ReviewMaterial<'_> {
                 .ruling
                 .as_ref()
                 .map_or(verdict::Answer::Unsure, |ruling| ruling.answer);
-            (Reverse((finding.lead.weight(), advice)), place.is_none(), place)
+            // What a reviewer called serious often is, even where its verifier said medium.
+            let raised = finding.objections().filter(|o| o.status() == finding.status());
+            let raised = raised.map(|objection| objection.raised_severity).max();
+            (Reverse((finding.lead.weight(), advice, raised)), place.is_none(), place)
         });
         findings
     }

@@ -1,6 +1,7 @@
 //! An objection while its review is under way.
 
 use record::{Objection, Status};
+use verdict::merge::{Claim, ReplyId};
 pub use verdict::objection::Raised;
 use verdict::objection::inherit::Carried;
 use verdict::{Answer, Family, State};
@@ -29,6 +30,12 @@ impl TrackedObjection {
     pub fn carried(carried: &Carried) -> Self {
         let Carried { key, objection } = carried.clone();
         Self { objection, key: Some(key), order: (0, 0), step: None, outcome: Outcome::default() }
+    }
+
+    pub fn claim(&self) -> Claim<'_> {
+        let (round, seat) = self.order;
+        let reply = self.key.is_none().then_some(ReplyId { round, seat });
+        Claim { reply, ..self.objection.claim() }
     }
 
     /// Whether `other` says the very same as this confirmed objection, and no ruling on it could

@@ -1,13 +1,15 @@
 //! `plans.jsonl` holds a model's objections to five plans, model-labelled by problem.
 
-use challenge_plans_verdict::merge::{Claim, Place, group, same_problem, same_problem_with};
+use challenge_plans_verdict::merge::{
+    Claim, Place, ReplyId, group, same_problem, same_problem_with,
+};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde::Deserialize;
 
 fn at(line: u32, text: &str) -> Claim<'static> {
     let place = Place { path: Some("plan.md"), lines: Some(line..=line) };
-    Claim { text: text.into(), places: vec![place], tag: Some("unaddressed_risk") }
+    Claim { text: text.into(), places: vec![place], tag: Some("unaddressed_risk"), reply: None }
 }
 
 fn merges(a: &Claim<'_>, b: &Claim<'_>) -> bool {
@@ -104,6 +106,21 @@ fn claims_ruled_on_together_stay_together_and_attract_their_duplicates() {
     assert_eq!(group(&claims, &[vec![2, 0], vec![1, 4]]), [vec![0, 2], vec![1, 3, 4]]);
 }
 
+#[test]
+fn what_one_reply_lists_apart_stays_apart_unless_it_repeats_itself() {
+    let texts = [
+        "SQL injection in the user query. The user query joins the name into its text.",
+        "The user query has no index. The user query scans the whole table.",
+    ];
+    let from = |seat, text| Claim { reply: Some(ReplyId { round: 1, seat }), ..at(3, text) };
+    assert!(merges(&from(0, texts[0]), &from(1, texts[1])), "their wording misleads");
+    assert!(!merges(&from(0, texts[0]), &from(0, texts[1])));
+    assert!(merges(&from(0, texts[0]), &from(0, texts[0])));
+
+    let bridged = [from(0, texts[0]), from(0, texts[1]), from(1, texts[1])];
+    assert_eq!(group(&bridged, &[]), [vec![0], vec![1, 2]]);
+}
+
 #[derive(Deserialize)]
 struct Case {
     findings: Vec<Labelled>,
@@ -120,7 +137,12 @@ struct Labelled {
 impl Labelled {
     fn claim(&self) -> Claim<'_> {
         let places = self.lines.iter().map(|&n| Place { path: None, lines: Some(n..=n) });
-        Claim { text: self.text.clone(), places: places.collect(), tag: self.tag.as_deref() }
+        Claim {
+            text: self.text.clone(),
+            places: places.collect(),
+            tag: self.tag.as_deref(),
+            reply: None,
+        }
     }
 }
 
