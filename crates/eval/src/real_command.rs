@@ -18,7 +18,7 @@ const CASES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../evals/real");
 
 #[derive(Args)]
 pub struct Chosen {
-    /// Cases, or groups of them: original, added, plans, changes [default: all]
+    /// Cases, or groups of them: original, added, held-out, plans, changes [default: all]
     #[arg(value_name = "CASE")]
     names: Vec<String>,
     /// The folder of sets [default: the repository's evals/real]

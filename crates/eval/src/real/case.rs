@@ -12,8 +12,10 @@ verdict::words! {
     Set {
         /// The prompts were written with these in view.
         Original = "original",
-        /// From other repositories, and chosen afterwards.
+        /// From other repositories. The prompts were tuned on these too.
         Added = "added",
+        /// From yet others, and never in view while the prompts were changed.
+        HeldOut = "held-out",
     }
 }
 
@@ -132,7 +134,7 @@ pub fn load(root: &Path, names: &[String]) -> anyhow::Result<Vec<Case>> {
     for name in names {
         ensure!(
             cases.iter().any(|case| case.is_called(name)),
-            "no case is called {name}; name a file in {}, or original, added, plans or changes",
+            "no case is called {name}; name a file in {}, or original, added, held-out, plans or changes",
             root.display()
         );
     }

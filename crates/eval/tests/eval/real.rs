@@ -289,11 +289,11 @@ fn figures_come_from_a_blind_judge_who_accounts_for_every_finding() {
 #[test]
 fn the_cases_of_the_repository_are_valid_and_their_sets_share_no_repository() {
     let cases = case::load(&repository_file("evals/real"), &[]).unwrap();
-    let repositories =
-        |set| cases.iter().filter(move |case| case.set == set).map(|case| &case.key.repo);
-    let original: BTreeSet<_> = repositories(Set::Original).collect();
-    assert!(repositories(Set::Added).all(|repository| !original.contains(repository)));
+    let sets: BTreeSet<_> = cases.iter().map(|case| case.set.as_str()).collect();
+    assert_eq!(sets.len(), Set::ALL.len());
     for case in &cases {
+        let mut same_repository = cases.iter().filter(|other| other.key.repo == case.key.repo);
+        assert!(same_repository.all(|other| other.set == case.set), "{}", case.key.repo);
         let is_defect = |id: &String| case.key.defects.iter().any(|defect| defect.id == *id);
         assert!(case.key.problems.iter().flat_map(|p| &p.defects).all(is_defect), "{}", case.name);
     }
