@@ -48,8 +48,9 @@ impl Sigil {
         }
     }
 
-    fn defuse(self, text: &str) -> String {
-        let mut safe = String::with_capacity(text.len());
+    /// None if nothing in it acts.
+    fn defuse(self, text: &str) -> Option<String> {
+        let mut safe = String::new();
         let mut copied = 0;
         for (at, _) in text.match_indices(self.character()) {
             if self.acts(&text[..at], &text[at + 1..]) {
@@ -57,7 +58,7 @@ impl Sigil {
                 copied = at + 1;
             }
         }
-        safe + &text[copied..]
+        (copied > 0).then(|| safe + &text[copied..])
     }
 }
 
@@ -81,10 +82,7 @@ impl Worded {
         }
         let mut escaped = Vec::new();
         for &sigil in sigils {
-            let safe = sigil.defuse(&text);
-            if safe.len() == text.len() {
-                continue;
-            }
+            let Some(safe) = sigil.defuse(&text) else { continue };
             // By its name, since this line may travel in the message too.
             let (escape, name) = (sigil.escape(), sigil.name());
             system += &format!(
