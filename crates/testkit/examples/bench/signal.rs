@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use challenge_plans_testkit::Sandbox;
 
 use crate::cost::{measure, median};
-use crate::script::{model, plan};
+use crate::script::{any_text, plan};
 
 const MOMENTS: u32 = 10;
 const REVIEW: [&str; 4] = ["run", "plan.md", "--fresh", "--max-calls=1000"];
@@ -28,7 +28,8 @@ fn exit_ms(sandbox: &Sandbox, binary: &Path, after: Duration) -> Option<f64> {
 
 pub fn run(binary: &Path) {
     let project = || {
-        let sandbox = Sandbox::fake(|call| model(true, call));
+        // A signal may cut a prompt off anywhere.
+        let sandbox = Sandbox::fake(any_text);
         sandbox.write("plan.md", plan(9_900_000));
         sandbox
     };
