@@ -184,7 +184,9 @@ fn write_others(finding: &Finding, review: &Review, detail: Detail, page: &mut P
         }
         let standing = match other.status() {
             _ if is_like_lead && badge(other) == badge(lead) => None,
-            Status::Live => Some(badge(other)),
+            // In words, since a tick among a model's words is not shown.
+            Status::Live if other.state.is_confirmed() => Some(other.severity.to_string()),
+            Status::Live => Some(format!("{}, unconfirmed", other.severity)),
             status => Some(status.to_string()),
         };
         let remarks = at.into_iter().chain(standing).collect::<Vec<_>>().join(", ");
