@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use crate::support::*;
 
 fn is_later_round(call: &Call) -> bool {
-    call.prompt.contains("Report only what is new")
+    call.prompt.contains("This is a later round")
 }
 
 #[test]
@@ -77,6 +77,18 @@ fn a_later_round_finds_what_the_first_missed() {
 }
 
 #[test]
+fn a_later_round_that_finds_nothing_serious_is_the_last() {
+    let sandbox = sandbox(|call| match call.role {
+        Role::Review if is_later_round(call) => call.review([long_outage().severity("medium")]),
+        Role::Review => call.review([no_rollback().severity("medium")]),
+        _ => call.confirm(7, DELETE),
+    });
+    let run = sandbox.review("--profile deep");
+    assert_eq!((run.outcome(), run.concerns().len()), ("discuss, exit 0, 12 calls".into(), 2));
+    assert_eq!(run.json()["rounds"], 2);
+}
+
+#[test]
 fn a_failed_round_is_not_convergence() {
     let sandbox = sandbox(|call| match call.role {
         Role::Review if is_later_round(call) => Reply::fail(Mode::Overloaded),
@@ -94,7 +106,7 @@ fn a_reviewer_who_always_finds_more_is_stopped_at_three_rounds() {
     let sandbox = sandbox(move |call| match call.role {
         Role::Review => {
             let topic = TOPICS[raised.fetch_add(1, Ordering::SeqCst)];
-            call.review([Objection::new(7, DELETE, topic).severity("medium")])
+            call.review([Objection::new(7, DELETE, topic).severity("high")])
         }
         _ => call.unsure(7, DELETE),
     });

@@ -87,7 +87,8 @@ impl<'a> ReviewMaterial<'a> {
         known: &[String],
     ) -> (Query, Vec<Source>) {
         let mut label = format!("{}:{}", member.family, seat.persona());
-        if seat.order.0 > 1 {
+        let is_later_round = seat.order.0 > 1;
+        if is_later_round {
             label += &format!(" (round {})", seat.order.0);
         }
         if *part != self.job.artifact.whole() {
@@ -102,7 +103,12 @@ impl<'a> ReviewMaterial<'a> {
             };
             return (query, material.sources);
         };
-        (self.reviewer_query(persona, member, label, &material.text, known), material.sources)
+        let mut query = self.reviewer_query(persona, member, label, &material.text, known);
+        if is_later_round {
+            let task = prompt::render(template!("review-again.md"), context! {});
+            query.text = query.text + "\n\n" + &task;
+        }
+        (query, material.sources)
     }
 
     /// The call that has this persona review this material.

@@ -289,14 +289,19 @@ impl<'a> ReviewState<'a> {
         }
     }
 
-    /// Whether the last round raised a problem of medium or above that survived and was unknown.
+    /// Whether the last round raised a problem that survived, was unknown and is worth another
+    /// round. After the first that takes a serious one, since a model can always find a lesser.
     fn found_new(&self) -> bool {
+        let least = if self.rounds == 1 { Severity::Medium } else { Severity::High };
         let matters = |item: &&TrackedObjection| {
             item.objection.status() == Status::Live && item.objection.severity > Severity::Low
         };
         let items: Vec<_> = self.items.iter().filter(matters).collect();
         let groups = super::findings::group(&items);
-        groups.iter().any(|group| group.iter().all(|&n| items[n].order.0 == self.rounds))
+        groups.iter().any(|group| {
+            group.iter().all(|&n| items[n].order.0 == self.rounds)
+                && group.iter().any(|&n| items[n].objection.severity >= least)
+        })
     }
 }
 
