@@ -82,6 +82,7 @@ struct Tally {
     named: usize,
     known: usize,
     first: Option<Mention>,
+    has_file_with_folder: bool,
     is_one_enough: bool,
 }
 
@@ -168,7 +169,7 @@ impl TreeReader {
         let mut tally = Tally { is_one_enough, ..Tally::default() };
         self.count_paths(&words, has_code, &mut tally);
         // A plan that works on the repository's files may bring any number of new identifiers.
-        if tally.known < PATH_WEIGHT || tally.lacking() > 0 {
+        if !tally.has_file_with_folder || tally.lacking() > 0 {
             tally.named += identifiers.sure.len();
         }
         while tally.lacking() > 0 {
@@ -220,6 +221,7 @@ impl TreeReader {
             let weight = if parent.is_some() { PATH_WEIGHT } else { 1 };
             if let Some(file) = files.get(&**path) {
                 tally.named += weight;
+                tally.has_file_with_folder |= parent.is_some();
                 tally.add_known(Mention::Path((*file).into()), weight);
             } else if is_folder(path) && (parent.is_some() || written.ends_with('/')) {
                 // Without its slash, `/docs` is more often a route.
