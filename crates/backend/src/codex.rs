@@ -12,7 +12,7 @@ use futures_util::future::join;
 use tokio::sync::OnceCell;
 
 use crate::cli::{Cli, CliBackend, Flag, Folder, Rejected, Vendor, route};
-use crate::tools::{Bridge, SERVER};
+use crate::tools::{Bridge, CallTools, SERVER};
 use crate::wording::{Sigil, Worded};
 use crate::{
     Billing, Config, Description, Details, Event, Failure, FailureKind, Probe, Prompt, Readiness,
@@ -276,9 +276,8 @@ impl CliBackend for Codex {
             // Any other store would file a refreshed login under a folder that is about to go.
             flags.push(set(LOGIN_STORE, &quoted("file")));
         }
-        let bridge = request.tools.as_ref().map(|tools| Bridge::open(tools, &folder, environment));
-        let open_bridge = bridge.as_ref().and_then(|bridge| bridge.as_ref().ok());
-        flags.extend(open_bridge.into_iter().flat_map(tool_flags));
+        let tools = CallTools::open(request, &folder, environment);
+        flags.extend(tools.bridge().into_iter().flat_map(tool_flags));
         loop {
             let mut command = self.cli.command(&folder)?;
             command.envs(home.iter().map(|home| (home::VARIABLE, home)));
@@ -286,12 +285,12 @@ impl CliBackend for Codex {
             let mut reader = output::Reader::default();
             let run =
                 self.cli.stream(command, self.word(request).prompt.text, |line| reader.read(line));
-            let ending = Bridge::serve_during(open_bridge, run).await?;
+            let ending = tools.serve_during(run).await?;
             let (failure, is_unpaid) = match (reader.has_started(), reader.finish()) {
                 (_, Some(Ok(reply))) => {
                     let model = reply.model.clone().or(self.model(Some(request)).await);
                     let reply = Reply { text: worded.restore(&reply.text), model, ..reply };
-                    return Ok(Bridge::complete(bridge.as_ref(), reply));
+                    return Ok(tools.complete(reply));
                 }
                 (_, Some(Err(failure))) => {
                     let is_unpaid = failure.kind == FailureKind::Unusable;

@@ -7,7 +7,7 @@ mod settings;
 use serde_json::{Value, json};
 
 use crate::cli::{Cli, CliBackend, Progress, Vendor};
-use crate::tools::{Bridge, SERVER};
+use crate::tools::{Bridge, CallTools, SERVER};
 use crate::wording::{Sigil, Worded, system_with_schema, transcript};
 use crate::{
     Billing, Config, Description, Details, Event, Failure, Probe, Prompt, Readiness, Reply,
@@ -129,11 +129,9 @@ impl CliBackend for Gemini {
             return Err(Failure::too_long());
         }
         let folder = self.cli.folder()?;
-        let environment = &self.cli.config.environment;
-        let bridge = request.tools.as_ref().map(|tools| Bridge::open(tools, &folder, environment));
-        let open_bridge = bridge.as_ref().and_then(|bridge| bridge.as_ref().ok());
-        let server = if open_bridge.is_some() { SERVER } else { "none" };
-        let mut settings = call_settings(login, open_bridge);
+        let tools = CallTools::open(request, &folder, &self.cli.config.environment);
+        let server = if tools.bridge().is_some() { SERVER } else { "none" };
+        let mut settings = call_settings(login, tools.bridge());
         if let Some(billing) = &self.own.billing {
             settings["billing"] = billing.clone();
         }
@@ -159,7 +157,7 @@ impl CliBackend for Gemini {
             Progress::Done if log.is_some() => Progress::More,
             progress => progress,
         });
-        let ending = Bridge::serve_during(open_bridge, run).await?;
+        let ending = tools.serve_during(run).await?;
 
         if let Some((_, rest)) = ending.stderr.split_once("Unknown argument") {
             let flag = rest.trim_start_matches(['s', ':']).trim_start().split([',', '\n']).next();
@@ -167,7 +165,7 @@ impl CliBackend for Gemini {
         }
         let reply = reader.finish(ending)?;
         log.as_deref().map_or(Ok(()), finish::require_whole).map_err(|f| f.costing(reply.usage))?;
-        Ok(Bridge::complete(bridge.as_ref(), reply))
+        Ok(tools.complete(reply))
     }
 }
 

@@ -10,7 +10,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use crate::cli::{Cli, CliBackend, Folder, Vendor};
-use crate::tools::{Bridge, SERVER};
+use crate::tools::{Bridge, CallTools, SERVER};
 use crate::{
     Config, ConfigError, Description, Event, Failure, Probe, Prompt, Readiness, Reply, Request,
     ToolResult, async_trait,
@@ -132,12 +132,10 @@ impl CliBackend for OpenCode {
         };
         let Prompt { system, text } = self.prompt(request);
         let folder = self.cli.folder()?;
-        let environment = &self.cli.config.environment;
-        let bridge = request.tools.as_ref().map(|tools| Bridge::open(tools, &folder, environment));
-        let open_bridge = bridge.as_ref().and_then(|bridge| bridge.as_ref().ok());
+        let tools = CallTools::open(request, &folder, &self.cli.config.environment);
         // In a file, because it fills in `{file:…}` and `{env:…}` in the settings themselves.
         folder.write("home/opencode/system.md", &system)?;
-        let mut settings = call_settings(open_bridge);
+        let mut settings = call_settings(tools.bridge());
         settings["enabled_providers"] = json!([choice.provider]);
         settings["provider"] = self.own.provider_settings(&choice);
         let mut command = self.command(&folder, &settings, NO_DATABASE.as_ref())?;
@@ -152,9 +150,9 @@ impl CliBackend for OpenCode {
 
         let mut reader = output::Reader::default();
         let run = self.cli.stream_with_log(command, text, |line| reader.read(line));
-        let ending = self.refreshing_alone(Bridge::serve_during(open_bridge, run)).await?;
+        let ending = self.refreshing_alone(tools.serve_during(run)).await?;
         let reply = Reply { model: Some(choice.to_string()), ..reader.finish(ending)? };
-        Ok(Bridge::complete(bridge.as_ref(), reply))
+        Ok(tools.complete(reply))
     }
 }
 

@@ -7,7 +7,7 @@ use std::fmt;
 
 use serde_json::Value;
 
-pub(crate) use bridge::Bridge;
+pub(crate) use bridge::{Bridge, CallTools};
 pub(crate) use mcp::McpServer;
 
 use crate::async_trait;

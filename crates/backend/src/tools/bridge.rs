@@ -5,14 +5,13 @@
 //! the library does not have. It ends when its stdin closes, so it cannot outlive the CLI.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
-use super::{McpServer, Tools};
+use super::McpServer;
 use crate::cli::Folder;
-use crate::{Environment, Failure, Reply};
+use crate::{Environment, Failure, Reply, Request};
 
-/// Open it for one start of a CLI, name [`Bridge::PROGRAM`] and [`Bridge::script`] in that CLI's
-/// settings, and run the CLI under [`Bridge::serve_during`].
+/// Name [`Bridge::PROGRAM`] and [`Bridge::script`] in a CLI's settings, and run that CLI under
+/// [`CallTools::serve_during`].
 pub struct Bridge {
     pub server: McpServer,
     /// The program's only argument.
@@ -23,36 +22,49 @@ pub struct Bridge {
 impl Bridge {
     pub const PROGRAM: &str = "/bin/sh";
     pub const IS_AVAILABLE: bool = cfg!(unix);
+}
 
-    /// The error says why not, for [`Reply::without_tools`].
-    pub fn open(
-        tools: &Arc<dyn Tools>,
-        folder: &Folder,
-        environment: &Environment,
-    ) -> Result<Self, String> {
-        let (script, pipes) = pipes::create(folder, environment)
-            .map_err(|error| format!("{} ({error})", Reply::NO_TOOLS))?;
-        Ok(Self { server: McpServer::new(tools.clone()), script, pipes })
+/// The tools of one call.
+pub enum CallTools {
+    NotAskedFor,
+    Open(Bridge),
+    /// Why, for [`Reply::without_tools`].
+    NotStarted(String),
+}
+
+impl CallTools {
+    pub fn open(request: &Request, folder: &Folder, environment: &Environment) -> Self {
+        let Some(tools) = &request.tools else { return Self::NotAskedFor };
+        match pipes::create(folder, environment) {
+            Ok((script, pipes)) => {
+                Self::Open(Bridge { server: McpServer::new(tools.clone()), script, pipes })
+            }
+            Err(error) => Self::NotStarted(format!("{} ({error})", Reply::NO_TOOLS)),
+        }
+    }
+
+    pub fn bridge(&self) -> Option<&Bridge> {
+        if let Self::Open(bridge) = self { Some(bridge) } else { None }
     }
 
     /// Answers the CLI's messages until `run` ends, or drops it if the model will not stop reading.
     pub async fn serve_during<T>(
-        bridge: Option<&Self>,
+        &self,
         run: impl Future<Output = Result<T, Failure>>,
     ) -> Result<T, Failure> {
-        let Some(Self { server, pipes, .. }) = bridge else { return run.await };
+        let Self::Open(Bridge { server, pipes, .. }) = self else { return run.await };
         tokio::select! {
             result = run => result,
             Err(failure) = pipes.serve(server) => Err(failure),
         }
     }
 
-    /// Adds to a reply what became of its tools. `bridge` is none if the request had none.
-    pub fn complete(bridge: Option<&Result<Self, String>>, reply: Reply) -> Reply {
-        match bridge {
-            Some(Ok(bridge)) => bridge.server.complete(reply),
-            Some(Err(why)) => Reply { without_tools: Some(why.clone()), ..reply },
-            None => reply,
+    /// Adds to a reply what became of its tools.
+    pub fn complete(&self, reply: Reply) -> Reply {
+        match self {
+            Self::Open(bridge) => bridge.server.complete(reply),
+            Self::NotStarted(why) => Reply { without_tools: Some(why.clone()), ..reply },
+            Self::NotAskedFor => reply,
         }
     }
 }
