@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
-use challenge_plans_testkit::{Call, Family, Sandbox, json};
+use challenge_plans_testkit::{Call, Family, Login, Sandbox, json};
 
 use crate::cost::{Cost, measure, median};
 use crate::script::{plan, shell};
@@ -59,6 +59,28 @@ fn search_ms(arrivals: &[Arrival]) -> f64 {
     ms(after(2), after(3)) - ms(after(3), after(4))
 }
 
+fn largest_first_request(calls: impl Iterator<Item = Call>) -> usize {
+    let first = calls.filter(|call| !call.tools.is_empty() && call.tool_results.is_empty());
+    first.map(|call| call.size).max().expect("it read")
+}
+
+/// The largest first request of each CLI. Alone, a CLI takes both seats that read.
+fn first_requests(sandbox: &Sandbox, binary: &Path) -> [(&'static str, usize); 5] {
+    let settings = "backends: {gemini: {api_key_env: MY_KEY}}";
+    sandbox.write_home(".config/challenge-plans/config.yaml", settings);
+    for (program, login) in
+        [("gemini", Login::LoggedOut), ("copilot", Login::Ready), ("opencode", Login::Ready)]
+    {
+        sandbox.set(program, login);
+    }
+    ["claude", "codex", "gemini", "copilot", "opencode"].map(|program| {
+        let mut command = sandbox.command(binary);
+        command.args(["run", "plan.md", "--fresh", "--families", program]);
+        let calls = sandbox.run_command(command.env("MY_KEY", "made-up-key"), "").calls;
+        (program, largest_first_request(calls.into_iter()))
+    })
+}
+
 pub fn run(binary: &Path) {
     let path = std::env::var_os("PATH").unwrap_or_default();
     let ripgrep =
@@ -99,9 +121,12 @@ pub fn run(binary: &Path) {
     println!("| Reading {FILES} files | Measured | Target |\n|---|--:|--:|");
     for family in [Family::Claude, Family::Gpt] {
         let calls = sandbox.calls().into_iter().filter(|call| call.family == family);
-        let first = calls.filter(|call| !call.tools.is_empty() && call.tool_results.is_empty());
-        let bytes = first.map(|call| call.size - plan.len()).max().expect("it read");
+        let bytes = largest_first_request(calls) - plan.len();
         println!("| First request beyond the plan, {family:?} | {bytes} bytes | 8,192 |");
+    }
+    for (program, bytes) in first_requests(&sandbox, binary) {
+        let bytes = bytes - plan.len();
+        println!("| The same, `{program}` alone | {bytes} bytes | 8,192 |");
     }
     let first_ms = |runs: &[(Cost, Instant, Vec<Arrival>)], moment: fn(&Arrival) -> Instant| {
         let first = |arrivals: &[Arrival]| arrivals.iter().map(moment).min().expect("it asked");
