@@ -189,6 +189,20 @@ mod real_clis {
 
     #[test]
     #[ignore = "needs the pinned CLIs"]
+    fn no_prompt_stays_in_the_home_folder_after_a_reply_or_an_error() {
+        let error = Scripted::text("{}").mode(Mode::Http { status: 400, headers: Vec::new() });
+        for kind in [Kind::Copilot, Kind::OpenCode] {
+            let sandbox = Sandbox::real(in_turn(vec![error.clone()]));
+            let answers = [(); 2].map(|()| ask(&backend(&sandbox, kind), &prose("PRIVATE-WORDS")));
+            assert!(answers[1].is_ok(), "{kind}");
+            let mut grep = std::process::Command::new("grep");
+            let found = grep.args(["-rlF", "PRIVATE-WORDS"]).arg(sandbox.home()).output().unwrap();
+            assert_eq!(String::from_utf8_lossy(&found.stdout), "", "{kind}");
+        }
+    }
+
+    #[test]
+    #[ignore = "needs the pinned CLIs"]
     fn a_reply_that_breaks_off_costs_at_most_one_more_request() {
         for kind in [Kind::Copilot, Kind::OpenCode] {
             for reply in [Scripted::text("").mode(Mode::Cut), Scripted::fail(Mode::MaxTokens)] {
