@@ -1,9 +1,12 @@
 //! The pinned real CLIs as hosts: they load what we install, and call us.
 
 use std::io::{BufRead, BufReader, Write};
+use std::path::Path;
 use std::process::Stdio;
 
 use super::*;
+
+const REQUEST: &str = "Plan the move.";
 
 /// How many tool results the host's model has been sent. None for any other call.
 fn turn(call: &Call) -> Option<usize> {
@@ -15,6 +18,14 @@ fn tool(name: &str, input: Value) -> Reply {
     Reply::json(input).mode(Mode::Tool(name.into()))
 }
 
+/// Whether this file has the text, or any file in this folder.
+fn has_text(path: &Path, text: &str) -> bool {
+    match std::fs::read_dir(path) {
+        Ok(entries) => entries.flatten().any(|entry| has_text(&entry.path(), text)),
+        Err(_) => std::fs::read_to_string(path).is_ok_and(|content| content.contains(text)),
+    }
+}
+
 /// The agent writes each of these plans in turn, and tries to leave plan mode after each.
 fn planner(plans: Vec<String>) -> Sandbox {
     installed(Sandbox::real(move |call| match turn(call) {
@@ -23,6 +34,9 @@ fn planner(plans: Vec<String>) -> Sandbox {
         Some(turn) => {
             let mut words = call.prompt.split([' ', '\n', '`']).chain(call.system.split(' '));
             let file = words.find(|word| word.contains("/plans/")).unwrap().trim_end_matches('.');
+            // Claude writes its transcript a moment later, and no real model answers that soon.
+            let transcripts = Path::new(file).parent().unwrap().with_file_name("projects");
+            assert!(testkit::eventually(|| has_text(&transcripts, REQUEST)));
             tool("Write", json!({"file_path": file, "content": plans[turn / 2]}))
         }
         None if matches!(call.role, Role::Prose | Role::Other) => Reply::text("OK"),
@@ -37,7 +51,7 @@ fn until_the_person_is_asked(sandbox: &Sandbox, flags: &[&str]) -> (String, Stri
     command.args("-p --verbose --permission-mode plan --permission-prompt-tool stdio".split(' '));
     command.args(["--input-format=stream-json", "--output-format=stream-json"]).args(flags);
     let mut claude = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-    let request = json!({"type": "user", "message": {"role": "user", "content": "Plan the move."}});
+    let request = json!({"type": "user", "message": {"role": "user", "content": REQUEST}});
     writeln!(claude.stdin.as_mut().unwrap(), "{request}").unwrap();
     let mut printed = String::new();
     let mut lines = BufReader::new(claude.stdout.take().unwrap()).lines().map(Result::unwrap);
@@ -64,7 +78,7 @@ fn claude_is_denied_revises_and_only_then_asks_the_person() {
     sandbox.cli("init --hook");
     assert_eq!(until_the_person_is_asked(&sandbox, &[]).1, fixed_plan());
     let mut reviews = sandbox.calls().into_iter().filter(|call| call.role == Role::Review);
-    assert_says(&reviews.next().unwrap().prompt, "Plan the move.");
+    assert_says(&reviews.next().unwrap().prompt, REQUEST);
     let after_denial = sandbox.calls().into_iter().find(|call| turn(call) == Some(2)).unwrap();
     assert_says(&after_denial.prompt, "[high✓] No rollback once the old database is deleted");
     let report = sandbox.cli("history show last --sink json");
