@@ -1,6 +1,9 @@
 //! Tells English from the languages in which we cannot see that a step creates something.
 
-use super::sentence::Token;
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
+use super::sentence::{Token, english_verbs};
 
 /// Common in English, and seldom quoted in another language.
 const ENGLISH: &str = "after all and any are be before by each for from has have if into is it its \
@@ -9,6 +12,9 @@ const ENGLISH: &str = "after all and any are be before by each for from has have
 const WORDS_FOR_EACH_ENGLISH: usize = 12;
 /// A shorter passage may well have none of them.
 const SHORTEST_TELLING: usize = 8;
+
+static KNOWN: LazyLock<HashSet<&str>> =
+    LazyLock::new(|| ENGLISH.split(' ').chain(english_verbs()).collect());
 
 /// A count of the words of some prose.
 #[derive(Default, Clone, Copy)]
@@ -23,12 +29,13 @@ impl Words {
     pub fn of(tokens: &[Token]) -> Self {
         let is_word =
             |token: &&Token| !token.is_code && token.text.chars().all(char::is_alphabetic);
-        let words = || tokens.iter().filter(is_word);
-        Self {
-            all: words().count(),
-            english: words().filter(|word| word.is_in(ENGLISH) || word.is_known_verb()).count(),
-            foreign: words().filter(|word| !word.text.is_ascii()).count(),
+        let mut words = Self::default();
+        for word in tokens.iter().filter(is_word) {
+            words.all += 1;
+            words.english += usize::from(KNOWN.contains(&*word.text.to_ascii_lowercase()));
+            words.foreign += usize::from(!word.text.is_ascii());
         }
+        words
     }
 
     pub fn is_english(self) -> bool {

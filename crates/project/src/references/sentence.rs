@@ -28,6 +28,12 @@ const EXISTING: &str = "already current existing reuse reuses reusing 现有 已
 const DEPENDENCY: &str = "crate dependency dependencies gem installed library module package";
 const LONGEST_REACH: usize = 6;
 
+/// The English verbs that this module knows.
+pub fn english_verbs() -> impl Iterator<Item = &'static str> {
+    let lists = [CHANGE, DELETE, READ, MAY_CREATE, "create run"];
+    lists.into_iter().flat_map(|list| list.split(' ')).filter(|verb| verb.is_ascii())
+}
+
 #[derive(Debug, Clone, Copy)]
 pub struct Token<'a> {
     pub text: &'a str,
@@ -36,15 +42,7 @@ pub struct Token<'a> {
 }
 
 impl<'a> Token<'a> {
-    /// In English.
-    pub fn is_known_verb(&self) -> bool {
-        self.text.is_ascii()
-            && [CHANGE, DELETE, READ, MAY_CREATE, "create run"]
-                .iter()
-                .any(|verbs| self.is_in(verbs))
-    }
-
-    pub fn is_in(&self, words: &str) -> bool {
+    fn is_in(&self, words: &str) -> bool {
         !self.is_code && words.split(' ').any(|word| word.eq_ignore_ascii_case(self.text))
     }
 
