@@ -54,8 +54,8 @@ impl<'a> ReviewTask<'a> {
         request: &'a Request,
         started: Started,
     ) -> Result<Self, Error> {
-        let Prepared { mut job, invalid, checked } = prepare(session, request).await?;
-        let history = ReviewHistory::new(session, request, &job)?;
+        let Prepared { mut job, text_hash, invalid, checked } = prepare(session, request).await?;
+        let history = ReviewHistory::new(session, request, &job, text_hash)?;
         history.add_answers(request, &mut job).await?;
         let Instructions { gated, checks, .. } = &request.instructions;
         Ok(Self {

@@ -16,10 +16,10 @@ fn text_key(text_hash: &str) -> Key {
     Key::of(&("text", text_hash))
 }
 
-/// Whether a stored run may serve this job. It needs only the job's text, and reads no record.
-pub(super) fn may_replay(session: &Session, job: &Job) -> bool {
+/// Whether a stored run may serve a job with this text. It reads no record.
+pub(super) fn may_replay(session: &Session, text_hash: &str) -> bool {
     let store = session.store().filter(|_| !session.is_fresh());
-    store.is_some_and(|store| !store.indexed(&text_key(&job.text_hash())).is_empty())
+    store.is_some_and(|store| !store.indexed(&text_key(text_hash)).is_empty())
 }
 
 pub(super) struct ReviewHistory<'a> {
@@ -34,8 +34,12 @@ pub(super) struct ReviewHistory<'a> {
 }
 
 impl<'a> ReviewHistory<'a> {
-    pub fn new(session: &'a Session, request: &Request, job: &Job) -> Result<Self, Error> {
-        let text_hash = job.text_hash();
+    pub fn new(
+        session: &'a Session,
+        request: &Request,
+        job: &Job,
+        text_hash: String,
+    ) -> Result<Self, Error> {
         let index = SubjectIndex::open(session, request, job, &text_hash);
         let first_replay = session.replay_key(&[&text_hash, &job.fingerprint()])?;
         Ok(Self {

@@ -18,6 +18,7 @@ use crate::{Error, Session};
 
 pub(super) struct Prepared {
     pub job: Job,
+    pub text_hash: String,
     /// Why there is nothing to send, if that is so.
     pub invalid: Option<Invalid>,
     /// The backends, if they were checked meanwhile.
@@ -69,11 +70,12 @@ pub(super) async fn prepare(session: &Session, request: &Request) -> Result<Prep
         ..Job::new(&request.target.name, artifact, artifact_hash)
     };
     job.against = super::against::step_list(session, request, &job)?;
+    let text_hash = job.text_hash();
     let mut checked = None;
     if job.needs_models() {
         // Listing a large repository takes about as long as checking the logins. A replay needs
         // no login, so a text that may get one waits.
-        let is_new = !super::history::may_replay(session, &job);
+        let is_new = !super::history::may_replay(session, &text_hash);
         let (early, references, repository) = join3(
             async { if is_new { session.check_chosen().await.ok() } else { None } },
             broken_references(session, &job, &request.target.documents),
@@ -88,7 +90,7 @@ pub(super) async fn prepare(session: &Session, request: &Request) -> Result<Prep
     {
         job.context.push(notes.source(Role::Context));
     }
-    Ok(Prepared { job, invalid, checked })
+    Ok(Prepared { job, text_hash, invalid, checked })
 }
 
 /// The broken references that reviewers are told of.

@@ -88,7 +88,8 @@ impl<'a> Series<'a> {
             self.log.calls[self.latest..].iter().map(|call| Call { cached: true, ..call.clone() });
         let log = Log { backends: self.log.backends.clone(), calls: calls.collect() };
         let mut record = Started::now().record(Outcome::Review(Box::new(review.clone())), log);
-        if let Ok(history) = ReviewHistory::new(self.session, self.request, &self.job) {
+        let text_hash = self.job.text_hash();
+        if let Ok(history) = ReviewHistory::new(self.session, self.request, &self.job, text_hash) {
             history.keep(&mut record);
         }
     }
