@@ -27,7 +27,7 @@ impl Obstacle {
         let (state, severity) = (objection.state, objection.severity);
         match state {
             _ if objection.status() != Status::Live => None,
-            _ if state.is_confirmed() && severity.is_serious() => Some(Self::SeriousConfirmed),
+            _ if objection.blocks() => Some(Self::SeriousConfirmed),
             State::Open | State::Unanswered if severity.is_serious() => Some(Self::SeriousOpen),
             _ if state.is_confirmed() && severity == Severity::Medium => {
                 Some(Self::MediumConfirmed)

@@ -96,11 +96,6 @@ struct PlainFinding {
     blocks: bool,
 }
 
-fn blocks(finding: &Finding) -> bool {
-    let lead = &finding.lead;
-    finding.status() == Status::Live && lead.state.is_confirmed() && lead.severity.is_serious()
-}
-
 fn reviewed(review: &Review, calls: usize, reworded: usize) -> Outcome {
     if !review.complete {
         return Outcome::Incomplete(why_incomplete(review));
@@ -109,7 +104,7 @@ fn reviewed(review: &Review, calls: usize, reworded: usize) -> Outcome {
         title: finding.lead.title.clone(),
         what: finding.lead.failure.clone(),
         severity: Some(finding.lead.severity),
-        blocks: blocks(finding),
+        blocks: finding.lead.blocks(),
     };
     let live = review.findings.iter().filter(|finding| finding.status() == Status::Live);
     let findings = live.map(shown).collect();
@@ -124,7 +119,7 @@ fn outcome(record: &Record, reworded: usize) -> anyhow::Result<Outcome> {
     if let Some(review) = revision.reviews().find(|review| !review.complete) {
         return Ok(Outcome::Incomplete(why_incomplete(review)));
     }
-    let blocking = |review: &Review| review.findings.iter().filter(|f| blocks(f)).count();
+    let blocking = |review: &Review| review.findings.iter().filter(|f| f.lead.blocks()).count();
     let blocking = revision.reviews().map(blocking).collect();
     Ok(Outcome::Revised(Revised { ending: revision.ending, calls, blocking }))
 }
